@@ -1,0 +1,51 @@
+//! The fixed amount of work that one value may cost.
+//!
+//! The meter is per thread because the validator gives its callbacks no context to carry one in.
+
+use std::cell::Cell;
+
+/// Steps for one value. A step is about the cost of visiting one member, a few nanoseconds.
+const STEPS: i64 = 200_000_000;
+
+thread_local! {
+    static REMAINING: Cell<Option<i64>> = const { Cell::new(None) };
+}
+
+/// The work ran out, so whatever was computed means nothing.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Exhausted;
+
+/// Runs `work` on a fresh budget, or on the current one if this thread is already metered.
+pub(crate) fn metered<T>(work: impl FnOnce() -> T) -> Result<T, Exhausted> {
+    struct Restore(bool);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            if self.0 {
+                REMAINING.set(None);
+            }
+        }
+    }
+
+    let outermost = Restore(REMAINING.get().is_none());
+    if outermost.0 {
+        REMAINING.set(Some(STEPS));
+    }
+    let outcome = work();
+    if spend(0) { Ok(outcome) } else { Err(Exhausted) }
+}
+
+/// Takes `steps` from the budget. After `false`, the caller should return at once, with anything.
+#[inline]
+pub(crate) fn spend(steps: usize) -> bool {
+    let Some(remaining) = REMAINING.get() else {
+        return true;
+    };
+    let left = remaining.saturating_sub_unsigned(steps as u64);
+    REMAINING.set(Some(left));
+    left >= 0
+}
+
+/// Marks the current work as unfinished.
+pub(crate) fn exhaust() {
+    spend(usize::MAX);
+}

@@ -1,0 +1,3 @@
+//! toolform
+
+mod budget;
