@@ -1,0 +1,53 @@
+//! Which patterns can be left to the `regex` crate, found without compiling them.
+
+use regex_syntax::utf8::Utf8Sequences;
+
+use super::{
+    Feature,
+    tree::{Assertion, Node, Syntax},
+};
+
+/// Translation takes quadratic time at worst.
+const MAX_LENGTH: usize = 4096;
+
+/// A state takes some tens of bytes, so this stays well inside the crate's limit of 10 MiB.
+const MAX_STATES: usize = 50_000;
+
+/// The pattern as the validator would hand it to `regex`, if that keeps its meaning and compiles.
+pub(super) fn translate(syntax: &Syntax) -> Option<String> {
+    if syntax.text.len() > MAX_LENGTH
+        || syntax.touches_surrogates
+        || syntax.features.contains(&Feature::InlineFlags)
+    {
+        return None;
+    }
+    states(&syntax.root)?;
+    let translation = jsonschema_regex::to_standard_regex(&syntax.text).ok()?;
+    regex_syntax::parse(&translation).ok()?;
+    Some(translation.into_owned())
+}
+
+/// An upper bound on the size of the node's automaton, unless it has none or too large a one.
+fn states(node: &Node) -> Option<usize> {
+    let inner = match node {
+        // `regex` also tries `\B` between the bytes of one character.
+        Node::Assertion(Assertion::NotWordBoundary)
+        | Node::Lookaround { .. }
+        | Node::Backreference { .. } => return None,
+        Node::Empty | Node::Assertion(_) => 0,
+        Node::Char(set) => set
+            .ranges()
+            .flat_map(|range| Utf8Sequences::new(*range.start(), *range.end()))
+            .map(|bytes| bytes.len())
+            .sum(),
+        Node::Sequence(nodes) | Node::Alternatives(nodes) => {
+            nodes.iter().map(states).sum::<Option<usize>>()?
+        }
+        Node::Capture { body, .. } => states(body)?,
+        Node::Repeat { count, body, .. } => {
+            let copies = count.max.unwrap_or(count.min).max(1);
+            states(body)?.checked_mul(copies)?
+        }
+    };
+    (inner < MAX_STATES).then(|| inner + 2)
+}

@@ -1,0 +1,109 @@
+//! The regular expressions of `pattern` and `patternProperties`: ECMA-262 with the `u` flag.
+//!
+//! A pattern that the `regex` crate can run in linear time goes there. The rest go to a small
+//! backtracker of our own, because a budget needs an engine that counts all of its work, and
+//! those on offer count only the steps that they take back.
+
+mod backtrack;
+mod charset;
+mod error;
+mod linear;
+mod parse;
+mod program;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+use std::sync::{Arc, OnceLock};
+
+use regex::Regex;
+
+pub(crate) use self::error::PatternError;
+use self::{program::Program, tree::Syntax};
+use crate::budget;
+
+/// A construct that some providers refuse.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Feature {
+    /// `(?=`, `(?!`, `(?<=` or `(?<!`.
+    Lookaround,
+    /// `\1` or `\k<name>`.
+    Backreference,
+    /// `\b` or `\B`, outside a class.
+    WordBoundary,
+    /// `\p{..}` or `\P{..}`.
+    UnicodeClass,
+    /// `(?i)` or `(?i:..)`.
+    InlineFlags,
+}
+
+/// A well-formed pattern. Its clones share one matcher, which is compiled on first use.
+#[derive(Debug, Clone)]
+pub(crate) struct Pattern(Arc<Shared>);
+
+#[derive(Debug)]
+struct Shared {
+    syntax: Syntax,
+    translation: OnceLock<Option<String>>,
+    automaton: OnceLock<Option<Regex>>,
+    program: OnceLock<Program>,
+}
+
+impl Pattern {
+    /// Reads a pattern, mending the slips that have one evident meaning.
+    pub(crate) fn parse(source: &str) -> Result<Self, PatternError> {
+        Ok(Self(Arc::new(Shared {
+            syntax: parse::parse(source)?,
+            translation: OnceLock::new(),
+            automaton: OnceLock::new(),
+            program: OnceLock::new(),
+        })))
+    }
+
+    /// The mended text, which is the source itself if that was valid.
+    pub(crate) fn as_str(&self) -> &str {
+        &self.0.syntax.text
+    }
+
+    /// Whether the pattern holds the construct.
+    pub(crate) fn uses(&self, feature: Feature) -> bool {
+        self.0.syntax.features.contains(&feature)
+    }
+
+    /// The largest number in any `{n}` or `{n,m}`, or 0.
+    pub(crate) fn largest_repeat(&self) -> u64 {
+        self.0.syntax.largest_repeat
+    }
+
+    /// Whether the validator's linear-time engine is sure to compile the pattern and read it right.
+    pub(crate) fn is_linear(&self) -> bool {
+        self.translation().is_some()
+    }
+
+    /// Whether the pattern matches anywhere in `text`.
+    ///
+    /// A match that cannot be finished exhausts the [`budget`] and gives `false`.
+    pub(crate) fn is_match(&self, text: &str) -> bool {
+        let search = || match self.automaton() {
+            Some(automaton) => budget::spend(text.len() + 1) && automaton.is_match(text),
+            None => backtrack::is_match(self.program(), text),
+        };
+        // Metering here too keeps a caller that has no budget from hanging.
+        budget::metered(search).unwrap_or(false)
+    }
+
+    fn translation(&self) -> Option<&str> {
+        let translate = || linear::translate(&self.0.syntax);
+        self.0.translation.get_or_init(translate).as_deref()
+    }
+
+    fn automaton(&self) -> Option<&Regex> {
+        let compile = || Regex::new(self.translation()?).ok();
+        self.0.automaton.get_or_init(compile).as_ref()
+    }
+
+    fn program(&self) -> &Program {
+        let compile = || Program::compile(&self.0.syntax);
+        self.0.program.get_or_init(compile)
+    }
+}

@@ -1,0 +1,107 @@
+//! What a pattern means, with its flags already applied.
+
+use std::{collections::HashMap, ops::Range};
+
+use super::{Feature, charset::CharSet};
+
+/// A parsed pattern.
+#[derive(Debug, Default)]
+pub(super) struct Syntax {
+    /// The source, mended.
+    pub(super) text: String,
+    pub(super) root: Node,
+    pub(super) features: Vec<Feature>,
+    pub(super) largest_repeat: u64,
+    /// How many groups capture. They are indexed from 0, so `\1` is group 0.
+    pub(super) group_count: usize,
+    pub(super) group_names: HashMap<String, usize>,
+    /// Whether a character is written that lies among the surrogates or right beside them.
+    pub(super) touches_surrogates: bool,
+}
+
+#[derive(Debug, Default)]
+pub(super) enum Node {
+    #[default]
+    Empty,
+    Char(CharSet),
+    Assertion(Assertion),
+    Sequence(Vec<Node>),
+    Alternatives(Vec<Node>),
+    Capture {
+        group: usize,
+        body: Box<Node>,
+    },
+    Lookaround {
+        direction: Direction,
+        negated: bool,
+        body: Box<Node>,
+    },
+    Repeat {
+        count: Count,
+        /// The groups inside `body`, which each round starts without.
+        groups: Range<usize>,
+        body: Box<Node>,
+    },
+    Backreference {
+        group: GroupRef,
+        ignore_case: bool,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Assertion {
+    TextStart,
+    TextEnd,
+    LineStart,
+    LineEnd,
+    WordBoundary,
+    NotWordBoundary,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Direction {
+    Forward,
+    Backward,
+}
+
+/// How often something repeats.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Count {
+    pub(super) min: usize,
+    pub(super) max: Option<usize>,
+    pub(super) greedy: bool,
+}
+
+/// A group as a backreference spells it. It may come later in the pattern.
+#[derive(Debug, Clone)]
+pub(super) enum GroupRef {
+    Number(usize),
+    Name(String),
+}
+
+impl Syntax {
+    /// The index of the group, if there is one.
+    pub(super) fn resolve(&self, group: &GroupRef) -> Option<usize> {
+        match group {
+            GroupRef::Number(number) => number.checked_sub(1).filter(|&i| i < self.group_count),
+            GroupRef::Name(name) => self.group_names.get(name).copied(),
+        }
+    }
+}
+
+impl Node {
+    /// Whether the node might match without taking a character.
+    pub(super) fn may_be_empty(&self) -> bool {
+        match self {
+            Self::Char(_) => false,
+            Self::Sequence(nodes) => nodes.iter().all(Self::may_be_empty),
+            Self::Alternatives(nodes) => nodes.iter().any(Self::may_be_empty),
+            Self::Capture { body, .. } => body.may_be_empty(),
+            Self::Repeat { count, body, .. } => count.min == 0 || body.may_be_empty(),
+            Self::Empty
+            | Self::Assertion(_)
+            | Self::Lookaround { .. }
+            | Self::Backreference { .. } => true,
+        }
+    }
+}
