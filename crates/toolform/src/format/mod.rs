@@ -1,0 +1,60 @@
+//! The values of `format`, with the verdicts of ajv-formats 3 in its full mode.
+//!
+//! Every check takes linear time. Where Ajv departs from a standard by accident, the standard
+//! wins, and the tests beside the check say so.
+
+mod calendar;
+mod duration;
+mod encoding;
+mod host;
+mod number;
+mod pointer;
+mod regex;
+mod template;
+mod uri;
+
+use serde_json::Number;
+
+pub(crate) use self::calendar::{compare, is_ordered};
+
+/// A format's name, and the test that its values pass.
+type Format<T> = (&'static str, fn(&T) -> bool);
+
+/// The formats of strings, less those that allow anything.
+pub(crate) const STRING_FORMATS: &[Format<str>] = &[
+    ("date", calendar::is_date),
+    ("time", calendar::is_time),
+    ("date-time", calendar::is_date_time),
+    ("iso-time", calendar::is_iso_time),
+    ("iso-date-time", calendar::is_iso_date_time),
+    ("duration", duration::is_duration),
+    ("uri", uri::is_uri),
+    ("uri-reference", uri::is_uri_reference),
+    ("uri-template", template::is_uri_template),
+    ("url", uri::is_url),
+    ("email", host::is_email),
+    ("hostname", host::is_hostname),
+    ("ipv4", host::is_ipv4),
+    ("ipv6", host::is_ipv6),
+    ("regex", regex::is_regex),
+    ("uuid", encoding::is_uuid),
+    ("json-pointer", pointer::is_pointer),
+    ("json-pointer-uri-fragment", pointer::is_fragment),
+    ("relative-json-pointer", pointer::is_relative),
+    ("byte", encoding::is_base64),
+];
+
+/// The formats of numbers, less those that allow anything.
+pub(crate) const NUMBER_FORMATS: &[Format<Number>] =
+    &[("int32", number::is_int32), ("int64", number::is_int64)];
+
+#[cfg(test)]
+#[track_caller]
+fn assert_verdicts(check: fn(&str) -> bool, valid: &[&str], invalid: &[&str]) {
+    for text in valid {
+        assert!(check(text), "{text:?} should be valid");
+    }
+    for text in invalid {
+        assert!(!check(text), "{text:?} should be invalid");
+    }
+}

@@ -1,0 +1,37 @@
+//! OpenAPI's integer formats.
+
+use serde_json::Number;
+
+pub(super) fn is_int32(number: &Number) -> bool {
+    let range = f64::from(i32::MIN)..=f64::from(i32::MAX);
+    whole(number).is_some_and(|value| range.contains(&value))
+}
+
+/// Any whole number, since Ajv checks no range.
+pub(super) fn is_int64(number: &Number) -> bool {
+    whole(number).is_some()
+}
+
+fn whole(number: &Number) -> Option<f64> {
+    number.as_f64().filter(|value| value.fract() == 0.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn integers() {
+        for (text, expected) in [
+            ("5.0", (true, true)),
+            ("2147483647", (true, true)),
+            ("-2147483648", (true, true)),
+            ("2147483648", (false, true)),
+            ("1e30", (false, true)),
+            ("1.5", (false, false)),
+        ] {
+            let number = text.parse().unwrap();
+            assert_eq!((is_int32(&number), is_int64(&number)), expected, "{text}");
+        }
+    }
+}
