@@ -1,0 +1,94 @@
+//! The model's turn, as it was read. Users save these types, so their JSON is a public format.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::Wire;
+
+/// The members of a JSON object in an API's own spelling.
+pub(super) type Fields = Map<String, Value>;
+
+/// One turn of the model's.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Assistant {
+    /// The API that the turn came from.
+    pub(crate) wire: Wire,
+    /// The visible text, without thoughts.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub(crate) text: String,
+    /// The calls, in the model's order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) calls: Vec<RawCall>,
+    /// Why the turn ended.
+    pub(crate) stop: Stop,
+    /// The turn as its own API wants it back.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) parts: Vec<Part>,
+}
+
+/// A call as the model wrote it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct RawCall {
+    /// What the result must quote. Never empty, and unique in the turn.
+    pub(crate) id: String,
+    /// The tool's declared name. In a finished call it is empty only beside a fault.
+    pub(crate) name: String,
+    /// The model's text, which need not be JSON.
+    pub(crate) arguments: String,
+    /// Why the call must not run, however valid its text looks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) fault: Option<Fault>,
+}
+
+/// Why a call must not run.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Fault {
+    /// The model ran out of tokens, or the stream ended early.
+    CutOff,
+    /// The model or a filter refused the turn.
+    Refused(String),
+    /// The provider marked the turn as malformed.
+    Malformed(String),
+    /// The call, or an event that may have held some of it, could not be read.
+    Broken(String),
+    /// The arguments passed the size limit.
+    TooLarge,
+}
+
+/// Why a turn ended.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Stop {
+    /// The model said all that it meant to.
+    Finished,
+    /// The model ran out of tokens, or the stream ended early.
+    CutOff,
+    /// The model or a filter refused, with its words or the provider's reason.
+    Refused(String),
+    /// The provider marked the turn as malformed, or a turn of text alone lost an event.
+    Malformed(String),
+}
+
+/// One piece of a turn, in the order of its arrival.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Part {
+    /// Visible text with nothing attached.
+    Text(String),
+    /// Something that only its issuer understands, such as a signed thought.
+    Native(Fields),
+    /// The place of the next of [`Assistant::calls`].
+    Call(Attached),
+}
+
+/// What an API attached to a call, beyond its name and arguments.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Attached {
+    /// Whether the call's id is ours and not the API's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) made_up_id: bool,
+    /// Signatures and the like.
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    pub(super) fields: Fields,
+}

@@ -1,0 +1,7 @@
+//! Amazon Bedrock's Converse.
+
+mod read;
+mod write;
+
+pub(super) use read::BedrockReader;
+pub(super) use write::messages;

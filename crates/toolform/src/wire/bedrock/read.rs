@@ -1,0 +1,183 @@
+//! Reads Converse's output, and its events as an SDK hands them over.
+
+use std::collections::HashMap;
+
+use serde_json::{Value, json};
+
+use crate::wire::Stop;
+use crate::wire::assistant::Fields;
+use crate::wire::read::{Draft, Failure, Object, Reader, Slot, Unreadable, extend_list, merge};
+
+/// The content blocks that are under way, by index.
+#[derive(Debug, Default)]
+pub(crate) struct BedrockReader {
+    open: HashMap<u64, Block>,
+}
+
+/// A content block that has begun.
+#[derive(Debug)]
+enum Block {
+    Call(usize),
+    /// `fields` is the sum of the block's start and its deltas, without the visible text.
+    Other {
+        slot: Slot,
+        fields: Fields,
+    },
+}
+
+impl Reader for BedrockReader {
+    fn read(&mut self, event: &Object<'_>, draft: &mut Draft) -> Result<(), Failure> {
+        if event.has("output") || event.has("stopReason") {
+            let message = event
+                .or_empty::<Object<'_>>("output")?
+                .or_empty("message")?;
+            draft.read_entries(&message, "content", read_whole_block)?;
+            draft.stop(stop_of(event));
+        } else if let Some(start) = event.get("contentBlockStart")? {
+            let at = index_of(&start)?;
+            self.open
+                .insert(at, Block::begin(&start.or_empty("start")?, draft)?);
+        } else if let Some(delta) = event.get("contentBlockDelta")? {
+            self.read_delta(index_of(&delta)?, &delta.require("delta")?, draft)?;
+        } else if let Some(stop) = event.get("contentBlockStop")? {
+            if let Some(block) = self.open.remove(&index_of(&stop)?) {
+                block.end(draft);
+            }
+        } else if let Some(stop) = event.get("messageStop")? {
+            draft.stop(stop_of(&stop));
+        }
+        Ok(())
+    }
+}
+
+impl BedrockReader {
+    fn read_delta(
+        &mut self,
+        at: u64,
+        delta: &Object<'_>,
+        draft: &mut Draft,
+    ) -> Result<(), Unreadable> {
+        let tool_use: Option<Object<'_>> = delta.get("toolUse")?;
+        // Text and reasoning have no start. A call without one has lost it.
+        let block = self.open.entry(at).or_insert_with(|| match tool_use {
+            Some(_) => Block::Call(draft.start_call("", "", "")),
+            None => Block::Other {
+                slot: draft.reserve(),
+                fields: Fields::new(),
+            },
+        });
+        match block {
+            Block::Call(index) => {
+                draft.append(*index, &tool_use.unwrap_or_default().json_text("input")?);
+            }
+            Block::Other { slot, fields } => {
+                draft.say_in(*slot, &delta.or_empty::<String>("text")?);
+                if let Some(citation) = delta.get("citation")? {
+                    extend_list(fields, "citations", vec![citation]);
+                }
+                if let Some(content) = delta.get("toolResult")? {
+                    extend_list(fields, "content", content);
+                }
+                let growing = delta.fields(|key| matches!(key, "reasoningContent" | "toolUse"));
+                merge(fields, growing, &["text", "input"]);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Block {
+    fn begin(start: &Object<'_>, draft: &mut Draft) -> Result<Self, Unreadable> {
+        Ok(match client_call(start)? {
+            Some(call) => {
+                Self::Call(draft.start_call(&call.label("toolUseId"), &call.label("name"), ""))
+            }
+            None => Self::Other {
+                slot: draft.reserve(),
+                fields: start.fields_except(&[]),
+            },
+        })
+    }
+
+    fn end(self, draft: &mut Draft) {
+        match self {
+            Self::Call(index) => draft.close_or(index, "{}"),
+            Self::Other { slot, fields } => {
+                if draft.is_intact(slot)
+                    && let Some(Value::Object(block)) = as_in_a_body(fields, draft.said_in(slot))
+                {
+                    draft.fill(slot, block);
+                }
+            }
+        }
+    }
+}
+
+/// A streamed block in the shape that a body, and so a request, gives it. Plain text needs none.
+fn as_in_a_body(mut sum: Fields, text: &str) -> Option<Value> {
+    if let Some(Value::Object(mut reasoning)) = sum.remove("reasoningContent") {
+        reasoning.retain(|_, value| !value.is_null());
+        if reasoning.contains_key("redactedContent") {
+            return Some(json!({"reasoningContent": reasoning}));
+        }
+        reasoning.entry("text").or_insert_with(|| "".into());
+        return Some(json!({"reasoningContent": {"reasoningText": reasoning}}));
+    }
+    if let Some(Value::Object(mut call)) = sum.remove("toolUse") {
+        let input = call
+            .get("input")
+            .and_then(Value::as_str)
+            .filter(|input| !input.is_empty());
+        let input = serde_json::from_str(input.unwrap_or("{}")).ok()?;
+        call.insert("input".to_owned(), input);
+        return Some(json!({"toolUse": call}));
+    }
+    if let Some(Value::Object(mut result)) = sum.remove("toolResult") {
+        result.insert(
+            "content".to_owned(),
+            sum.remove("content").unwrap_or_else(|| json!([])),
+        );
+        return Some(json!({"toolResult": result}));
+    }
+    let citations = sum.remove("citations")?;
+    Some(json!({"citationsContent": {"content": [{"text": text}], "citations": citations}}))
+}
+
+fn read_whole_block(block: &Object<'_>, draft: &mut Draft) -> Result<(), Unreadable> {
+    if let Some(call) = client_call(block)? {
+        let input = call.raw("input").unwrap_or("{}");
+        draft.whole_call(&call.label("toolUseId"), &call.label("name"), input);
+        return Ok(());
+    }
+    let slot = draft.reserve();
+    if let Some(text) = block.get::<String>("text")? {
+        draft.say_in(slot, &text);
+        return Ok(());
+    }
+    let cited: Object<'_> = block.or_empty("citationsContent")?;
+    for passage in cited.or_empty::<Vec<Object<'_>>>("content")? {
+        draft.say_in(slot, &passage.or_empty::<String>("text")?);
+    }
+    draft.fill(slot, block.fields_except(&[]));
+    Ok(())
+}
+
+/// The block's `toolUse`, unless the server runs that tool itself.
+fn client_call<'a>(block: &Object<'a>) -> Result<Option<Object<'a>>, Unreadable> {
+    let call: Option<Object<'_>> = block.get("toolUse")?;
+    Ok(call.filter(|call| call.label("type") != "server_tool_use"))
+}
+
+fn index_of(event: &Object<'_>) -> Result<u64, Unreadable> {
+    event.require("contentBlockIndex")
+}
+
+fn stop_of(holder: &Object<'_>) -> Stop {
+    let reason = holder.label("stopReason");
+    match reason.as_str() {
+        "max_tokens" | "model_context_window_exceeded" => Stop::CutOff,
+        "guardrail_intervened" | "content_filtered" | "refusal" => Stop::Refused(reason),
+        "malformed_model_output" | "malformed_tool_use" => Stop::Malformed(reason),
+        _ => Stop::Finished,
+    }
+}

@@ -1,0 +1,52 @@
+//! Writes an `assistant` message, and one `user` message with every `toolResult`.
+
+use serde_json::{Value, json};
+
+use crate::wire::write::{COMMON_IMAGE_TYPES, Call, Item, Replay, Shown, exchange};
+
+/// What to append to `messages`.
+pub(crate) fn messages(mut replay: Replay<'_>) -> Vec<Value> {
+    replay.drop_unanswered_server_calls(
+        |block| block.get("toolUse")?.get("toolUseId"),
+        |block| block.get("toolResult")?.get("toolUseId"),
+    );
+    replay.drop_last_thoughts(|block| block.contains_key("reasoningContent"));
+    let said = replay.items.iter().map(|item| match item {
+        Item::Text(text) => json!({"text": text}),
+        Item::Native(block) => Value::Object((*block).clone()),
+        Item::Call(call) => {
+            json!({"toolUse": {"toolUseId": call.id, "name": call.name, "input": call.arguments()}})
+        }
+    });
+    exchange(
+        "assistant",
+        "content",
+        said.collect(),
+        replay.calls().map(result).collect(),
+    )
+}
+
+fn result(call: &Call<'_>) -> Value {
+    let pieces = call.outcome.shown_without_blanks(COMMON_IMAGE_TYPES);
+    let content: Value = if call.outcome.is_error {
+        json!([{"text": Shown::join(&pieces)}])
+    } else {
+        pieces.iter().map(block).collect()
+    };
+    let mut result = json!({"toolUseId": call.id, "content": content});
+    if call.outcome.is_error {
+        result["status"] = "error".into();
+    }
+    json!({"toolResult": result})
+}
+
+fn block(piece: &Shown<'_>) -> Value {
+    match piece {
+        Shown::Data(data) if data.is_object() => json!({"json": data}),
+        Shown::Image { media_type, data } => json!({"image": {
+            "format": media_type.trim_start_matches("image/"),
+            "source": {"bytes": data},
+        }}),
+        _ => json!({"text": piece.text()}),
+    }
+}

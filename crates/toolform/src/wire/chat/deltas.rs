@@ -1,0 +1,179 @@
+//! Sorts the entries of streamed `tool_calls` into calls.
+//!
+//! OpenAI numbers its calls and names each once. Other servers leave out the number or the id,
+//! number every call 0, repeat the id and name, or send all the text so far in each delta.
+
+use std::collections::HashMap;
+use std::mem;
+
+use serde::de::IgnoredAny;
+
+use crate::wire::assistant::Fields;
+use crate::wire::read::{Draft, DraftCall, Object, Unreadable, merge};
+
+/// A function's entry in `tool_calls`. What it lacks is empty.
+pub(super) struct Entry {
+    pub(super) id: String,
+    pub(super) name: String,
+    pub(super) arguments: String,
+    pub(super) fields: Fields,
+}
+
+impl Entry {
+    pub(super) fn is_function(entry: &Object<'_>) -> bool {
+        match entry.label("type").as_str() {
+            "" => !entry.has("custom"),
+            "custom" => false,
+            kind => kind == "function" || entry.has("function"),
+        }
+    }
+
+    pub(super) fn read(entry: &Object<'_>) -> Result<Self, Unreadable> {
+        let function: Object<'_> = entry.or_empty("function")?;
+        Ok(Self {
+            id: entry.label("id"),
+            name: function.or_empty("name")?,
+            arguments: function.json_text("arguments")?,
+            fields: entry.fields(|key| key == "extra_content"),
+        })
+    }
+
+    fn is_blank(&self) -> bool {
+        self.id.is_empty() && self.name.is_empty() && self.arguments.is_empty()
+    }
+}
+
+/// A call as its server knows it.
+#[derive(Debug)]
+struct Lane {
+    call: usize,
+    /// The server's id, even if that is empty or repeated.
+    id: String,
+    /// Whether the server was caught sending all the text so far in place of a fragment.
+    is_cumulative: bool,
+}
+
+/// The calls of one stream, and the ways in which entries point at them.
+#[derive(Debug, Default)]
+pub(super) struct CallDeltas {
+    lanes: Vec<Lane>,
+    by_number: HashMap<i64, usize>,
+    by_number_and_id: HashMap<(Option<i64>, String), usize>,
+    /// Calls of other types than `function`, which are only replayed.
+    others: Vec<Fields>,
+    others_by_number: HashMap<Option<i64>, usize>,
+}
+
+impl CallDeltas {
+    pub(super) fn read(&mut self, entry: &Object<'_>, draft: &mut Draft) -> Result<(), Unreadable> {
+        let number = entry.get("index")?;
+        if !Entry::is_function(entry) {
+            self.read_other(number, entry);
+            return Ok(());
+        }
+        let entry = Entry::read(entry)?;
+        let position = match self.continued_by(number, &entry, draft) {
+            Some(position) => {
+                self.lanes[position].extend(&entry, draft);
+                position
+            }
+            None if entry.is_blank() => return Ok(()),
+            None => {
+                let call = draft.start_call(&entry.id, &entry.name, &entry.arguments);
+                self.lanes.push(Lane {
+                    call,
+                    id: entry.id.clone(),
+                    is_cumulative: false,
+                });
+                self.lanes.len() - 1
+            }
+        };
+        draft.attach(self.lanes[position].call, entry.fields);
+        self.by_number
+            .extend(number.map(|number| (number, position)));
+        if !entry.id.is_empty() {
+            self.by_number_and_id.insert((number, entry.id), position);
+        }
+        Ok(())
+    }
+
+    /// The lane that an entry adds to, unless it begins a call.
+    fn continued_by(&self, number: Option<i64>, entry: &Entry, draft: &Draft) -> Option<usize> {
+        let position = match (
+            self.by_number_and_id.get(&(number, entry.id.clone())),
+            number,
+        ) {
+            (Some(&position), _) => position,
+            (None, Some(number)) => *self.by_number.get(&number)?,
+            (None, None) => self.lanes.len().checked_sub(1)?,
+        };
+        let lane = &self.lanes[position];
+        (!lane.is_ended_by(entry, draft.call(lane.call)?)).then_some(position)
+    }
+
+    fn read_other(&mut self, number: Option<i64>, entry: &Object<'_>) {
+        match self.others_by_number.get(&number) {
+            Some(&position) if !entry.has("id") => {
+                merge(
+                    &mut self.others[position],
+                    entry.fields_except(&["index"]),
+                    &["input"],
+                );
+            }
+            _ => {
+                self.others_by_number.insert(number, self.others.len());
+                self.keep_other(entry);
+            }
+        }
+    }
+
+    pub(super) fn keep_other(&mut self, entry: &Object<'_>) {
+        self.others.push(entry.fields_except(&["index"]));
+    }
+
+    pub(super) fn take_others(&mut self) -> Vec<Fields> {
+        mem::take(&mut self.others)
+    }
+}
+
+impl Lane {
+    /// Whether an entry that is addressed to this lane is in truth another call.
+    fn is_ended_by(&self, entry: &Entry, call: &DraftCall) -> bool {
+        if entry.name.is_empty() || call.raw.name.is_empty() {
+            return false;
+        }
+        let both_have_ids = !entry.id.is_empty() && !self.id.is_empty();
+        if both_have_ids && entry.id != self.id {
+            return true;
+        }
+        if entry.name != call.raw.name {
+            let is_rest_of_name =
+                entry.id.is_empty() && !self.id.is_empty() && call.raw.arguments.is_empty();
+            return !is_rest_of_name;
+        }
+        let is_said_again =
+            both_have_ids && (entry.arguments == call.raw.arguments || call.is_empty_object());
+        call.is_balanced() && entry.arguments.starts_with('{') && !is_said_again
+    }
+
+    fn extend(&mut self, entry: &Entry, draft: &mut Draft) {
+        draft.identify(self.call, &entry.id, &entry.name);
+        if self.id.is_empty() {
+            self.id.clone_from(&entry.id);
+        }
+        let so_far = draft.call(self.call).map_or("", |call| &call.raw.arguments);
+        let repeats = so_far.starts_with('{') && entry.arguments.starts_with(so_far);
+        if repeats && (self.is_cumulative || !could_follow(so_far, &entry.arguments)) {
+            self.is_cumulative = true;
+            draft.restate(self.call, &entry.arguments);
+        } else {
+            draft.append(self.call, &entry.arguments);
+        }
+    }
+}
+
+/// Whether the two together are the start of some JSON, as `{"a":` and `{"a":1}` are.
+fn could_follow(so_far: &str, fragment: &str) -> bool {
+    let joined = serde_json::from_str::<IgnoredAny>(&[so_far, fragment].concat());
+    joined.err().is_none_or(|error| error.is_eof())
+}

@@ -1,0 +1,64 @@
+//! Writes an `assistant` message, and a `tool` message for each call.
+
+use serde_json::{Value, json};
+
+use crate::wire::assistant::Fields;
+use crate::wire::write::{Call, Item, Replay};
+
+/// What to append to `messages`.
+pub(crate) fn messages(replay: &Replay<'_>) -> Vec<Value> {
+    let results = replay.calls().map(
+        |call| json!({"role": "tool", "tool_call_id": call.id, "content": call.outcome.in_words()}),
+    );
+    assistant_message(replay)
+        .into_iter()
+        .chain(results)
+        .collect()
+}
+
+fn assistant_message(replay: &Replay<'_>) -> Option<Value> {
+    let mut fields: Fields = replay
+        .natives()
+        .flatten()
+        .map(|(k, v)| (k.clone(), v.clone()))
+        .collect();
+    let mut calls: Vec<_> = replay.calls().map(tool_call).collect();
+    if let Some(Value::Array(others)) = fields.shift_remove("tool_calls") {
+        calls.extend(others);
+    }
+    // A message needs content or calls, so a refusal's words are its content.
+    let refusal = fields.shift_remove("refusal").filter(|words| words != "");
+    let text = replay.items.iter().find_map(|item| match item {
+        Item::Text(text) => Some(Value::from(*text)),
+        _ => None,
+    });
+    let text = text.or(refusal);
+    if text.is_none() && calls.is_empty() {
+        return None;
+    }
+    let content = match fields.shift_remove("content") {
+        Some(Value::Array(mut chunks)) => {
+            chunks.extend(text.map(|text| json!({"type": "text", "text": text})));
+            Some(chunks.into())
+        }
+        _ => text,
+    };
+
+    let mut message = Fields::from_iter([
+        ("role".to_owned(), "assistant".into()),
+        ("content".to_owned(), content.into()),
+    ]);
+    message.extend(fields);
+    if !calls.is_empty() {
+        message.insert("tool_calls".to_owned(), calls.into());
+    }
+    Some(message.into())
+}
+
+fn tool_call(call: &Call<'_>) -> Value {
+    call.with_attached(json!({
+        "id": call.id,
+        "type": "function",
+        "function": {"name": call.name, "arguments": call.arguments_text()},
+    }))
+}

@@ -1,0 +1,111 @@
+//! Turns Vertex's `partialArgs` back into the JSON text that the model was writing.
+//!
+//! Values come in the order of that text, so it can be written as they come. A key that is
+//! revisited is written twice, for the parser of arguments to judge.
+
+use serde_json::Value;
+
+use super::path::{self, Step};
+use crate::wire::read::{Object, Unreadable};
+
+/// How far one call's text has got.
+#[derive(Debug, Default)]
+pub(super) struct PartialArguments {
+    /// The path of the last value. Each step stands for a container that is still open.
+    path: Vec<Step>,
+    /// Whether the last value is a string with more to come.
+    in_string: bool,
+}
+
+impl PartialArguments {
+    /// The text that one `PartialArg` adds.
+    pub(super) fn write(&mut self, piece: &Object<'_>) -> Result<String, Unreadable> {
+        let path = path::parse(&piece.require::<String>("jsonPath")?)
+            .filter(|path| matches!(path.first(), Some(Step::Key(_))))
+            .ok_or_else(|| Unreadable::new("`jsonPath` names no argument"))?;
+        let continues = self.in_string && path == self.path;
+        let string: Option<String> = piece.get("stringValue")?;
+        let scalar = piece.raw("numberValue").or(piece.raw("boolValue"));
+        let mut text = String::new();
+
+        if string.is_some() || (continues && scalar.is_none()) {
+            if !continues {
+                self.move_to(path, &mut text)?;
+                text.push('"');
+            }
+            let quoted = Value::from(string.unwrap_or_default()).to_string();
+            text.push_str(&quoted[1..quoted.len() - 1]);
+            self.in_string = true;
+            if !piece.flag("willContinue") {
+                self.end_string(&mut text);
+            }
+        } else if scalar.is_some() || piece.has("nullValue") || piece.has_null("nullValue") {
+            self.move_to(path, &mut text)?;
+            text.push_str(scalar.unwrap_or("null"));
+        }
+        Ok(text)
+    }
+
+    /// The text that closes whatever is open.
+    pub(super) fn finish(mut self) -> String {
+        let mut text = String::new();
+        self.close_down_to(0, &mut text);
+        text
+    }
+
+    /// Writes all that stands between the last value and one at `path`.
+    fn move_to(&mut self, path: Vec<Step>, text: &mut String) -> Result<(), Unreadable> {
+        let out_of_order = || Unreadable::new("`partialArgs` are out of order");
+        let shared = self
+            .path
+            .iter()
+            .zip(&path)
+            .take_while(|(old, new)| old == new)
+            .count();
+        // The level whose container gets a new member: where the paths part, or their last step.
+        let fork = shared.min(path.len() - 1);
+        for (level, step) in path.iter().enumerate().skip(fork) {
+            let sibling = if level == fork {
+                self.path.get(level)
+            } else {
+                None
+            };
+            let opening = match (sibling, step) {
+                (None, _) if level == fork && level > 0 => return Err(out_of_order()),
+                (None, Step::Key(_)) => '{',
+                (None, Step::Index(0)) => '[',
+                (Some(Step::Key(_)), Step::Key(_)) => ',',
+                (Some(Step::Index(old)), Step::Index(new)) if new.checked_sub(1) == Some(*old) => {
+                    ','
+                }
+                _ => return Err(out_of_order()),
+            };
+            if level == fork {
+                self.close_down_to(fork + 1, text);
+            }
+            text.push(opening);
+            if let Step::Key(key) = step {
+                text.push_str(&Value::from(key.as_str()).to_string());
+                text.push(':');
+            }
+        }
+        self.path = path;
+        Ok(())
+    }
+
+    fn close_down_to(&mut self, depth: usize, text: &mut String) {
+        self.end_string(text);
+        let closed = self.path.drain(depth.min(self.path.len())..).rev();
+        text.extend(closed.map(|step| match step {
+            Step::Key(_) => '}',
+            Step::Index(_) => ']',
+        }));
+    }
+
+    fn end_string(&mut self, text: &mut String) {
+        if self.in_string {
+            self.in_string = false;
+            text.push('"');
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! Each API's envelopes: responses and streams in, messages and request fragments out.
+//!
+//! Nothing here knows of schemas or tools. `read` and `write` hold what all APIs share, and each
+//! API has a module for its own spelling.
+
+mod anthropic;
+mod assistant;
+mod bedrock;
+mod chat;
+mod declare;
+mod error;
+mod gemini;
+mod ident;
+mod mcp;
+mod read;
+mod request;
+mod responses;
+#[cfg(test)]
+mod tests;
+mod write;
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use assistant::{Assistant, Fault, RawCall, Stop};
+pub use error::ResponseError;
+pub(crate) use read::{Assembler, Progress};
+pub(crate) use request::{Choice, Format};
+pub(crate) use write::Answered;
+pub use write::Content;
+
+/// The format of an API's requests and responses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Wire {
+    /// OpenAI's Chat Completions, and the many servers that copy it.
+    #[serde(rename = "openai-chat")]
+    OpenAiChat,
+    /// OpenAI's Responses.
+    #[serde(rename = "openai-responses")]
+    OpenAiResponses,
+    /// Anthropic's Messages.
+    Anthropic,
+    /// Google's `generateContent`, on the Gemini API and on Vertex.
+    Gemini,
+    /// Amazon Bedrock's Converse.
+    Bedrock,
+    /// The Model Context Protocol's `tools/call`.
+    Mcp,
+}
+
+impl fmt::Display for Wire {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::OpenAiChat => "openai-chat",
+            Self::OpenAiResponses => "openai-responses",
+            Self::Anthropic => "anthropic",
+            Self::Gemini => "gemini",
+            Self::Bedrock => "bedrock",
+            Self::Mcp => "mcp",
+        })
+    }
+}

@@ -1,0 +1,96 @@
+//! From bytes to an [`Assistant`].
+//!
+//! `frames` cuts bytes into events, `detect` tells whose they are, and the API's [`Reader`] writes
+//! what they say into a [`Draft`], which alone decides whether a call may run. A body is one event.
+
+mod assembler;
+mod call;
+mod detect;
+mod draft;
+mod frames;
+mod nesting;
+mod object;
+
+use std::fmt::Debug;
+
+pub(crate) use assembler::Assembler;
+pub(super) use call::DraftCall;
+pub(super) use detect::provider_error;
+pub(crate) use draft::Progress;
+pub(super) use draft::{Draft, Slot};
+pub(super) use object::{Object, Unreadable, extend_list, merge};
+
+use super::assistant::Fields;
+use super::{Assistant, ResponseError, Wire};
+
+/// One API's way of saying things, in a body or in a stream.
+pub(super) trait Reader: Debug + Send + Sync {
+    /// Reads a body or one event. Events of unknown types are skipped.
+    fn read(&mut self, event: &Object<'_>, draft: &mut Draft) -> Result<(), Failure>;
+
+    /// Hears that the one event read was a whole body, for an API where the two look alike.
+    fn end_body(&mut self, _draft: &mut Draft) {}
+
+    /// Hears the `[DONE]` marker.
+    fn done(&mut self, _draft: &mut Draft) {}
+
+    /// Hears that no more will come, whether or not the turn is over.
+    fn end_stream(&mut self, _draft: &mut Draft) {}
+
+    /// Gives up what belongs to the whole turn and not to a place in it.
+    fn take_turn_fields(&mut self) -> Fields {
+        Fields::new()
+    }
+}
+
+/// Why an event was of no use.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Failure {
+    /// This event is lost, and the stream goes on.
+    #[error(transparent)]
+    Event(#[from] Unreadable),
+    /// The whole response is lost.
+    #[error(transparent)]
+    Response(#[from] ResponseError),
+}
+
+impl Wire {
+    /// Reads a response's body.
+    pub(crate) fn read_body(self, body: &str) -> Result<Assistant, ResponseError> {
+        let body = without_padding(body);
+        // Gemini's stream is a JSON array unless server-sent events were asked for.
+        if body.starts_with('[') {
+            return self.read_stream(body.as_bytes());
+        }
+        let body = Object::parse(body).map_err(|reason| self.unreadable(reason))?;
+        Assembler::new(self).finish_with_body(&body)
+    }
+
+    /// Reads a body or a whole recorded stream.
+    pub(crate) fn read(self, bytes: &[u8]) -> Result<Assistant, ResponseError> {
+        match str::from_utf8(bytes)
+            .map(without_padding)
+            .map(Object::parse)
+        {
+            Ok(Ok(body)) => Assembler::new(self).finish_with_body(&body),
+            _ => self.read_stream(bytes),
+        }
+    }
+
+    fn read_stream(self, bytes: &[u8]) -> Result<Assistant, ResponseError> {
+        let mut assembler = Assembler::new(self);
+        assembler.push_bytes(bytes)?;
+        assembler.finish()
+    }
+
+    fn unreadable(self, reason: impl ToString) -> ResponseError {
+        ResponseError::Unreadable {
+            expected: self,
+            reason: reason.to_string(),
+        }
+    }
+}
+
+fn without_padding(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}').trim_ascii()
+}

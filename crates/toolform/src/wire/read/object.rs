@@ -1,0 +1,192 @@
+//! A JSON object that is read one level at a time.
+//!
+//! Members stay raw text until they are asked for. So arguments keep their digits, duplicate keys
+//! and depth, and a bad member spoils only what holds it.
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use crate::wire::assistant::Fields;
+
+/// What is wrong with an event or an entry.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct Unreadable(pub(in crate::wire) String);
+
+impl Unreadable {
+    pub(crate) fn new(reason: &str) -> Self {
+        Self(reason.to_owned())
+    }
+}
+
+/// An object whose null members count as absent, since SDKs write out every unset field.
+#[derive(Debug, Default, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Object<'a>(#[serde(borrow)] IndexMap<String, &'a RawValue>);
+
+impl<'a> Object<'a> {
+    /// Checks that `json` is one object, and finds its members.
+    pub(crate) fn parse(json: &'a str) -> Result<Self, Unreadable> {
+        serde_json::from_str(json).map_err(|error| {
+            // A type error would quote the input, which can be of any size.
+            if error.is_data() {
+                Unreadable::new("expected a JSON object")
+            } else {
+                Unreadable(format!("invalid JSON: {error}"))
+            }
+        })
+    }
+
+    /// A member's JSON text.
+    pub(crate) fn raw(&self, key: &str) -> Option<&'a str> {
+        self.0
+            .get(key)
+            .map(|raw| raw.get())
+            .filter(|&raw| raw != "null")
+    }
+
+    /// Whether the member is there and not null.
+    pub(crate) fn has(&self, key: &str) -> bool {
+        self.raw(key).is_some()
+    }
+
+    /// Whether the member is written out as null.
+    pub(crate) fn has_null(&self, key: &str) -> bool {
+        self.0.contains_key(key) && !self.has(key)
+    }
+
+    /// The keys of the members that are not null.
+    pub(crate) fn keys(&self) -> impl Iterator<Item = &str> {
+        self.0
+            .keys()
+            .map(String::as_str)
+            .filter(|key| self.has(key))
+    }
+
+    /// A member that may be absent, but not of another type.
+    pub(crate) fn get<T: Deserialize<'a>>(&self, key: &str) -> Result<Option<T>, Unreadable> {
+        let member = self.raw(key).map(serde_json::from_str).transpose();
+        member.map_err(|_| Unreadable(format!("`{key}` has a value of the wrong kind")))
+    }
+
+    /// A member that must be there.
+    pub(crate) fn require<T: Deserialize<'a>>(&self, key: &str) -> Result<T, Unreadable> {
+        self.get(key)?
+            .ok_or_else(|| Unreadable(format!("`{key}` is missing")))
+    }
+
+    /// A member for which absent means empty.
+    pub(crate) fn or_empty<T>(&self, key: &str) -> Result<T, Unreadable>
+    where
+        T: Deserialize<'a> + Default,
+    {
+        self.get(key).map(Option::unwrap_or_default)
+    }
+
+    /// A type, an id, a name or a reason: a string or a number, and otherwise empty.
+    pub(crate) fn label(&self, key: &str) -> String {
+        match self.raw(key) {
+            Some(raw) if raw.parse::<f64>().is_ok() => raw.to_owned(),
+            _ => self.or_empty(key).unwrap_or_default(),
+        }
+    }
+
+    /// The first of these labels that is not empty.
+    pub(crate) fn first_label(&self, keys: &[&str]) -> Option<String> {
+        keys.iter()
+            .map(|key| self.label(key))
+            .find(|label| !label.is_empty())
+    }
+
+    /// Whether the member is `true`.
+    pub(crate) fn flag(&self, key: &str) -> bool {
+        self.raw(key) == Some("true")
+    }
+
+    /// The objects in a list, each of which can fail alone.
+    pub(crate) fn entries(
+        &self,
+        key: &str,
+    ) -> Result<impl Iterator<Item = Result<Self, Unreadable>> + use<'a>, Unreadable> {
+        let entries: Vec<&RawValue> = self.or_empty(key)?;
+        Ok(entries.into_iter().map(|entry| Self::parse(entry.get())))
+    }
+
+    /// The first of a list of alternative answers. A chunk may hold only later ones.
+    pub(crate) fn first_alternative(&self, key: &str) -> Result<Option<Self>, Unreadable> {
+        let alternatives: Vec<Self> = self.or_empty(key)?;
+        Ok(alternatives
+            .into_iter()
+            .find(|one| matches!(one.raw("index"), None | Some("0"))))
+    }
+
+    /// Arguments that should be a string of JSON, and that some servers send as the JSON itself.
+    pub(crate) fn json_text(&self, key: &str) -> Result<String, Unreadable> {
+        match self.raw(key) {
+            Some(raw) if !raw.starts_with('"') => Ok(raw.to_owned()),
+            _ => self.or_empty(key),
+        }
+    }
+
+    /// An owned copy of the members whose keys are `wanted`.
+    pub(crate) fn fields(&self, wanted: impl Fn(&str) -> bool) -> Fields {
+        self.keys()
+            .filter(|key| wanted(key))
+            .filter_map(|key| Some((key.to_owned(), self.get(key).ok()??)))
+            .collect()
+    }
+
+    /// An owned copy of all members but these.
+    pub(crate) fn fields_except(&self, unwanted: &[&str]) -> Fields {
+        self.fields(|key| !unwanted.contains(&key))
+    }
+
+    /// The same object with `snake_case` keys respelled in `camelCase`.
+    pub(crate) fn camel_cased(&self) -> Self {
+        Self(
+            self.0
+                .iter()
+                .map(|(key, &raw)| (camel_case(key), raw))
+                .collect(),
+        )
+    }
+}
+
+fn camel_case(key: &str) -> String {
+    let mut words = key.split('_');
+    let mut camel = words.next().unwrap_or_default().to_owned();
+    for mut letters in words.map(str::chars) {
+        camel.extend(letters.next().map(|initial| initial.to_ascii_uppercase()));
+        camel.extend(letters);
+    }
+    camel
+}
+
+/// Adds a delta to what came before it. The strings under the `growing` keys arrive in fragments;
+/// lists grow too, and anything else is replaced.
+pub(crate) fn merge(whole: &mut Fields, delta: Fields, growing: &[&str]) {
+    for (key, new) in delta {
+        match (whole.get_mut(&key), new) {
+            (Some(Value::String(old)), Value::String(new)) if growing.contains(&key.as_str()) => {
+                old.push_str(&new);
+            }
+            (Some(Value::Array(old)), Value::Array(new)) => old.extend(new),
+            (Some(Value::Object(old)), Value::Object(new)) => merge(old, new, growing),
+            (Some(_), Value::Null) => {}
+            (_, new) => {
+                whole.insert(key, new);
+            }
+        }
+    }
+}
+
+/// Adds items to the list under `key`, which it starts if need be.
+pub(crate) fn extend_list(whole: &mut Fields, key: &str, items: Vec<Value>) {
+    merge(
+        whole,
+        Fields::from_iter([(key.to_owned(), items.into())]),
+        &[],
+    );
+}

@@ -1,0 +1,114 @@
+//! The fields of a request that steer the answer.
+
+use serde_json::{Value, json};
+
+use super::Wire;
+
+/// Whether the model may, must or must not call a tool.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Choice<'a> {
+    /// The model decides.
+    Auto,
+    /// No tool.
+    None,
+    /// At least one tool.
+    Required,
+    /// The tool with this declared name.
+    Tool(&'a str),
+}
+
+/// A schema that the model's answer must follow.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Format<'a> {
+    /// The schema's name, where the API has a place for one.
+    pub(crate) name: &'a str,
+    /// What the answer is for. Anthropic and Gemini have no place for it outside the schema.
+    pub(crate) description: Option<&'a str>,
+    /// The schema, already in the target's dialect.
+    pub(crate) schema: &'a Value,
+    /// OpenAI's `strict` flag.
+    pub(crate) strict: bool,
+    /// Whether the schema is in Gemini's OpenAPI dialect.
+    pub(crate) openapi: bool,
+}
+
+impl Wire {
+    /// The value of `tool_choice` (Gemini: `toolConfig`; Bedrock: `toolConfig.toolChoice`), if
+    /// the API can spell this choice.
+    pub(crate) fn tool_choice(self, choice: Choice<'_>) -> Option<Value> {
+        use Choice::{Auto, Required, Tool};
+
+        let calling = |config| json!({"functionCallingConfig": config});
+        Some(match (self, choice) {
+            (Self::OpenAiChat | Self::OpenAiResponses, Auto) => json!("auto"),
+            (Self::OpenAiChat | Self::OpenAiResponses, Choice::None) => json!("none"),
+            (Self::OpenAiChat | Self::OpenAiResponses, Required) => json!("required"),
+            (Self::OpenAiChat, Tool(name)) => {
+                json!({"type": "function", "function": {"name": name}})
+            }
+            (Self::OpenAiResponses, Tool(name)) => json!({"type": "function", "name": name}),
+
+            (Self::Anthropic, Auto) => json!({"type": "auto"}),
+            (Self::Anthropic, Choice::None) => json!({"type": "none"}),
+            (Self::Anthropic, Required) => json!({"type": "any"}),
+            (Self::Anthropic, Tool(name)) => json!({"type": "tool", "name": name}),
+
+            (Self::Gemini, Auto) => calling(json!({"mode": "AUTO"})),
+            (Self::Gemini, Choice::None) => calling(json!({"mode": "NONE"})),
+            (Self::Gemini, Required) => calling(json!({"mode": "ANY"})),
+            (Self::Gemini, Tool(name)) => {
+                calling(json!({"mode": "ANY", "allowedFunctionNames": [name]}))
+            }
+
+            (Self::Bedrock, Auto) => json!({"auto": {}}),
+            (Self::Bedrock, Required) => json!({"any": {}}),
+            (Self::Bedrock, Tool(name)) => json!({"tool": {"name": name}}),
+
+            (Self::Bedrock, Choice::None) | (Self::Mcp, _) => return None,
+        })
+    }
+
+    /// An object to merge into the request's body, if the API has structured output.
+    pub(crate) fn response_format(self, format: &Format<'_>) -> Option<Value> {
+        let Format {
+            name,
+            schema,
+            strict,
+            ..
+        } = *format;
+        let described = |mut definition: Value| {
+            if let Some(description) = format.description.filter(|text| !text.is_empty()) {
+                definition["description"] = description.into();
+            }
+            definition
+        };
+        Some(match self {
+            Self::OpenAiChat => json!({"response_format": {
+                "type": "json_schema",
+                "json_schema": described(json!({"name": name, "strict": strict, "schema": schema})),
+            }}),
+            Self::OpenAiResponses => json!({"text": {"format": described(
+                json!({"type": "json_schema", "name": name, "strict": strict, "schema": schema})
+            )}}),
+            Self::Anthropic => {
+                json!({"output_config": {"format": {"type": "json_schema", "schema": schema}}})
+            }
+            Self::Gemini => {
+                let field = if format.openapi {
+                    "responseSchema"
+                } else {
+                    "responseJsonSchema"
+                };
+                json!({"generationConfig": {"responseMimeType": "application/json", field: schema}})
+            }
+            Self::Bedrock => {
+                let definition = described(json!({"name": name, "schema": schema.to_string()}));
+                json!({"outputConfig": {"textFormat": {
+                    "type": "json_schema",
+                    "structure": {"jsonSchema": definition},
+                }}})
+            }
+            Self::Mcp => return None,
+        })
+    }
+}

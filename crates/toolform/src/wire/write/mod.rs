@@ -1,0 +1,76 @@
+//! From a turn and its results to the messages that continue the conversation.
+//!
+//! [`Replay`] makes the turn legal for its destination and [`Outcome`] does so for a result, which
+//! leaves each API's writer only the spelling.
+
+mod outcome;
+mod replay;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+pub(super) use outcome::{COMMON_IMAGE_TYPES, Outcome, Shown};
+pub(super) use replay::{Call, Item, Replay};
+
+use super::{Assistant, Wire, anthropic, bedrock, chat, gemini, mcp, responses};
+
+/// A piece of a tool's result.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Content {
+    /// Plain text.
+    Text(String),
+    /// Structured data, sent as JSON text where the API takes no other form.
+    Data(Value),
+    /// A picture. Where the API cannot take it, the model is told that it was left out.
+    Image {
+        /// The picture's format, such as `image/png`.
+        media_type: String,
+        /// The picture's bytes, in base64.
+        data: String,
+    },
+}
+
+/// A call as its destination knows it, and its result.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Answered<'a> {
+    /// The name declared to the destination.
+    pub(crate) name: &'a str,
+    /// The arguments re-encoded for the destination, or `None` to replay the model's own.
+    pub(crate) arguments: Option<&'a Value>,
+    /// What the tool returned, or what went wrong.
+    pub(crate) content: &'a [Content],
+    /// Whether `content` tells of a failure.
+    pub(crate) is_error: bool,
+}
+
+impl Wire {
+    /// The assistant's turn and then its results, to append to the request's `messages`, `input`
+    /// or `contents`. `answers` has one entry for each call, in order.
+    pub(crate) fn messages(self, assistant: &Assistant, answers: &[Answered<'_>]) -> Vec<Value> {
+        let replay = Replay::new(self, assistant, answers);
+        match self {
+            Self::OpenAiChat => chat::messages(&replay),
+            Self::OpenAiResponses => responses::messages(replay),
+            Self::Anthropic => anthropic::messages(replay),
+            Self::Gemini => gemini::messages(&replay),
+            Self::Bedrock => bedrock::messages(replay),
+            Self::Mcp => mcp::messages(&replay),
+        }
+    }
+}
+
+/// The model's message, then one from the user with all results. An empty one would be refused.
+pub(super) fn exchange(
+    model: &str,
+    key: &str,
+    said: Vec<Value>,
+    results: Vec<Value>,
+) -> Vec<Value> {
+    [(model, said), ("user", results)]
+        .into_iter()
+        .filter(|(_, blocks)| !blocks.is_empty())
+        .map(|(role, blocks)| json!({"role": role, key: blocks}))
+        .collect()
+}

@@ -1,0 +1,209 @@
+//! A turn, made legal for the API that it is about to be sent to.
+
+use std::collections::HashSet;
+
+use serde_json::{Value, json};
+
+use super::{Answered, Outcome};
+use crate::wire::assistant::{Attached, Fields, Part};
+use crate::wire::ident::Ids;
+use crate::wire::{Assistant, Fault, RawCall, Stop, Wire};
+
+/// A turn on its way to an API.
+#[derive(Debug)]
+pub(crate) struct Replay<'a> {
+    pub(crate) items: Vec<Item<'a>>,
+    is_finished: bool,
+}
+
+/// A piece of the turn, in its order.
+#[derive(Debug)]
+pub(crate) enum Item<'a> {
+    /// Visible text, never blank.
+    Text(&'a str),
+    /// Something of the destination's own.
+    Native(&'a Fields),
+    Call(Call<'a>),
+}
+
+/// A call with an id and a name that the destination takes, and its result.
+#[derive(Debug)]
+pub(crate) struct Call<'a> {
+    pub(crate) id: String,
+    pub(crate) name: String,
+    pub(crate) outcome: Outcome<'a>,
+    raw: &'a RawCall,
+    encoded: Option<&'a Value>,
+    /// Only there if the call goes back to its issuer.
+    attached: Option<&'a Attached>,
+}
+
+impl<'a> Replay<'a> {
+    pub(super) fn new(wire: Wire, assistant: &'a Assistant, answers: &[Answered<'a>]) -> Self {
+        let mut ids = Ids::default();
+        let mut calls = assistant
+            .calls
+            .iter()
+            .enumerate()
+            .map(|(index, raw)| Call::new(wire, raw, answers.get(index), &mut ids));
+        let mut items: Vec<_> = if assistant.wire == wire && has_its_parts(assistant) {
+            let item = |part: &'a Part| match part {
+                Part::Text(text) => Some(Item::Text(text)),
+                Part::Native(fields) => Some(Item::Native(fields)),
+                Part::Call(attached) => calls.next().map(|call| {
+                    Item::Call(Call {
+                        attached: Some(attached),
+                        ..call
+                    })
+                }),
+            };
+            assistant.parts.iter().filter_map(item).collect()
+        } else {
+            [Item::Text(&assistant.text)]
+                .into_iter()
+                .chain(calls.map(Item::Call))
+                .collect()
+        };
+        items.retain(|item| !matches!(item, Item::Text(text) if text.trim().is_empty()));
+        Self {
+            items,
+            is_finished: assistant.stop == Stop::Finished,
+        }
+    }
+
+    /// The calls, in order.
+    pub(crate) fn calls(&self) -> impl Iterator<Item = &Call<'a>> {
+        self.items.iter().filter_map(|item| match item {
+            Item::Call(call) => Some(call),
+            _ => None,
+        })
+    }
+
+    /// The destination's own blocks, in order.
+    pub(crate) fn natives(&self) -> impl Iterator<Item = &'a Fields> {
+        self.items.iter().filter_map(|item| match item {
+            Item::Native(fields) => Some(*fields),
+            _ => None,
+        })
+    }
+
+    /// Drops the thoughts that led to nothing: a turn may not end with one.
+    pub(crate) fn drop_last_thoughts(&mut self, is_thought: impl Fn(&Fields) -> bool) {
+        let is_spare =
+            |item: &mut Item<'_>| matches!(item, Item::Native(block) if is_thought(block));
+        while self.items.pop_if(is_spare).is_some() {}
+    }
+
+    /// Drops each use of a server's tool that was cut off from its result. In a finished turn the
+    /// server has only paused, and wants the block back.
+    pub(crate) fn drop_unanswered_server_calls(
+        &mut self,
+        call_id: impl Fn(&Fields) -> Option<&Value>,
+        answered_id: impl Fn(&Fields) -> Option<&Value>,
+    ) {
+        if self.is_finished {
+            return;
+        }
+        let answered: HashSet<_> = self.natives().filter_map(answered_id).collect();
+        self.items.retain(|item| match item {
+            Item::Native(block) => call_id(block).is_none_or(|id| answered.contains(id)),
+            _ => true,
+        });
+    }
+}
+
+/// Whether the parts still describe the turn, which may come from a file that someone edited.
+fn has_its_parts(assistant: &Assistant) -> bool {
+    let places = assistant
+        .parts
+        .iter()
+        .filter(|part| matches!(part, Part::Call(_)));
+    !assistant.parts.is_empty() && places.count() == assistant.calls.len()
+}
+
+impl<'a> Call<'a> {
+    fn new(wire: Wire, raw: &'a RawCall, answer: Option<&Answered<'a>>, ids: &mut Ids) -> Self {
+        // A call with no result would fail the whole request.
+        let unanswered = Answered {
+            name: &raw.name,
+            arguments: None,
+            content: &[],
+            is_error: true,
+        };
+        let Answered {
+            name,
+            arguments,
+            content,
+            is_error,
+        } = answer.copied().unwrap_or(unanswered);
+        let id = if wire.takes_id(&raw.id) && ids.claim(&raw.id) {
+            raw.id.clone()
+        } else {
+            ids.make_up(&[&raw.id])
+        };
+        Self {
+            id,
+            name: wire.legal_name(name),
+            outcome: Outcome { content, is_error },
+            raw,
+            encoded: arguments,
+            attached: None,
+        }
+    }
+
+    /// The arguments, or an empty object if they are not one: they would fail every later request.
+    pub(crate) fn arguments(&self) -> Value {
+        let arguments = self.encoded.cloned().or_else(|| self.own_arguments());
+        arguments
+            .filter(Value::is_object)
+            .unwrap_or_else(|| json!({}))
+    }
+
+    /// The same as text, in the model's own spelling where that is safe.
+    pub(crate) fn arguments_text(&self) -> String {
+        if self.encoded.is_none() && self.own_arguments().is_some() {
+            self.raw.arguments.clone()
+        } else {
+            self.arguments().to_string()
+        }
+    }
+
+    fn own_arguments(&self) -> Option<Value> {
+        serde_json::from_str(&self.raw.arguments)
+            .ok()
+            .filter(Value::is_object)
+    }
+
+    /// Whether the destination itself gave the call its id.
+    pub(crate) fn has_issued_id(&self) -> bool {
+        self.attached.is_some_and(|attached| !attached.made_up_id)
+    }
+
+    /// Whether the call goes back to its issuer with all that the issuer attached to it.
+    pub(crate) fn is_as_issued(&self) -> bool {
+        self.attached.is_some() && !matches!(self.raw.fault, Some(Fault::Broken(_)))
+    }
+
+    /// One of the fields that the destination attached to the call.
+    pub(crate) fn attached(&self, key: &str) -> Option<&'a Value> {
+        self.attached?.fields.get(key)
+    }
+
+    /// `object`, and all the fields that the destination attached to the call.
+    pub(crate) fn with_attached(&self, mut object: Value) -> Value {
+        for (key, value) in self.attached.iter().flat_map(|attached| &attached.fields) {
+            object[key] = value.clone();
+        }
+        object
+    }
+
+    /// `result`, and those attached fields that a result must repeat.
+    pub(crate) fn echoing(&self, keys: &[&str], mut result: Value) -> Value {
+        for &key in keys {
+            if let Some(value) = self.attached(key) {
+                result[key] = value.clone();
+            }
+        }
+        result
+    }
+}
