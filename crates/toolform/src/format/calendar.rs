@@ -49,10 +49,7 @@ fn ordering(format: &str) -> Option<fn(&str) -> Option<Rank<'_>>> {
     Some(match format {
         "date" => |text| {
             let day = Date::parse(text)?.day_number();
-            Some(Rank {
-                day,
-                ..Rank::default()
-            })
+            Some(Rank { day, ..Rank::default() })
         },
         "time" => |text| {
             let time = Time::parse(text)?;
@@ -67,10 +64,7 @@ fn ordering(format: &str) -> Option<fn(&str) -> Option<Rank<'_>>> {
         // Ajv goes by the date as written, and lets offsets settle only a tie.
         "iso-date-time" => |text| {
             let (date, time) = parse_date_time(text)?;
-            Some(Rank {
-                day: date.day_number(),
-                ..time.rank(-time.offset.unwrap_or(0))
-            })
+            Some(Rank { day: date.day_number(), ..time.rank(-time.offset.unwrap_or(0)) })
         },
         _ => return None,
     })
@@ -79,10 +73,7 @@ fn ordering(format: &str) -> Option<fn(&str) -> Option<Rank<'_>>> {
 fn parse_date_time(text: &str) -> Option<(Date, Time<'_>)> {
     let (date, rest) = text.split_at_checked("2000-01-01".len())?;
     let is_separator = |c| matches!(c, 'T' | 't') || jsonschema_regex::is_ecma_whitespace(c);
-    Some((
-        Date::parse(date)?,
-        Time::parse(rest.strip_prefix(is_separator)?)?,
-    ))
+    Some((Date::parse(date)?, Time::parse(rest.strip_prefix(is_separator)?)?))
 }
 
 struct Date {
@@ -148,12 +139,7 @@ impl<'a> Time<'a> {
         };
         // A leap second can only end a day in UTC.
         let exists = second < 60 || (minute - offset.unwrap_or(0) + 1) % MINUTES_PER_DAY == 0;
-        exists.then_some(Self {
-            minute,
-            second,
-            fraction,
-            offset,
-        })
+        exists.then_some(Self { minute, second, fraction, offset })
     }
 
     /// The rank of the time that is `shift` minutes later.
@@ -201,38 +187,16 @@ mod tests {
     #[test]
     fn dates() {
         let valid = ["2024-02-29", "2000-02-29", "0000-01-01"];
-        let invalid = [
-            "1900-02-29",
-            "2026-04-31",
-            "2026-00-01",
-            "2026-01-00",
-            "2026-1-01",
-        ];
+        let invalid = ["1900-02-29", "2026-04-31", "2026-00-01", "2026-01-00", "2026-1-01"];
         assert_verdicts(is_date, &valid, &invalid);
     }
 
     #[test]
     fn times() {
-        let valid = [
-            "10:00:00.5z",
-            "10:00:00+01",
-            "23:59:60Z",
-            "00:29:60+0030",
-            "15:59:60-08:00",
-        ];
-        let invalid = [
-            "10:00:00",
-            "10:00:00.Z",
-            "10:00:00+24",
-            "10:00:00+01:",
-            "23:59:60+01",
-        ];
+        let valid = ["10:00:00.5z", "10:00:00+01", "23:59:60Z", "00:29:60+0030", "15:59:60-08:00"];
+        let invalid = ["10:00:00", "10:00:00.Z", "10:00:00+24", "10:00:00+01:", "23:59:60+01"];
         assert_verdicts(is_time, &valid, &invalid);
-        assert_verdicts(
-            is_iso_time,
-            &["10:00:00", "23:59:60"],
-            &["10:00", "24:00:00"],
-        );
+        assert_verdicts(is_iso_time, &["10:00:00", "23:59:60"], &["10:00", "24:00:00"]);
         // Ajv lets these through as leap seconds.
         assert_verdicts(is_time, &[], &["24:59:00+01:00", "23:60:00+00:01"]);
     }
@@ -240,11 +204,7 @@ mod tests {
     #[test]
     fn date_times() {
         let valid = ["2026-01-01t10:00:00Z", "2026-01-01 10:00:00+0100"];
-        let invalid = [
-            "2026-01-01T10:00:00",
-            "2026-02-30T10:00:00Z",
-            "2026-01-0éT10:00:00Z",
-        ];
+        let invalid = ["2026-01-01T10:00:00", "2026-02-30T10:00:00Z", "2026-01-0éT10:00:00Z"];
         assert_verdicts(is_date_time, &valid, &invalid);
         assert_verdicts(is_iso_date_time, &["2026-01-01T10:00:00"], &["2026-01-01"]);
     }
@@ -258,26 +218,11 @@ mod tests {
             ("time", "23:00:00-02:00", "02:00:00Z", Some(Greater)),
             ("time", "10:00:00", "10:00:00Z", None),
             ("iso-time", "10:00:00+05:00", "09:00:00Z", Some(Greater)),
-            (
-                "date-time",
-                "2001-01-01T00:30:00+01:00",
-                "2000-12-31T23:30:00Z",
-                Some(Equal),
-            ),
-            (
-                "iso-date-time",
-                "2001-01-01T00:30:00+01:00",
-                "2000-12-31T23:30:00Z",
-                Some(Greater),
-            ),
+            ("date-time", "2001-01-01T00:30:00+01:00", "2000-12-31T23:30:00Z", Some(Equal)),
+            ("iso-date-time", "2001-01-01T00:30:00+01:00", "2000-12-31T23:30:00Z", Some(Greater)),
             ("email", "a@b.c", "a@b.c", None),
             // Ajv stumbles on the rest: it goes through JavaScript's `Date`, or compares text.
-            (
-                "date-time",
-                "1970-01-01T00:00:00Z",
-                "1970-01-01T00:00:00-01",
-                Some(Less),
-            ),
+            ("date-time", "1970-01-01T00:00:00Z", "1970-01-01T00:00:00-01", Some(Less)),
             ("time", "23:59:60Z", "23:59:59.9Z", Some(Greater)),
             ("time", "10:00:00.0001Z", "10:00:00.00009Z", Some(Greater)),
             ("iso-time", "10:00:00.50", "10:00:00.5", Some(Equal)),

@@ -19,9 +19,7 @@ fn are_amounts(text: &str, units: &str) -> bool {
 
 fn after_amount(text: &str, unit: char) -> Option<&str> {
     let is_digit = |c: char| c.is_ascii_digit();
-    text.strip_prefix(is_digit)?
-        .trim_start_matches(is_digit)
-        .strip_prefix(unit)
+    text.strip_prefix(is_digit)?.trim_start_matches(is_digit).strip_prefix(unit)
 }
 
 #[cfg(test)]
@@ -32,9 +30,7 @@ mod tests {
     #[test]
     fn durations() {
         let valid = ["P1Y2M3DT4H5M6S", "P1Y2D", "PT1H5S", "P12W"];
-        let invalid = [
-            "P", "PT", "P1DT", "PT0.5S", "P1D1Y", "P1W1D", "P1WT1H", "PD", "p1d",
-        ];
+        let invalid = ["P", "PT", "P1DT", "PT0.5S", "P1D1Y", "P1W1D", "P1WT1H", "PD", "p1d"];
         assert_verdicts(is_duration, &valid, &invalid);
     }
 }

@@ -35,22 +35,13 @@ fn dotted(text: &[u8]) -> impl Iterator<Item = &[u8]> {
 
 fn is_label(label: &[u8]) -> bool {
     !matches!(label, [] | [b'-', ..] | [.., b'-'])
-        && label
-            .iter()
-            .all(|&byte| byte.is_ascii_alphanumeric() || byte == b'-')
+        && label.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'-')
 }
 
 fn is_atom(atom: &[u8]) -> bool {
-    let is_special = |byte| {
-        matches!(
-            byte,
-            b'"' | b'(' | b')' | b',' | b':' | b';' | b'<' | b'>' | b'['..=b']'
-        )
-    };
-    !atom.is_empty()
-        && atom
-            .iter()
-            .all(|&byte| byte.is_ascii_graphic() && !is_special(byte))
+    let is_special =
+        |byte| matches!(byte, b'"' | b'(' | b')' | b',' | b':' | b';' | b'<' | b'>' | b'['..=b']');
+    !atom.is_empty() && atom.iter().all(|&byte| byte.is_ascii_graphic() && !is_special(byte))
 }
 
 #[cfg(test)]
@@ -62,43 +53,22 @@ mod tests {
     fn addresses() {
         assert_verdicts(is_ipv4, &["0.0.0.0"], &["01.1.1.1", "1.1.1", "1.1.1.256"]);
         let valid = ["::", "1:2:3:4:5:6:7::", "::ffff:1.2.3.4"];
-        assert_verdicts(
-            is_ipv6,
-            &valid,
-            &["1::2::3", "::1%eth0", "::01.2.3.4", "00000::"],
-        );
+        assert_verdicts(is_ipv6, &valid, &["1::2::3", "::1%eth0", "::01.2.3.4", "00000::"]);
     }
 
     #[test]
     fn hostnames() {
         let longest = "a.".repeat(127);
         let valid = ["a", "a.example.", "xn--a.1", &"a".repeat(63), &longest];
-        let invalid = [
-            "",
-            ".",
-            "-a",
-            "a-",
-            "a..b",
-            "a_b",
-            &"a".repeat(64),
-            &format!("a{longest}"),
-        ];
+        let invalid = ["", ".", "-a", "a-", "a..b", "a_b", &"a".repeat(64), &format!("a{longest}")];
         assert_verdicts(is_hostname, &valid, &invalid);
     }
 
     #[test]
     fn emails() {
         let valid = ["a@b.c", "a.b+{c}@x-y.example"];
-        let invalid = [
-            "a@b",
-            "a@b.c.",
-            "a..b@c.d",
-            "@b.c",
-            "a@b@c.d",
-            "\"a\"@b.c",
-            "a@[1.1.1.1]",
-            "é@b.c",
-        ];
+        let invalid =
+            ["a@b", "a@b.c.", "a..b@c.d", "@b.c", "a@b@c.d", "\"a\"@b.c", "a@[1.1.1.1]", "é@b.c"];
         assert_verdicts(is_email, &valid, &invalid);
     }
 }

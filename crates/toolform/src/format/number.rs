@@ -7,9 +7,11 @@ pub(super) fn is_int32(number: &Number) -> bool {
     whole(number).is_some_and(|value| range.contains(&value))
 }
 
-/// Any whole number, since Ajv checks no range.
+/// Ajv checks no range, since its doubles could not tell where that ends. The format has one.
 pub(super) fn is_int64(number: &Number) -> bool {
-    whole(number).is_some()
+    let range = i64::MIN as f64..i64::MAX as f64;
+    number.is_i64()
+        || (number.is_f64() && whole(number).is_some_and(|value| range.contains(&value)))
 }
 
 fn whole(number: &Number) -> Option<f64> {
@@ -27,7 +29,9 @@ mod tests {
             ("2147483647", (true, true)),
             ("-2147483648", (true, true)),
             ("2147483648", (false, true)),
-            ("1e30", (false, true)),
+            ("9223372036854775807", (false, true)),
+            ("9223372036854775808", (false, false)),
+            ("1e30", (false, false)),
             ("1.5", (false, false)),
         ] {
             let number = text.parse().unwrap();

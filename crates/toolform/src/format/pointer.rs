@@ -27,20 +27,8 @@ mod tests {
 
     #[test]
     fn pointers() {
-        assert_verdicts(
-            is_pointer,
-            &["", "/", "/a~0~1//é "],
-            &["a", "/~", "/~2", "/~~0"],
-        );
-        assert_verdicts(
-            is_fragment,
-            &["#", "#/a%20~1"],
-            &["", "#a", "#/a b", "#/%2", "#/?"],
-        );
-        assert_verdicts(
-            is_relative,
-            &["0", "10#", "1/a"],
-            &["", "01", "/a", "-1", "1#/a"],
-        );
+        assert_verdicts(is_pointer, &["", "/", "/a~0~1//é "], &["a", "/~", "/~2", "/~~0"]);
+        assert_verdicts(is_fragment, &["#", "#/a%20~1"], &["", "#a", "#/a b", "#/%2", "#/?"]);
+        assert_verdicts(is_relative, &["0", "10#", "1/a"], &["", "01", "/a", "-1", "1#/a"]);
     }
 }

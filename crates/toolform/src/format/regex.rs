@@ -6,13 +6,7 @@
 use std::collections::HashSet;
 
 pub(super) fn is_regex(text: &str) -> bool {
-    !has_foreign_anchor(text)
-        && Scanner {
-            rest: text,
-            ..Scanner::default()
-        }
-        .scan()
-        .is_some()
+    !has_foreign_anchor(text) && Scanner { rest: text, ..Scanner::default() }.scan().is_some()
 }
 
 /// Ajv refuses the `\Z` of other engines, which JavaScript would quietly read as a `Z`.
@@ -139,15 +133,8 @@ impl<'a> Scanner<'a> {
             return Some(Member::char(c));
         }
         if self.rest.starts_with(|c: char| c.is_digit(8)) {
-            let width = if self.rest.starts_with(['0', '1', '2', '3']) {
-                3
-            } else {
-                2
-            };
-            return (1..=width)
-                .rev()
-                .find_map(|width| self.number(width, 8))
-                .map(Member::unit);
+            let width = if self.rest.starts_with(['0', '1', '2', '3']) { 3 } else { 2 };
+            return (1..=width).rev().find_map(|width| self.number(width, 8)).map(Member::unit);
         }
         let before_letter = self.rest;
         Some(match self.bump()? {
@@ -178,9 +165,8 @@ impl<'a> Scanner<'a> {
     /// Reads exactly `width` digits, or nothing.
     fn number(&mut self, width: usize, radix: u32) -> Option<u32> {
         let (digits, rest) = self.rest.split_at_checked(width)?;
-        let value = digits
-            .chars()
-            .try_fold(0, |value, c| Some(value * radix + c.to_digit(radix)?))?;
+        let value =
+            digits.chars().try_fold(0, |value, c| Some(value * radix + c.to_digit(radix)?))?;
         self.rest = rest;
         Some(value)
     }
@@ -193,10 +179,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn eat(&mut self, prefix: &str) -> bool {
-        self.rest
-            .strip_prefix(prefix)
-            .inspect(|rest| self.rest = rest)
-            .is_some()
+        self.rest.strip_prefix(prefix).inspect(|rest| self.rest = rest).is_some()
     }
 
     fn eat_while(&mut self, wanted: impl Fn(char) -> bool) -> &'a str {
@@ -209,18 +192,12 @@ impl<'a> Scanner<'a> {
 
 impl Member {
     fn unit(unit: u32) -> Self {
-        Self::Char {
-            first: unit,
-            last: unit,
-        }
+        Self::Char { first: unit, last: unit }
     }
 
     fn char(c: char) -> Self {
         match *c.encode_utf16(&mut [0; 2]) {
-            [first, last] => Self::Char {
-                first: first.into(),
-                last: last.into(),
-            },
+            [first, last] => Self::Char { first: first.into(), last: last.into() },
             _ => Self::unit(c.into()),
         }
     }

@@ -20,12 +20,10 @@ fn is_literal(text: &str) -> bool {
 
 fn is_expression(text: &str) -> bool {
     let variables = text.strip_prefix(OPERATORS).unwrap_or(text);
-    variables
-        .split(',')
-        .all(|variable| match variable.split_once(':') {
-            Some((name, length)) => is_name(name) && is_prefix_length(length),
-            None => is_name(variable.strip_suffix('*').unwrap_or(variable)),
-        })
+    variables.split(',').all(|variable| match variable.split_once(':') {
+        Some((name, length)) => is_name(name) && is_prefix_length(length),
+        None => is_name(variable.strip_suffix('*').unwrap_or(variable)),
+    })
 }
 
 fn is_name(text: &str) -> bool {
@@ -44,18 +42,7 @@ mod tests {
     #[test]
     fn templates() {
         let valid = ["", "/é/{id}{?a,b*,c:9999}%20", "{%41}"];
-        let invalid = [
-            "{",
-            "}",
-            "{}",
-            "{a,}",
-            "{a:0}",
-            "{a:10000}",
-            "{a:1*}",
-            "{a.b}",
-            "a b",
-            "%",
-        ];
+        let invalid = ["{", "}", "{}", "{a,}", "{a:0}", "{a:10000}", "{a:1*}", "{a.b}", "a b", "%"];
         assert_verdicts(is_uri_template, &valid, &invalid);
     }
 }

@@ -24,17 +24,11 @@ pub(super) fn is_url(text: &str) -> bool {
         return false;
     };
     // Credentials may hold anything, so the host may follow any `@` that is not the first byte.
-    let after_credentials = rest
-        .match_indices('@')
-        .filter(|&(at, _)| at > 0)
-        .map(|(at, _)| &rest[at + 1..]);
-    ["http", "https", "ftp"]
-        .iter()
-        .any(|known| scheme.eq_ignore_ascii_case(known))
+    let after_credentials =
+        rest.match_indices('@').filter(|&(at, _)| at > 0).map(|(at, _)| &rest[at + 1..]);
+    ["http", "https", "ftp"].iter().any(|known| scheme.eq_ignore_ascii_case(known))
         && !jsonschema_regex::contains_ecma_whitespace(rest)
-        && std::iter::once(rest)
-            .chain(after_credentials)
-            .any(starts_with_server)
+        && std::iter::once(rest).chain(after_credentials).any(starts_with_server)
 }
 
 /// Whether the text is a host and perhaps a port, up to its path or its end.
@@ -75,22 +69,8 @@ mod tests {
 
     #[test]
     fn uris() {
-        let valid = [
-            "https://u:p@[::1]:99999/a%20?b#c",
-            "urn:a:b",
-            "file:///",
-            "a://[v1.x]",
-        ];
-        let invalid = [
-            "x",
-            "//a",
-            "a:",
-            "a:?b",
-            "https://a.example/ü",
-            "a:%2",
-            "a:b#c#d",
-            "a:\"",
-        ];
+        let valid = ["https://u:p@[::1]:99999/a%20?b#c", "urn:a:b", "file:///", "a://[v1.x]"];
+        let invalid = ["x", "//a", "a:", "a:?b", "https://a.example/ü", "a:%2", "a:b#c#d", "a:\""];
         assert_verdicts(is_uri, &valid, &invalid);
         // Ajv reads a malformed authority as a path, and finds an authority after a single slash.
         assert_verdicts(is_uri, &[], &["http://a:port/", "http://a@b@c", "a:/[::1]"]);
@@ -106,11 +86,7 @@ mod tests {
 
     #[test]
     fn urls() {
-        let valid = [
-            "HTTP://a-b.example",
-            "ftp://u:p@é.example:21/a?b@c",
-            "https://203.0.113.1/",
-        ];
+        let valid = ["HTTP://a-b.example", "ftp://u:p@é.example:21/a?b@c", "https://203.0.113.1/"];
         let invalid = [
             "ws://a.example",
             "http://localhost",
@@ -123,10 +99,6 @@ mod tests {
         ];
         assert_verdicts(is_url, &valid, &invalid);
         // Ajv takes wide spaces for letters, and allows a leading zero in the middle two octets.
-        assert_verdicts(
-            is_url,
-            &[],
-            &["http://a\u{3000}b.example", "http://203.00.113.1"],
-        );
+        assert_verdicts(is_url, &[], &["http://a\u{3000}b.example", "http://203.00.113.1"]);
     }
 }

@@ -82,10 +82,7 @@ impl Machine<'_> {
     /// Carries out one instruction, unless it fails.
     fn step(&mut self, State { address, at }: State, direction: Direction) -> Option<State> {
         let go_to = |address| State { address, at };
-        let move_to = |at| State {
-            address: address + 1,
-            at,
-        };
+        let move_to = |at| State { address: address + 1, at };
         let next = move_to(at);
         match self.instructions[address] {
             Instruction::Char(ref set) => self.take(set, at, direction).map(move_to),
@@ -103,22 +100,15 @@ impl Machine<'_> {
                 }
                 budget::spend(registers.len()).then_some(next)
             }
-            Instruction::Loop {
-                count,
-                rounds,
-                exit,
-            } => Some(match self.registers[rounds].unwrap_or(0) {
-                done if done < count.min => next,
-                done if Some(done) == count.max => go_to(exit),
-                _ if count.greedy => self.prefer(next, go_to(exit)),
-                _ => self.prefer(go_to(exit), next),
-            }),
-            Instruction::Again {
-                count,
-                rounds,
-                start,
-                head,
-            } => {
+            Instruction::Loop { count, rounds, exit } => {
+                Some(match self.registers[rounds].unwrap_or(0) {
+                    done if done < count.min => next,
+                    done if Some(done) == count.max => go_to(exit),
+                    _ if count.greedy => self.prefer(next, go_to(exit)),
+                    _ => self.prefer(go_to(exit), next),
+                })
+            }
+            Instruction::Again { count, rounds, start, head } => {
                 let done = self.registers[rounds].unwrap_or(0);
                 let required = done < count.min;
                 let stalled = start.is_some_and(|start| self.registers[start] == Some(at));
@@ -128,15 +118,12 @@ impl Machine<'_> {
                 }
                 (required || !stalled).then_some(go_to(head))
             }
-            Instruction::Look {
-                direction,
-                negated,
-                exit,
-            } => (self.accepts(next, direction) != negated).then_some(go_to(exit)),
-            Instruction::Recall {
-                bounds,
-                ignore_case,
-            } => self.recall(bounds, ignore_case, at, direction).map(move_to),
+            Instruction::Look { direction, negated, exit } => {
+                (self.accepts(next, direction) != negated).then_some(go_to(exit))
+            }
+            Instruction::Recall { bounds, ignore_case } => {
+                self.recall(bounds, ignore_case, at, direction).map(move_to)
+            }
             Instruction::Accept => None,
         }
     }

@@ -48,9 +48,7 @@ impl CharSet {
     /// The characters of `\p{name}`.
     pub(super) fn property(name: &str) -> Option<Self> {
         // The tables have no entry for a category that holds no `char`.
-        let category = name
-            .strip_prefix("General_Category=")
-            .or(name.strip_prefix("gc="));
+        let category = name.strip_prefix("General_Category=").or(name.strip_prefix("gc="));
         if matches!(category.unwrap_or(name), "Cs" | "Surrogate") {
             return Some(Self::of(&[]));
         }
@@ -85,9 +83,7 @@ impl CharSet {
     pub(super) fn contains(&self, c: char) -> bool {
         let ranges = self.0.ranges();
         let candidate = ranges.partition_point(|range| range.end() < c);
-        ranges
-            .get(candidate)
-            .is_some_and(|range| range.start() <= c)
+        ranges.get(candidate).is_some_and(|range| range.start() <= c)
     }
 
     pub(super) fn ranges(&self) -> impl ExactSizeIterator<Item = RangeInclusive<char>> {
@@ -99,8 +95,8 @@ impl CharSet {
 impl FromIterator<RangeInclusive<char>> for CharSet {
     fn from_iter<I: IntoIterator<Item = RangeInclusive<char>>>(ranges: I) -> Self {
         let filled = ranges.into_iter().filter(|range| !range.is_empty());
-        Self(ClassUnicode::new(filled.map(|range| {
-            ClassUnicodeRange::new(*range.start(), *range.end())
-        })))
+        Self(ClassUnicode::new(
+            filled.map(|range| ClassUnicodeRange::new(*range.start(), *range.end())),
+        ))
     }
 }

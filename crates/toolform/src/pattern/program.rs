@@ -72,18 +72,12 @@ impl Program {
         };
         compiler.node(&syntax.root, Direction::Forward);
         compiler.emit(Instruction::Accept);
-        Self {
-            instructions: compiler.instructions,
-            register_count: compiler.register_count,
-        }
+        Self { instructions: compiler.instructions, register_count: compiler.register_count }
     }
 
     /// Whether a match can only begin where the text does.
     pub(super) fn is_anchored(&self) -> bool {
-        matches!(
-            self.instructions.first(),
-            Some(Instruction::Assert(Assertion::TextStart))
-        )
+        matches!(self.instructions.first(), Some(Instruction::Assert(Assertion::TextStart)))
     }
 }
 
@@ -109,19 +103,11 @@ impl Compiler<'_> {
             Node::Sequence(nodes) => self.sequence(nodes, direction),
             Node::Alternatives(nodes) => self.alternatives(nodes, direction),
             Node::Capture { group, body } => self.capture(*group, body, direction),
-            Node::Repeat {
-                count,
-                groups,
-                body,
-            } => match &**body {
+            Node::Repeat { count, groups, body } => match &**body {
                 Node::Char(set) if count.greedy => self.emit(Instruction::Run(set.clone(), *count)),
                 _ => self.repeat(*count, groups, body, direction),
             },
-            Node::Lookaround {
-                direction,
-                negated,
-                body,
-            } => {
+            Node::Lookaround { direction, negated, body } => {
                 self.lookaround(*direction, *negated, body);
             }
             Node::Backreference { group, ignore_case } => {
@@ -184,18 +170,9 @@ impl Compiler<'_> {
             self.emit(Instruction::Clear(2 * groups.start..2 * groups.end));
         }
         self.node(body, direction);
-        self.emit(Instruction::Again {
-            count,
-            rounds,
-            start,
-            head,
-        });
+        self.emit(Instruction::Again { count, rounds, start, head });
         let exit = self.here();
-        self.instructions[head] = Instruction::Loop {
-            count,
-            rounds,
-            exit,
-        };
+        self.instructions[head] = Instruction::Loop { count, rounds, exit };
     }
 
     fn lookaround(&mut self, direction: Direction, negated: bool, body: &Node) {
@@ -203,11 +180,7 @@ impl Compiler<'_> {
         self.node(body, direction);
         self.emit(Instruction::Accept);
         let exit = self.here();
-        self.instructions[look] = Instruction::Look {
-            direction,
-            negated,
-            exit,
-        };
+        self.instructions[look] = Instruction::Look { direction, negated, exit };
     }
 
     fn emit(&mut self, instruction: Instruction) {

@@ -85,13 +85,7 @@ fn other_faults_are_named() {
 
 #[test]
 fn features_are_exact() {
-    let all = [
-        Lookaround,
-        Backreference,
-        WordBoundary,
-        UnicodeClass,
-        InlineFlags,
-    ];
+    let all = [Lookaround, Backreference, WordBoundary, UnicodeClass, InlineFlags];
     for (source, expected) in [
         (r"\\b[\b]\\1\\p[(?=]\(?!(?<n>a)(?:b)", None),
         ("(?<!a)", Some(Lookaround)),
@@ -102,22 +96,16 @@ fn features_are_exact() {
         ("(?s:.)", Some(InlineFlags)),
     ] {
         for feature in all {
-            assert_eq!(
-                pattern(source).uses(feature),
-                expected == Some(feature),
-                "{source}"
-            );
+            assert_eq!(pattern(source).uses(feature), expected == Some(feature), "{source}");
         }
     }
 }
 
 #[test]
 fn the_largest_repeat_is_found() {
-    for (source, largest) in [
-        (r"a*b+\{7\}[{8}]\u{99}", 0),
-        ("a{3}b{2,40}", 40),
-        ("(a{500,}){2}", 500),
-    ] {
+    for (source, largest) in
+        [(r"a*b+\{7\}[{8}]\u{99}", 0), ("a{3}b{2,40}", 40), ("(a{500,}){2}", 500)]
+    {
         assert_eq!(pattern(source).largest_repeat(), largest, "{source}");
     }
 }
@@ -196,11 +184,9 @@ fn the_deepest_patterns_fit_the_stack() {
 
 #[test]
 fn runaway_matches_exhaust_the_budget() {
-    for (source, length) in [
-        (r"^(?=a)(a|aa)+\1b$", 60),
-        ("(?=.*b)", 100_000),
-        ("(?:(?=a)){9999999999}", 1),
-    ] {
+    for (source, length) in
+        [(r"^(?=a)(a|aa)+\1b$", 60), ("(?=.*b)", 100_000), ("(?:(?=a)){9999999999}", 1)]
+    {
         let outcome = budget::metered(|| {
             // Most of the budget goes first, so that the test is quick.
             budget::spend(199_000_000);
@@ -220,9 +206,6 @@ fn ordinary_work_fits_the_budget() {
         (r"^(?:(?!\.\.).)*$", "a.".repeat(1 << 20), true),
         ("^(a+)+$", "a".repeat(60) + "b", false),
     ] {
-        assert_eq!(
-            budget::metered(|| pattern(source).is_match(&text)),
-            Ok(expected)
-        );
+        assert_eq!(budget::metered(|| pattern(source).is_match(&text)), Ok(expected));
     }
 }

@@ -14,16 +14,10 @@ const POSIX_CLASSES: [(&str, &[[char; 2]]); 14] = [
     ("[:graph:]", &[['!', '~']]),
     ("[:lower:]", &[['a', 'z']]),
     ("[:print:]", &[[' ', '~']]),
-    (
-        "[:punct:]",
-        &[['!', '/'], [':', '@'], ['[', '`'], ['{', '~']],
-    ),
+    ("[:punct:]", &[['!', '/'], [':', '@'], ['[', '`'], ['{', '~']]),
     ("[:space:]", &[['\t', '\r'], [' ', ' ']]),
     ("[:upper:]", &[['A', 'Z']]),
-    (
-        "[:word:]",
-        &[['A', 'Z'], ['a', 'z'], ['0', '9'], ['_', '_']],
-    ),
+    ("[:word:]", &[['A', 'Z'], ['a', 'z'], ['0', '9'], ['_', '_']]),
     ("[:xdigit:]", &[['0', '9'], ['A', 'F'], ['a', 'f']]),
 ];
 
@@ -109,9 +103,7 @@ impl Parser<'_> {
         if self.brackets != Brackets::Posix {
             return None;
         }
-        POSIX_CLASSES
-            .into_iter()
-            .find(|(name, _)| text.starts_with(name))
+        POSIX_CLASSES.into_iter().find(|(name, _)| text.starts_with(name))
     }
 
     /// Puts a backslash before the character that comes next.

@@ -40,10 +40,7 @@ impl Parser<'_> {
 
     /// An escape with one of the [`SET_LETTERS`].
     pub(super) fn set_escape(&mut self, start: usize) -> Result<CharSet> {
-        let letter = self
-            .cursor
-            .bump()
-            .ok_or_else(|| self.unknown_escape(start))?;
+        let letter = self.cursor.bump().ok_or_else(|| self.unknown_escape(start))?;
         let set = match letter {
             'd' | 'D' => CharSet::of(charset::DIGIT),
             's' | 'S' => CharSet::of(charset::SPACE),
@@ -53,11 +50,7 @@ impl Parser<'_> {
             _ => self.property(start)?.negated(),
         };
         let set = self.with_flags(set)?;
-        Ok(if matches!(letter, 'D' | 'S' | 'W') {
-            set.negated()
-        } else {
-            set
-        })
+        Ok(if matches!(letter, 'D' | 'S' | 'W') { set.negated() } else { set })
     }
 
     /// An escape that stands for one code point, which may be a lone surrogate.
@@ -69,14 +62,8 @@ impl Parser<'_> {
             Some('v') => Some(0x0B),
             Some('f') => Some(0x0C),
             Some('r') => Some(0x0D),
-            Some('0') => cursor
-                .eat_while(|c| c.is_ascii_digit())
-                .is_empty()
-                .then_some(0),
-            Some('c') => cursor
-                .bump()
-                .filter(char::is_ascii_alphabetic)
-                .map(|c| u32::from(c) % 32),
+            Some('0') => cursor.eat_while(|c| c.is_ascii_digit()).is_empty().then_some(0),
+            Some('c') => cursor.bump().filter(char::is_ascii_alphabetic).map(|c| u32::from(c) % 32),
             Some('x') if cursor.peek() == Some('{') => {
                 cursor.mend(start, r"\u");
                 braced_hex(cursor)
@@ -149,9 +136,7 @@ fn is_spelled_as_ecma(property: &str) -> bool {
 }
 
 fn hex(cursor: &mut Cursor, digits: usize) -> Option<u32> {
-    (0..digits).try_fold(0, |value, _| {
-        Some(value * 16 + cursor.bump()?.to_digit(16)?)
-    })
+    (0..digits).try_fold(0, |value, _| Some(value * 16 + cursor.bump()?.to_digit(16)?))
 }
 
 fn braced_hex(cursor: &mut Cursor) -> Option<u32> {

@@ -23,11 +23,7 @@ impl<'a> Parser<'a> {
             if self.cursor.eat(opening) {
                 self.note(Feature::Lookaround);
                 let body = Box::new(self.body(self.flags)?);
-                return Ok(Node::Lookaround {
-                    direction,
-                    negated,
-                    body,
-                });
+                return Ok(Node::Lookaround { direction, negated, body });
             }
         }
         if !self.cursor.eat("?") {
@@ -48,9 +44,7 @@ impl<'a> Parser<'a> {
 
     /// Reads a group's name and the `end` that follows it.
     pub(super) fn name_before(&mut self, end: &str) -> Result<&'a str> {
-        let name = self
-            .cursor
-            .eat_while(|c| c.is_alphanumeric() || matches!(c, '_' | '$'));
+        let name = self.cursor.eat_while(|c| c.is_alphanumeric() || matches!(c, '_' | '$'));
         let is_name = name.starts_with(|c: char| !c.is_numeric()) && self.cursor.eat(end);
         is_name.then_some(name).ok_or(PatternError::MalformedName)
     }
@@ -91,9 +85,7 @@ impl<'a> Parser<'a> {
             }
             Some(')') if has_flags => {
                 if !matches!(&self.cursor.since(0)[..start], "" | "^") {
-                    return Err(PatternError::MisplacedFlags(
-                        self.cursor.since(start).into(),
-                    ));
+                    return Err(PatternError::MisplacedFlags(self.cursor.since(start).into()));
                 }
                 self.flags = flags;
                 Ok(Node::Empty)
@@ -112,10 +104,7 @@ impl<'a> Parser<'a> {
         let body = self.alternatives()?;
         self.depth -= 1;
         self.flags = outer_flags;
-        self.cursor
-            .eat(")")
-            .then_some(body)
-            .ok_or(PatternError::UnclosedGroup)
+        self.cursor.eat(")").then_some(body).ok_or(PatternError::UnclosedGroup)
     }
 }
 

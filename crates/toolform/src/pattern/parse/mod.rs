@@ -66,11 +66,7 @@ struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     fn new(source: &'a str, brackets: Brackets) -> Self {
-        Self {
-            cursor: Cursor::new(source),
-            brackets,
-            ..Self::default()
-        }
+        Self { cursor: Cursor::new(source), brackets, ..Self::default() }
     }
 
     fn finish(self, root: Node) -> Result<Syntax> {
@@ -81,11 +77,7 @@ impl<'a> Parser<'a> {
         match references.find(|group| self.syntax.resolve(group).is_none()) {
             Some(GroupRef::Number(number)) => Err(PatternError::MissingGroup(number.to_string())),
             Some(GroupRef::Name(name)) => Err(PatternError::MissingGroup(name)),
-            None => Ok(Syntax {
-                text: self.cursor.into_mended(),
-                root,
-                ..self.syntax
-            }),
+            None => Ok(Syntax { text: self.cursor.into_mended(), root, ..self.syntax }),
         }
     }
 
@@ -109,17 +101,12 @@ impl<'a> Parser<'a> {
     fn term(&mut self) -> Result<Node> {
         let start = self.cursor.offset();
         if self.quantifier()?.is_some() {
-            return Err(PatternError::NothingToRepeat(
-                self.cursor.since(start).into(),
-            ));
+            return Err(PatternError::NothingToRepeat(self.cursor.since(start).into()));
         }
         let first_group = self.syntax.group_count;
         let atom = self.atom()?;
         // A quantifier after one of these is left for the next term to refuse.
-        if matches!(
-            atom,
-            Node::Empty | Node::Assertion(_) | Node::Lookaround { .. }
-        ) {
+        if matches!(atom, Node::Empty | Node::Assertion(_) | Node::Lookaround { .. }) {
             return Ok(atom);
         }
         Ok(match self.quantifier()? {
@@ -200,11 +187,7 @@ impl<'a> Parser<'a> {
 
     fn literal(&mut self, code: u32) -> Node {
         let set = self.between(code, code);
-        Node::Char(if self.flags.ignore_case {
-            set.in_any_case()
-        } else {
-            set
-        })
+        Node::Char(if self.flags.ignore_case { set.in_any_case() } else { set })
     }
 
     fn between(&mut self, low: u32, high: u32) -> CharSet {
@@ -229,10 +212,7 @@ impl<'a> Parser<'a> {
     fn backreference(&mut self, group: GroupRef) -> Node {
         self.note(Feature::Backreference);
         self.references.push(group.clone());
-        Node::Backreference {
-            group,
-            ignore_case: self.flags.ignore_case,
-        }
+        Node::Backreference { group, ignore_case: self.flags.ignore_case }
     }
 
     fn note(&mut self, feature: Feature) {

@@ -1,0 +1,155 @@
+//! Reads a Rust type from the arena tree, by serde_json's conventions.
+
+use serde::de::value::{
+    BorrowedStrDeserializer, MapAccessDeserializer, MapDeserializer, SeqDeserializer,
+};
+use serde::de::{self, Deserializer, IntoDeserializer, Visitor};
+use serde::forward_to_deserialize_any;
+use serde_json::Error;
+
+use super::{Json, Number, Object};
+
+fn entries<'de>(
+    object: Object<'de>,
+) -> MapDeserializer<'de, impl Iterator<Item = (Key<'de>, Json<'de>)>, Error> {
+    MapDeserializer::new(object.members().iter().map(|&(key, value)| (Key(key), value)))
+}
+
+impl<'de> Deserializer<'de> for Json<'de> {
+    type Error = Error;
+
+    #[inline]
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        match self {
+            Self::Null => visitor.visit_unit(),
+            Self::Bool(flag) => visitor.visit_bool(flag),
+            Self::Number(Number::Unsigned(number)) => visitor.visit_u64(number),
+            Self::Number(Number::Negative(number)) => visitor.visit_i64(number),
+            Self::Number(Number::Float(number)) => visitor.visit_f64(number),
+            Self::String(text) => visitor.visit_borrowed_str(text),
+            Self::Array(items) => {
+                SeqDeserializer::new(items.iter().copied()).deserialize_any(visitor)
+            }
+            Self::Object(object) => entries(object).deserialize_any(visitor),
+        }
+    }
+
+    fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        match self {
+            // serde would make it infinite.
+            Self::Number(Number::Float(number)) if !(number as f32).is_finite() => {
+                Err(de::Error::invalid_value(de::Unexpected::Float(number), &visitor))
+            }
+            _ => self.deserialize_any(visitor),
+        }
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        match self {
+            Self::Null => visitor.visit_none(),
+            _ => visitor.visit_some(self),
+        }
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        // serde_json's `RawValue` asks for its text under a name that only serde_json can answer.
+        if name.starts_with("$serde_json") {
+            return self.to_value().deserialize_newtype_struct(name, visitor);
+        }
+        visitor.visit_newtype_struct(self)
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        _name: &'static str,
+        _variants: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        match self {
+            Self::String(variant) => visitor.visit_enum(BorrowedStrDeserializer::new(variant)),
+            Self::Object(object) if object.members().len() == 1 => {
+                visitor.visit_enum(MapAccessDeserializer::new(entries(object)))
+            }
+            _ => Err(de::Error::custom("expected a string or an object with one key")),
+        }
+    }
+
+    forward_to_deserialize_any! {
+        bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f64 char str string bytes byte_buf unit
+        unit_struct seq tuple tuple_struct map struct identifier ignored_any
+    }
+}
+
+impl<'de> IntoDeserializer<'de, Error> for Json<'de> {
+    type Deserializer = Self;
+
+    fn into_deserializer(self) -> Self {
+        self
+    }
+}
+
+/// A key, which stands for a number or a boolean where the map's type asks for one.
+struct Key<'de>(&'de str);
+
+macro_rules! parse_key {
+    ($($method:ident)*) => {$(
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+            let mut text = serde_json::Deserializer::from_str(self.0);
+            let key = text.$method(visitor)?;
+            text.end().map(|()| key)
+        }
+    )*};
+}
+
+impl<'de> Deserializer<'de> for Key<'de> {
+    type Error = Error;
+
+    #[inline]
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        visitor.visit_borrowed_str(self.0)
+    }
+
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        visitor.visit_some(self)
+    }
+
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        _name: &'static str,
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        visitor.visit_newtype_struct(self)
+    }
+
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        name: &'static str,
+        variants: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        Json::String(self.0).deserialize_enum(name, variants, visitor)
+    }
+
+    parse_key! {
+        deserialize_bool deserialize_f32 deserialize_f64
+        deserialize_i8 deserialize_i16 deserialize_i32 deserialize_i64 deserialize_i128
+        deserialize_u8 deserialize_u16 deserialize_u32 deserialize_u64 deserialize_u128
+    }
+
+    forward_to_deserialize_any! {
+        char str string bytes byte_buf unit unit_struct seq tuple tuple_struct map struct
+        identifier ignored_any
+    }
+}
+
+impl<'de> IntoDeserializer<'de, Error> for Key<'de> {
+    type Deserializer = Self;
+
+    fn into_deserializer(self) -> Self {
+        self
+    }
+}

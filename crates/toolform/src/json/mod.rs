@@ -1,0 +1,242 @@
+//! The value that calls are parsed into: a tree in an arena, whose strings borrow from the text.
+//!
+//! Building a `serde_json::Value` costs more than validating one. This tree is built once, and
+//! decoding shares every part of it that does not change.
+
+mod de;
+mod instance;
+mod object;
+mod parse;
+mod partial;
+mod path;
+mod ser;
+mod types;
+
+use bumpalo::Bump;
+use serde::{Serialize, Serializer};
+use serde_json::Value;
+
+pub(crate) use self::instance::Tree;
+pub(crate) use self::object::{Member, Object};
+pub(crate) use self::parse::{ParseError, ParseErrorKind, Parsed, parse, parse_document};
+pub(crate) use self::partial::close_partial;
+pub use self::path::{Path, Step};
+pub(crate) use self::path::{Trail, child_pointer};
+pub(crate) use self::ser::serialize;
+pub(crate) use self::types::Types;
+use crate::{limits, text};
+
+/// Past this magnitude a double no longer holds every integer.
+pub(crate) const EXACT_IN_A_DOUBLE: u64 = 1 << 53;
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Json<'a> {
+    Null,
+    Bool(bool),
+    Number(Number),
+    String(&'a str),
+    Array(&'a [Json<'a>]),
+    Object(Object<'a>),
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Number {
+    Unsigned(u64),
+    Negative(i64),
+    Float(f64),
+}
+
+/// A value is nested more deeply than [`limits::NESTING`].
+#[derive(Debug, Clone, Copy, thiserror::Error)]
+#[error("nested more than {} levels deep", limits::NESTING)]
+pub(crate) struct TooDeep;
+
+impl<'a> Json<'a> {
+    /// A view of `value` that borrows its strings.
+    pub(crate) fn borrow(value: &'a Value, arena: &'a Bump) -> Result<Self, TooDeep> {
+        Self::borrow_within(value, arena, limits::NESTING)
+    }
+
+    fn borrow_within(value: &'a Value, arena: &'a Bump, levels: usize) -> Result<Self, TooDeep> {
+        let below = || levels.checked_sub(1).ok_or(TooDeep);
+        Ok(match value {
+            Value::Null => Self::Null,
+            Value::Bool(flag) => Self::Bool(*flag),
+            Value::Number(number) => Self::Number(number.into()),
+            Value::String(text) => Self::String(text),
+            Value::Array(items) => {
+                let levels = below()?;
+                let items = items.iter().map(|v| Self::borrow_within(v, arena, levels));
+                Self::Array(arena.alloc_slice_try_fill_iter(items)?)
+            }
+            Value::Object(members) => {
+                let levels = below()?;
+                let members = members.iter().map(|(key, value)| {
+                    Self::borrow_within(value, arena, levels).map(|value| (key.as_str(), value))
+                });
+                Self::Object(Object::distinct(arena.alloc_slice_try_fill_iter(members)?, arena))
+            }
+        })
+    }
+
+    pub(crate) fn array(items: &[Self], arena: &'a Bump) -> Self {
+        Self::Array(arena.alloc_slice_copy(items))
+    }
+
+    /// An object of members whose keys are known to differ.
+    pub(crate) fn object(members: &[Member<'a>], arena: &'a Bump) -> Self {
+        Self::Object(Object::distinct(arena.alloc_slice_copy(members), arena))
+    }
+
+    pub(crate) fn to_value(self) -> Value {
+        match self {
+            Self::Null => Value::Null,
+            Self::Bool(flag) => flag.into(),
+            Self::Number(Number::Unsigned(number)) => number.into(),
+            Self::Number(Number::Negative(number)) => number.into(),
+            Self::Number(Number::Float(number)) => number.into(),
+            Self::String(text) => text.into(),
+            Self::Array(items) => items.iter().map(|item| item.to_value()).collect(),
+            Self::Object(object) => {
+                let members = object.members().iter();
+                members.map(|(key, value)| (*key, value.to_value())).collect()
+            }
+        }
+    }
+
+    pub(crate) fn is_null(&self) -> bool {
+        matches!(self, Self::Null)
+    }
+
+    /// The member `key`, if this is an object that has it.
+    pub(crate) fn get(&self, key: &str) -> Option<&'a Self> {
+        match self {
+            Self::Object(object) => object.get(key),
+            _ => None,
+        }
+    }
+
+    /// The items of an array or the values of an object.
+    pub(crate) fn children(&self) -> impl Iterator<Item = &'a Self> + use<'a> {
+        let (items, members): (&[Self], &[Member<'a>]) = match self {
+            Self::Array(items) => (items, &[]),
+            Self::Object(object) => (&[], object.members()),
+            _ => (&[], &[]),
+        };
+        items.iter().chain(members.iter().map(|(_, value)| value))
+    }
+
+    /// Levels of nesting; a scalar has none.
+    pub(crate) fn depth(&self) -> usize {
+        let own = usize::from(matches!(self, Self::Array(_) | Self::Object(_)));
+        own + self.children().map(Self::depth).max().unwrap_or(0)
+    }
+
+    /// The first integer in it that a double could not hold.
+    pub(crate) fn past_a_double(&self) -> Option<&Self> {
+        match *self {
+            Self::Number(Number::Unsigned(number)) if number > EXACT_IN_A_DOUBLE => Some(self),
+            Self::Number(Number::Negative(number)) if number.unsigned_abs() > EXACT_IN_A_DOUBLE => {
+                Some(self)
+            }
+            _ => self.children().find_map(Self::past_a_double),
+        }
+    }
+
+    /// What tells this value from every other one that is alive.
+    pub(crate) fn address(&self) -> usize {
+        std::ptr::from_ref(self).addr()
+    }
+
+    /// Equality as JSON Schema has it: `1` is `1.0`, and the order of keys does not count.
+    pub(crate) fn equals(&self, other: &Value) -> bool {
+        match (self, other) {
+            (Self::Null, Value::Null) => true,
+            (Self::Bool(left), Value::Bool(right)) => left == right,
+            (Self::Number(left), Value::Number(right)) => {
+                jsonschema::json::cmp::equal_numbers(left, right)
+            }
+            (Self::String(left), Value::String(right)) => left == right,
+            (Self::Array(left), Value::Array(right)) => {
+                left.len() == right.len() && left.iter().zip(right).all(|(l, r)| l.equals(r))
+            }
+            (Self::Object(left), Value::Object(right)) => {
+                let same =
+                    |(key, value): &Member<'_>| right.get(*key).is_some_and(|r| value.equals(r));
+                left.members().len() == right.len() && left.members().iter().all(same)
+            }
+            _ => false,
+        }
+    }
+
+    /// How a message speaks of this value.
+    pub(crate) fn excerpt(&self) -> String {
+        match self {
+            Self::String(content) => text::quote(content),
+            Self::Array(items) => format!("an array of {}", text::count(items.len(), "item")),
+            Self::Object(_) => "an object".to_owned(),
+            scalar => scalar.to_value().to_string(),
+        }
+    }
+}
+
+impl Number {
+    pub(crate) fn from_signed(number: i64) -> Self {
+        u64::try_from(number).map_or(Self::Negative(number), Self::Unsigned)
+    }
+
+    pub(crate) fn is_whole(self) -> bool {
+        !matches!(self, Self::Float(number) if number.fract() != 0.0)
+    }
+}
+
+impl From<&serde_json::Number> for Number {
+    fn from(number: &serde_json::Number) -> Self {
+        let integer = number.as_u64().map(Self::Unsigned);
+        let integer = integer.or_else(|| number.as_i64().map(Self::Negative));
+        integer.unwrap_or_else(|| Self::Float(number.as_f64().unwrap_or(f64::MAX)))
+    }
+}
+
+impl Serialize for Json<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match *self {
+            Self::Null => serializer.serialize_unit(),
+            Self::Bool(flag) => serializer.serialize_bool(flag),
+            Self::Number(Number::Unsigned(number)) => serializer.serialize_u64(number),
+            Self::Number(Number::Negative(number)) => serializer.serialize_i64(number),
+            Self::Number(Number::Float(number)) => serializer.serialize_f64(number),
+            Self::String(text) => serializer.serialize_str(text),
+            Self::Array(items) => serializer.collect_seq(items),
+            Self::Object(object) => serializer.collect_map(object.members().iter().copied()),
+        }
+    }
+}
+
+/// Whether two owned values are equal as JSON Schema has it.
+pub(crate) fn equal(left: &Value, right: &Value) -> bool {
+    jsonschema::json::cmp::equal(left, right)
+}
+
+/// Deserializes an optional field for which null is a value, not an absence.
+pub(crate) fn present<'de, D: serde::Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<Value>, D::Error> {
+    serde::Deserialize::deserialize(deserializer).map(Some)
+}
+
+/// Counts the values in `root` without recursion, since it may have been built in memory.
+pub(crate) fn measure(root: &Value) -> Result<usize, TooDeep> {
+    let mut values = 0;
+    let mut pending = vec![(root, 0)];
+    while let Some((value, depth)) = pending.pop() {
+        values += 1;
+        match value {
+            Value::Array(_) | Value::Object(_) if depth == limits::NESTING => return Err(TooDeep),
+            Value::Array(items) => pending.extend(items.iter().map(|item| (item, depth + 1))),
+            Value::Object(members) => pending.extend(members.values().map(|v| (v, depth + 1))),
+            _ => {}
+        }
+    }
+    Ok(values)
+}

@@ -1,0 +1,69 @@
+//! Objects that keep their order and stay fast when they are wide.
+
+use bumpalo::Bump;
+
+use super::Json;
+
+pub(crate) type Member<'a> = (&'a str, Json<'a>);
+
+/// Up to this many members, a scan beats a search.
+const NARROW: usize = 24;
+
+/// Members with distinct keys. A wide object holds them twice: in order, then sorted by key.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Object<'a>(&'a [Member<'a>]);
+
+impl<'a> Object<'a> {
+    pub(crate) const EMPTY: Self = Self(&[]);
+
+    /// An object of one member, which needs no arena.
+    pub(crate) fn single(member: &'a Member<'a>) -> Self {
+        Self(std::slice::from_ref(member))
+    }
+
+    /// An object of members whose keys are known to differ.
+    pub(crate) fn distinct(members: &'a [Member<'a>], arena: &'a Bump) -> Self {
+        let count = members.len();
+        if count <= NARROW {
+            return Self(members);
+        }
+        let twice = arena.alloc_slice_fill_with(2 * count, |index| members[index % count]);
+        twice[count..].sort_unstable_by_key(|(key, _)| *key);
+        Self(twice)
+    }
+
+    /// An object, or the first key found twice.
+    #[inline]
+    pub(crate) fn new(members: &[Member<'a>], arena: &'a Bump) -> Result<Self, &'a str> {
+        let object = Self::distinct(arena.alloc_slice_copy(members), arena);
+        let repeated = match object.sorted() {
+            Some(sorted) => {
+                sorted.windows(2).find(|pair| pair[0].0 == pair[1].0).map(|pair| pair[0].0)
+            }
+            None => (1..members.len())
+                .map(|index| (members[index].0, &members[..index]))
+                .find(|(key, earlier)| earlier.iter().any(|(other, _)| other == key))
+                .map(|(key, _)| key),
+        };
+        repeated.map_or(Ok(object), Err)
+    }
+
+    #[inline]
+    pub(crate) fn members(self) -> &'a [Member<'a>] {
+        &self.0[..self.0.len() - self.sorted().map_or(0, <[_]>::len)]
+    }
+
+    #[inline]
+    pub(crate) fn get(self, key: &str) -> Option<&'a Json<'a>> {
+        let member = match self.sorted() {
+            Some(sorted) => sorted.get(sorted.binary_search_by_key(&key, |(key, _)| key).ok()?),
+            None => self.0.iter().find(|(other, _)| *other == key),
+        };
+        member.map(|(_, value)| value)
+    }
+
+    #[inline]
+    fn sorted(self) -> Option<&'a [Member<'a>]> {
+        (self.0.len() > NARROW).then(|| &self.0[self.0.len() / 2..])
+    }
+}

@@ -1,0 +1,94 @@
+//! Places in a value.
+
+use std::fmt::{self, Display};
+
+use serde::{Serialize, Serializer};
+
+use crate::text;
+
+/// A place in a value. It displays as `drinks[0].milk`, and serializes as a JSON pointer.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct Path(pub(crate) Vec<Step>);
+
+/// One step of a [`Path`].
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Step {
+    /// Into a member of an object.
+    Key(String),
+    /// Into an item of an array.
+    Index(usize),
+}
+
+impl Path {
+    /// The steps from the root; none for the root itself.
+    pub fn steps(&self) -> &[Step] {
+        &self.0
+    }
+
+    /// The JSON pointer, such as `/drinks/0/milk`.
+    pub fn pointer(&self) -> String {
+        self.0.iter().fold(String::new(), |parent, step| match step {
+            Step::Key(key) => child_pointer(&parent, key),
+            Step::Index(index) => child_pointer(&parent, index),
+        })
+    }
+}
+
+impl Display for Path {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let is_word = |key: &str| {
+            (1..=64).contains(&key.len())
+                && key.chars().all(|c| c.is_alphanumeric() || "_-$".contains(c))
+        };
+        for (position, step) in self.0.iter().enumerate() {
+            match step {
+                Step::Index(index) => write!(f, "[{index}]")?,
+                Step::Key(key) if !is_word(key) => write!(f, "[{}]", text::quote(key))?,
+                Step::Key(key) if position == 0 => f.write_str(key)?,
+                Step::Key(key) => write!(f, ".{key}")?,
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Serialize for Path {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.pointer())
+    }
+}
+
+/// The way down to a value, kept on the call stack so that it costs nothing until a problem needs it.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Trail<'a> {
+    Root,
+    Key(&'a Trail<'a>, &'a str),
+    Index(&'a Trail<'a>, usize),
+}
+
+impl Trail<'_> {
+    pub(crate) fn key<'b>(&'b self, key: &'b str) -> Trail<'b> {
+        Trail::Key(self, key)
+    }
+
+    pub(crate) fn index(&self, index: usize) -> Trail<'_> {
+        Trail::Index(self, index)
+    }
+
+    pub(crate) fn path(&self) -> Path {
+        let (parent, step) = match *self {
+            Self::Root => return Path::default(),
+            Self::Key(parent, key) => (parent, Step::Key(key.to_owned())),
+            Self::Index(parent, index) => (parent, Step::Index(index)),
+        };
+        let mut path = parent.path();
+        path.0.push(step);
+        path
+    }
+}
+
+/// The JSON pointer one step below `parent`.
+pub(crate) fn child_pointer(parent: &str, step: impl Display) -> String {
+    let step = step.to_string().replace('~', "~0").replace('/', "~1");
+    [parent, "/", &step].concat()
+}

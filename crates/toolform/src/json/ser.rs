@@ -1,0 +1,148 @@
+//! Turns a Rust value into JSON without the losses that serde_json allows itself.
+
+use serde::ser::{self, Error as _, Serialize, Serializer};
+use serde_json::{Error, Value};
+
+use super::TooDeep;
+use crate::limits;
+
+/// Like `serde_json::to_value`, but a float that is not finite is an error rather than null, and a
+/// `Result` at the top is opened rather than written as `{"Ok": ...}`.
+pub(crate) fn serialize(value: &impl Serialize) -> Result<Result<Value, Value>, Error> {
+    let is_result = value.serialize(Inspector { depth: 0 })?;
+    let mut value = serde_json::to_value(value)?;
+    let mut variant = |name: &str| value.get_mut(name).filter(|_| is_result).map(Value::take);
+    Ok(variant("Err").map(Err).or_else(|| variant("Ok").map(Ok)).unwrap_or(Ok(value)))
+}
+
+/// Writes nothing. It returns whether the value is a `Result`.
+#[derive(Clone, Copy)]
+struct Inspector {
+    depth: usize,
+}
+
+impl Inspector {
+    fn inspect<T: Serialize + ?Sized>(self, inner: &T) -> Result<(), Error> {
+        if self.depth >= limits::NESTING {
+            return Err(Error::custom(TooDeep));
+        }
+        inner.serialize(Self { depth: self.depth + 1 }).map(drop)
+    }
+}
+
+macro_rules! pass {
+    ($($method:ident($($argument:ty),*) -> $returns:ident;)*) => {$(
+        pass!(@one $method, $returns, $($argument),*);
+    )*};
+    (@one $method:ident, bool, $($argument:ty),*) => {
+        fn $method(self, $(_: $argument),*) -> Result<bool, Error> {
+            Ok(false)
+        }
+    };
+    (@one $method:ident, Self, $($argument:ty),*) => {
+        fn $method(self, $(_: $argument),*) -> Result<Self, Error> {
+            Ok(self)
+        }
+    };
+}
+
+impl Serializer for Inspector {
+    type Ok = bool;
+    type Error = Error;
+    type SerializeSeq = Self;
+    type SerializeTuple = Self;
+    type SerializeTupleStruct = Self;
+    type SerializeTupleVariant = Self;
+    type SerializeMap = Self;
+    type SerializeStruct = Self;
+    type SerializeStructVariant = Self;
+
+    pass! {
+        serialize_bool(bool) -> bool;
+        serialize_i8(i8) -> bool;
+        serialize_i16(i16) -> bool;
+        serialize_i32(i32) -> bool;
+        serialize_i64(i64) -> bool;
+        serialize_i128(i128) -> bool;
+        serialize_u8(u8) -> bool;
+        serialize_u16(u16) -> bool;
+        serialize_u32(u32) -> bool;
+        serialize_u64(u64) -> bool;
+        serialize_u128(u128) -> bool;
+        serialize_char(char) -> bool;
+        serialize_str(&str) -> bool;
+        serialize_bytes(&[u8]) -> bool;
+        serialize_none() -> bool;
+        serialize_unit() -> bool;
+        serialize_unit_struct(&'static str) -> bool;
+        serialize_unit_variant(&'static str, u32, &'static str) -> bool;
+        serialize_seq(Option<usize>) -> Self;
+        serialize_tuple(usize) -> Self;
+        serialize_tuple_struct(&'static str, usize) -> Self;
+        serialize_tuple_variant(&'static str, u32, &'static str, usize) -> Self;
+        serialize_map(Option<usize>) -> Self;
+        serialize_struct(&'static str, usize) -> Self;
+        serialize_struct_variant(&'static str, u32, &'static str, usize) -> Self;
+    }
+
+    fn serialize_f32(self, number: f32) -> Result<bool, Error> {
+        self.serialize_f64(number.into())
+    }
+
+    fn serialize_f64(self, number: f64) -> Result<bool, Error> {
+        if number.is_finite() {
+            Ok(false)
+        } else {
+            Err(Error::custom("it holds a number that is not finite"))
+        }
+    }
+
+    fn serialize_some<T: Serialize + ?Sized>(self, inner: &T) -> Result<bool, Error> {
+        inner.serialize(self).map(|_| false)
+    }
+
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(
+        self,
+        _: &'static str,
+        inner: &T,
+    ) -> Result<bool, Error> {
+        inner.serialize(self)
+    }
+
+    fn serialize_newtype_variant<T: Serialize + ?Sized>(
+        self,
+        name: &'static str,
+        _: u32,
+        _: &'static str,
+        inner: &T,
+    ) -> Result<bool, Error> {
+        self.inspect(inner).map(|()| name == "Result")
+    }
+}
+
+macro_rules! inspect_parts {
+    ($($compound:ident { $($method:ident($($key:ty)?))+ })*) => {$(
+        impl ser::$compound for Inspector {
+            type Ok = bool;
+            type Error = Error;
+
+            $(fn $method<T: Serialize + ?Sized>(&mut self, $(_: $key,)? part: &T) -> Result<(), Error> {
+                self.inspect(part)
+            })+
+
+            fn end(self) -> Result<bool, Error> {
+                Ok(false)
+            }
+        }
+    )*};
+}
+
+inspect_parts! {
+    SerializeSeq { serialize_element() }
+    SerializeTuple { serialize_element() }
+    SerializeTupleStruct { serialize_field() }
+    SerializeTupleVariant { serialize_field() }
+    SerializeMap { serialize_key() serialize_value() }
+    SerializeStruct { serialize_field(&'static str) }
+    SerializeStructVariant { serialize_field(&'static str) }
+}

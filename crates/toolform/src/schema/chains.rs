@@ -1,0 +1,62 @@
+//! Refuses chains of subschemas that never reach into the value, if they loop or run too long.
+
+use petgraph::algo::toposort;
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::EdgeRef;
+
+use super::SchemaError;
+use super::document::{Document, Operand};
+use super::keyword::IN_PLACE;
+use crate::limits;
+use crate::note::Rule;
+
+#[derive(Debug, Clone, Copy, Default)]
+struct Chain {
+    references: usize,
+    subschemas: usize,
+}
+
+/// The most subschemas that are entered, one inside the other, to judge a single value.
+pub(super) fn longest(document: &Document) -> Result<usize, SchemaError> {
+    let mut graph = DiGraph::<(), bool, usize>::default();
+    for (parent, subschema) in document.subschemas.iter().enumerate() {
+        for (keyword, operand) in &subschema.keywords {
+            match operand {
+                Operand::Reference(definition) => {
+                    graph.extend_with_edges([(parent, document[*definition].body.0, true)])
+                }
+                _ if IN_PLACE.contains(&keyword.as_str()) => {
+                    graph.extend_with_edges(
+                        operand.children().iter().map(|child| (parent, child.0, false)),
+                    );
+                }
+                _ => {}
+            }
+        }
+    }
+    let pointer = |node: NodeIndex<usize>| &document.subschemas[node.index()].pointer;
+    let order = toposort(&graph, None).map_err(|cycle| {
+        let message =
+            "references lead back here without entering a property or an item; break the loop";
+        SchemaError::new(Rule::EndlessReference, pointer(cycle.node_id()), message)
+    })?;
+    let mut chains = vec![Chain::default(); graph.node_count()];
+    for &node in order.iter().rev() {
+        let chain = graph.edges(node).fold(Chain::default(), |longest, edge| {
+            let below = chains[edge.target().index()];
+            Chain {
+                references: longest.references.max(below.references + usize::from(*edge.weight())),
+                subschemas: longest.subschemas.max(below.subschemas + 1),
+            }
+        });
+        if chain.references > limits::NESTING || chain.subschemas > 2 * limits::NESTING {
+            let message = format!(
+                "more than {} references or combinators in a row start here; shorten the chain",
+                limits::NESTING
+            );
+            return Err(SchemaError::new(Rule::OverLimit, pointer(node), message));
+        }
+        chains[node.index()] = chain;
+    }
+    Ok(chains.iter().map(|chain| chain.subschemas).max().unwrap_or(0) + 1)
+}

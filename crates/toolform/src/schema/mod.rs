@@ -1,0 +1,114 @@
+//! An author's schema: read once, mended where it has slips, and ready to judge values.
+
+mod chains;
+pub(crate) mod document;
+pub(crate) mod keyword;
+mod operand;
+mod read;
+mod resolve;
+mod slips;
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use serde_json::Value;
+
+use self::document::Document;
+use crate::note::{Note, Rule};
+use crate::shape::Shape;
+use crate::validate::Validator;
+
+/// A JSON Schema of any draft from 4 to 2020-12, or in the dialect of OpenAPI 3.0 or Gemini.
+///
+/// Its verdicts are those of Ajv 8 with ajv-formats. Cloning is cheap.
+///
+/// ```
+/// use serde_json::json;
+/// use toolform::Schema;
+///
+/// let schema = Schema::new(&json!({"type": "array", "items": {"format": "date"}}))?;
+/// assert!(schema.validate(&json!(["2026-02-28"])).is_ok());
+///
+/// let error = schema.validate(&json!(["2026-02-30"])).unwrap_err();
+/// assert_eq!(error.to_string(), r#"[0]: expected format date, got "2026-02-30""#);
+/// # Ok::<(), toolform::SchemaError>(())
+/// ```
+#[derive(Clone)]
+pub struct Schema(Arc<Inner>);
+
+struct Inner {
+    document: Document,
+    notes: Vec<Note>,
+    validator: Validator,
+    shape: OnceLock<Shape>,
+}
+
+impl Schema {
+    /// Reads a schema. No reference is ever fetched from the network or the disk.
+    ///
+    /// # Errors
+    ///
+    /// If a keyword means nothing, a reference dangles or loops, or the schema is past a
+    /// [limit](crate::limits).
+    pub fn new(schema: &Value) -> Result<Self, SchemaError> {
+        let (document, notes) = read::read(schema)?;
+        let validator = Validator::new(&document, chains::longest(&document)?)?;
+        Ok(Self(Arc::new(Inner { document, notes, validator, shape: OnceLock::new() })))
+    }
+
+    /// The slips that were mended in reading it.
+    pub fn notes(&self) -> &[Note] {
+        &self.0.notes
+    }
+
+    /// What the schema allows, as a typed graph.
+    pub fn shape(&self) -> &Shape {
+        self.0.shape.get_or_init(|| Shape::of(self.document()))
+    }
+
+    pub(crate) fn document(&self) -> &Document {
+        &self.0.document
+    }
+
+    pub(crate) fn validator(&self) -> &Validator {
+        &self.0.validator
+    }
+}
+
+impl fmt::Debug for Schema {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let document = self.document();
+        let normal =
+            document.standalone(|refer| document.render_keywords(document.root(), |_| true, refer));
+        write!(f, "Schema({})", Value::from(normal))
+    }
+}
+
+/// Why a schema cannot be used.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("#{}: {message}", pointer.escape_debug())]
+#[non_exhaustive]
+pub struct SchemaError {
+    /// The kind of mistake.
+    pub rule: Rule,
+    /// A JSON pointer to it.
+    pub pointer: String,
+    /// What is wrong, and what to do about it.
+    pub message: String,
+}
+
+impl SchemaError {
+    pub(crate) fn new(rule: Rule, pointer: impl Into<String>, message: impl Into<String>) -> Self {
+        Self { rule, pointer: pointer.into(), message: message.into() }
+    }
+
+    pub(crate) fn invalid(pointer: impl Into<String>, message: impl Into<String>) -> Self {
+        Self::new(Rule::InvalidSchema, pointer, message)
+    }
+}
+
+impl From<SchemaError> for Note {
+    fn from(error: SchemaError) -> Self {
+        Self::new(error.rule, error.pointer, error.message)
+    }
+}

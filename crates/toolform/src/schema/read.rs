@@ -1,0 +1,393 @@
+//! Reads raw JSON Schema of any draft into the normal form.
+
+use std::collections::{HashMap, VecDeque};
+
+use indexmap::IndexMap;
+use serde_json::{Map, Value};
+
+use super::SchemaError;
+use super::document::{Definition, DefinitionId, Document, Operand, Subschema, SubschemaId};
+use super::keyword::{self, Holds, Keyword, NULL_IS_ABSENT};
+use super::operand::{self, excerpt};
+use super::resolve::{Place, Resolver, Scope};
+use crate::json::child_pointer;
+use crate::names::Namespace;
+use crate::note::{Note, Rule};
+use crate::pattern::Pattern;
+use crate::text;
+
+const DRAFTS: [&str; 7] = [
+    "draft-04",
+    "draft-06",
+    "draft-07",
+    "2019-09",
+    "2020-12",
+    "json-schema.org/schema",
+    "spec.openapis.org",
+];
+
+pub(super) struct Reader<'s> {
+    pub(super) document: Document,
+    notes: Vec<Note>,
+    resolver: Resolver<'s>,
+    hoisted: HashMap<(usize, Scope), DefinitionId>,
+    /// Definitions wait here, so that a long chain of references does not deepen the call stack.
+    unread: VecDeque<(DefinitionId, Place<'s>)>,
+    names: Namespace,
+    /// References can copy a subschema many times over. This bounds the total.
+    most_subschemas: usize,
+}
+
+pub(super) fn read(schema: &Value) -> Result<(Document, Vec<Note>), SchemaError> {
+    let values = crate::json::measure(schema)
+        .map_err(|error| SchemaError::new(Rule::OverLimit, "", format!("the schema is {error}")))?;
+    let (resolver, root) = Resolver::new(schema);
+    let mut reader = Reader {
+        document: Document::default(),
+        notes: Vec::new(),
+        resolver,
+        hoisted: HashMap::new(),
+        unread: VecDeque::new(),
+        names: Namespace::default(),
+        most_subschemas: 16 * values + 10_000,
+    };
+    if let Some(draft) = schema.get("$schema").and_then(Value::as_str)
+        && !DRAFTS.iter().any(|known| draft.contains(known))
+    {
+        reader.note(
+            Rule::UnknownDraft,
+            "/$schema",
+            format!("read {} as draft 2020-12", text::quote(draft)),
+        );
+    }
+    reader.hoist(root);
+    while let Some((definition, place)) = reader.unread.pop_front() {
+        reader.document.definitions[definition.0].body = reader.subschema(place)?;
+    }
+    reader.name_definitions();
+    Ok((reader.document, reader.notes))
+}
+
+impl<'s> Reader<'s> {
+    pub(super) fn note(
+        &mut self,
+        rule: Rule,
+        pointer: impl Into<String>,
+        message: impl Into<String>,
+    ) {
+        self.notes.push(Note::new(rule, pointer, message));
+    }
+
+    pub(super) fn add(&mut self, subschema: Subschema) -> SubschemaId {
+        self.document.subschemas.push(subschema);
+        SubschemaId(self.document.subschemas.len() - 1)
+    }
+
+    /// Adds a subschema of one keyword, which stands for something that the author wrote at `pointer`.
+    pub(super) fn invent(&mut self, pointer: &str, keyword: &str, operand: Operand) -> SubschemaId {
+        let keywords = IndexMap::from([(keyword.to_owned(), operand)]);
+        self.add(Subschema { pointer: pointer.to_owned(), keywords, ..Subschema::default() })
+    }
+
+    fn hoist(&mut self, place: Place<'s>) -> DefinitionId {
+        let next = DefinitionId(self.document.definitions.len());
+        let id = *self.hoisted.entry((place.address(), place.scope.clone())).or_insert(next);
+        if id == next {
+            let name = place.pointer.rsplit_once('/').map_or("root", |(_, last)| last);
+            let name = referencing::unescape_segment(name).into_owned();
+            let rank = self.resolver.rank(&place);
+            self.document.definitions.push(Definition { name, body: SubschemaId(0), rank });
+            self.unread.push_back((id, place));
+        }
+        id
+    }
+
+    /// The author's own definitions choose first, so that they keep their names.
+    fn name_definitions(&mut self) {
+        let Document { definitions, subschemas, .. } = &mut self.document;
+        let mut claimants: Vec<&mut Definition> = definitions.iter_mut().collect();
+        claimants.sort_by_key(|definition| {
+            let holder =
+                subschemas[definition.body.0].pointer.rsplit_once('/').map(|(holder, _)| holder);
+            !matches!(holder, Some("/$defs" | "/definitions"))
+        });
+        for definition in claimants {
+            let legal = |c: char| c.is_ascii_alphanumeric() || "_.-".contains(c);
+            let name = definition.name.replace(|c| !legal(c), "_");
+            definition.name = self.names.claim(if name.is_empty() { "_" } else { &name });
+        }
+    }
+
+    fn subschema(&mut self, place: Place<'s>) -> Result<SubschemaId, SchemaError> {
+        if self.document.subschemas.len() > self.most_subschemas {
+            let message =
+                "its references expand to too many subschemas; refer to entries of `$defs` only";
+            return Err(SchemaError::new(Rule::OverLimit, place.pointer, message));
+        }
+        let place = self.resolver.enter(place);
+        let mut subschema = Subschema { pointer: place.pointer.clone(), ..Subschema::default() };
+        match place.value {
+            Value::Bool(boolean) => subschema.boolean = Some(*boolean),
+            Value::Object(raw) => {
+                for (name, value) in raw {
+                    self.keyword(&mut subschema, raw, name, place.child(name, value))?;
+                }
+                self.mend_together(&mut subschema, raw)?;
+            }
+            other => self.shorthand(&mut subschema, other)?,
+        }
+        Ok(self.add(subschema))
+    }
+
+    /// A bare type name, or PHP's empty object, in the place of a schema.
+    fn shorthand(&mut self, subschema: &mut Subschema, value: &Value) -> Result<(), SchemaError> {
+        let meaning = match value.as_str().and_then(operand::type_name) {
+            Some(name) => {
+                subschema.keywords.insert("type".to_owned(), Operand::Data(name.into()));
+                format!("{{\"type\":\"{name}\"}}")
+            }
+            None if value.as_array().is_some_and(Vec::is_empty) => "{}".to_owned(),
+            None => {
+                let message = format!(
+                    "{} is not a schema; write an object such as {{\"type\": \"string\"}}",
+                    excerpt(value)
+                );
+                return Err(SchemaError::invalid(&subschema.pointer, message));
+            }
+        };
+        self.note(Rule::MalformedKeyword, &subschema.pointer, format!("read {value} as {meaning}"));
+        Ok(())
+    }
+
+    fn keyword(
+        &mut self,
+        subschema: &mut Subschema,
+        raw: &'s Map<String, Value>,
+        name: &str,
+        place: Place<'s>,
+    ) -> Result<(), SchemaError> {
+        let value = place.value;
+        let is_tuple = raw.get("items").is_some_and(Value::is_array);
+        let normal = match name {
+            "$defs" | "definitions" if subschema.pointer.is_empty() => {
+                self.document.definitions_at.get_or_insert(subschema.keywords.len());
+                return Ok(());
+            }
+            "id" if value.is_string() => return Ok(()),
+            _ if keyword::STRUCTURAL.contains(&name) => return Ok(()),
+            // These mean something only together with their neighbours.
+            "nullable" | NULL_IS_ABSENT => return Ok(()),
+            "required" | "exclusiveMinimum" | "exclusiveMaximum" if value.is_boolean() => {
+                return Ok(());
+            }
+            "additionalItems" if !is_tuple => return Ok(()),
+            "additionalItems" => "items",
+            "items" if value.as_array().is_some_and(Vec::is_empty) => return Ok(()),
+            "items" if is_tuple => "prefixItems",
+            "$dynamicRef" | "$recursiveRef" => "$ref",
+            "dependencies" => return self.dependencies(subschema, place),
+            _ => name,
+        };
+        let Some(keyword) = keyword::find(normal) else {
+            subschema.keywords.insert(name.to_owned(), Operand::Data(value.clone()));
+            return Ok(());
+        };
+        if name != normal {
+            subschema.spellings.push((keyword.name, name.to_owned()));
+        }
+        if let Some(operand) = self.operand(keyword, place, name != normal)? {
+            self.insert(subschema, keyword.name, operand);
+        }
+        Ok(())
+    }
+
+    /// Adds a keyword. Two spellings can give the same one twice, and then both apply.
+    pub(super) fn insert(&mut self, subschema: &mut Subschema, keyword: &str, operand: Operand) {
+        match (subschema.keywords.get_mut(keyword), operand) {
+            (None, operand) => drop(subschema.keywords.insert(keyword.to_owned(), operand)),
+            (Some(Operand::List(all)), Operand::List(more)) if keyword == "allOf" => {
+                all.extend(more)
+            }
+            (Some(_), operand) => {
+                let second = self.invent(&subschema.pointer, keyword, operand);
+                self.insert(subschema, "allOf", Operand::List(vec![second]));
+            }
+        }
+    }
+
+    fn operand(
+        &mut self,
+        keyword: Keyword,
+        place: Place<'s>,
+        is_respelt: bool,
+    ) -> Result<Option<Operand>, SchemaError> {
+        let Keyword { name, holds, .. } = keyword;
+        let holds_schemas = matches!(holds, Holds::Schema | Holds::Schemas | Holds::NamedSchemas);
+        Ok(Some(match (holds, place.value) {
+            (_, Value::Null) if holds != Holds::Anything => {
+                self.note(
+                    Rule::MalformedKeyword,
+                    place.pointer,
+                    format!("ignored `{name}`, which is null"),
+                );
+                return Ok(None);
+            }
+            (_, Value::Object(members))
+                if members.contains_key("$data")
+                    && !holds_schemas
+                    && !keyword::is_annotation(name) =>
+            {
+                let message =
+                    "`$data` is not supported; write a fixed value, and check the rest in the tool";
+                return Err(SchemaError::new(Rule::DataReference, place.pointer, message));
+            }
+            (Holds::Reference, Value::String(reference)) => {
+                self.reference(&place, reference, is_respelt)?
+            }
+            (Holds::Schema, _) => Operand::One(self.subschema(place)?),
+            (Holds::Schemas, Value::Array(list)) if !list.is_empty() => {
+                let children = list
+                    .iter()
+                    .enumerate()
+                    .map(|(at, child)| self.subschema(place.child(at, child)));
+                Operand::List(children.collect::<Result<_, _>>()?)
+            }
+            (Holds::Schemas, Value::Array(_)) if matches!(name, "allOf" | "prefixItems") => {
+                return Ok(None);
+            }
+            (Holds::NamedSchemas, Value::Object(named)) => self.named(name, &place, named)?,
+            (Holds::NamedSchemas, Value::Array(list)) if list.is_empty() => {
+                self.note(Rule::MalformedKeyword, place.pointer, "read [] as {}");
+                Operand::Named(IndexMap::new())
+            }
+            (Holds::Reference | Holds::Schemas | Holds::NamedSchemas, other) => {
+                let message = format!(
+                    "`{name}` must be {}, not {}",
+                    operand::wanted(keyword),
+                    excerpt(other)
+                );
+                return Err(SchemaError::invalid(place.pointer, message));
+            }
+            (_, Value::String(source)) if name == "pattern" => {
+                Operand::Pattern(self.pattern(source, &place.pointer)?)
+            }
+            (_, value) => {
+                let checked = operand::check(keyword, value)
+                    .map_err(|message| SchemaError::invalid(&place.pointer, message))?;
+                if let Some((rule, message)) = checked.slip {
+                    self.note(rule, place.pointer, message);
+                }
+                return Ok(checked.value.map(Operand::Data));
+            }
+        }))
+    }
+
+    fn reference(
+        &mut self,
+        place: &Place<'s>,
+        reference: &str,
+        is_dynamic: bool,
+    ) -> Result<Operand, SchemaError> {
+        let target = self.resolver.resolve(place, reference, is_dynamic).ok_or_else(|| {
+            let remedy = if reference.starts_with('#') {
+                "add that definition, or correct the path"
+            } else {
+                "other documents are never fetched, so copy it into `$defs`"
+            };
+            let message =
+                format!("{} leads to nothing in this schema; {remedy}", text::quote(reference));
+            SchemaError::new(Rule::DanglingReference, &place.pointer, message)
+        })?;
+        Ok(Operand::Reference(self.hoist(target)))
+    }
+
+    fn named(
+        &mut self,
+        keyword: &str,
+        place: &Place<'s>,
+        named: &'s Map<String, Value>,
+    ) -> Result<Operand, SchemaError> {
+        let mut children: IndexMap<String, SubschemaId> = IndexMap::new();
+        let mut patterns = Vec::new();
+        for (name, value) in named {
+            if keyword == "properties" && name == "required" && value.is_array() {
+                continue;
+            }
+            let place = place.child(name, value);
+            if keyword != "patternProperties" {
+                children.insert(name.clone(), self.subschema(place)?);
+                continue;
+            }
+            let pattern = self.pattern(name, &place.pointer)?;
+            let mut child = self.subschema(place.clone())?;
+            match children.get(pattern.as_str()) {
+                // Two patterns became one when they were mended.
+                Some(&twin) => {
+                    child = self.invent(&place.pointer, "allOf", Operand::List(vec![twin, child]))
+                }
+                None => patterns.push(pattern.clone()),
+            }
+            children.insert(pattern.as_str().to_owned(), child);
+        }
+        Ok(match keyword {
+            "patternProperties" => {
+                Operand::Patterned(patterns.into_iter().zip(children.into_values()).collect())
+            }
+            _ => Operand::Named(children),
+        })
+    }
+
+    fn pattern(&mut self, source: &str, pointer: &str) -> Result<Pattern, SchemaError> {
+        let pattern = Pattern::parse(source)
+            .map_err(|error| SchemaError::invalid(pointer, error.to_string()))?;
+        if pattern.as_str() != source {
+            self.note(
+                Rule::NonstandardRegex,
+                pointer,
+                format!("read the pattern as {}", text::quote(pattern.as_str())),
+            );
+        }
+        Ok(pattern)
+    }
+
+    /// Draft 7's `dependencies` is two keywords of today's.
+    fn dependencies(
+        &mut self,
+        subschema: &mut Subschema,
+        place: Place<'s>,
+    ) -> Result<(), SchemaError> {
+        let Value::Object(dependencies) = place.value else {
+            return Err(SchemaError::invalid(place.pointer, "`dependencies` must be an object"));
+        };
+        let (mut required, mut schemas) = (Map::new(), IndexMap::new());
+        for (name, value) in dependencies {
+            match value {
+                Value::Array(_) => drop(required.insert(name.clone(), value.clone())),
+                _ => drop(schemas.insert(name.clone(), self.subschema(place.child(name, value))?)),
+            }
+        }
+        if let Some(keyword) = keyword::find("dependentRequired").filter(|_| !required.is_empty()) {
+            let checked = operand::check(keyword, &required.into());
+            let checked =
+                checked.map_err(|message| SchemaError::invalid(&place.pointer, message))?;
+            self.insert(subschema, keyword.name, Operand::Data(checked.value.unwrap_or_default()));
+        }
+        if !schemas.is_empty() {
+            self.insert(subschema, "dependentSchemas", Operand::Named(schemas));
+        }
+        for keyword in ["dependentRequired", "dependentSchemas"] {
+            subschema.spellings.push((keyword, "dependencies".to_owned()));
+        }
+        Ok(())
+    }
+
+    pub(super) fn note_at(
+        &mut self,
+        rule: Rule,
+        subschema: &Subschema,
+        keyword: &str,
+        message: impl Into<String>,
+    ) {
+        self.note(rule, child_pointer(&subschema.pointer, keyword), message);
+    }
+}

@@ -1,0 +1,88 @@
+//! Which of the author's subschemas a node stands for.
+
+use serde_json::{Map, Value};
+
+use crate::json::Types;
+use crate::schema::document::{Document, SubschemaId};
+use crate::schema::keyword;
+
+/// A subschema, less what an enclosing union has already taken care of.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Part {
+    pub(crate) id: SubschemaId,
+    /// It stood beside a union and was moved into a branch. Its annotations stayed behind, and its
+    /// `$ref` and `allOf` are parts of their own.
+    pub(crate) inherited: bool,
+    pub(super) any_of_chosen: bool,
+    pub(super) one_of_chosen: bool,
+}
+
+impl Part {
+    pub(super) fn whole(id: SubschemaId) -> Self {
+        Self { id, inherited: false, any_of_chosen: false, one_of_chosen: false }
+    }
+
+    pub(crate) fn keeps(self, name: &str) -> bool {
+        match name {
+            "anyOf" => !self.any_of_chosen,
+            "oneOf" => !self.one_of_chosen,
+            "$ref" | "allOf" => !self.inherited,
+            _ => !self.inherited || !keyword::is_annotation(name),
+        }
+    }
+
+    /// The keywords that can refuse a value, other than those that only bring in more parts.
+    pub(super) fn rules(self, document: &Document) -> impl Iterator<Item = &str> {
+        let names = document[self.id].keywords.keys().map(String::as_str);
+        names.filter(move |name| {
+            self.keeps(name) && !keyword::is_annotation(name) && !matches!(*name, "$ref" | "allOf")
+        })
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Origin {
+    /// A value must pass all of these.
+    pub(crate) parts: Vec<Part>,
+    /// Set where the node is one type of several that its parts allow.
+    pub(crate) narrowed_to: Option<Types>,
+    /// Whether the type was inferred from `properties` or `items`.
+    pub(crate) type_is_implied: bool,
+    /// Whether the node is a union because `type` is a list.
+    pub(crate) is_type_list: bool,
+    /// The types that `type` names, beside an enum.
+    pub(crate) stated_types: Option<Types>,
+    /// Whether `allOf`, or keywords beside a `$ref`, were merged.
+    pub(crate) is_merged: bool,
+    /// The definitions that were merged into it.
+    pub(super) merged_definitions: Vec<usize>,
+    pub(crate) null_is_absent: bool,
+}
+
+impl Origin {
+    /// The one subschema that says exactly what the node says, if there is one.
+    pub(crate) fn sole(&self) -> Option<SubschemaId> {
+        match self.parts.as_slice() {
+            [part] if !part.inherited && self.narrowed_to.is_none() => Some(part.id),
+            _ => None,
+        }
+    }
+
+    /// The node as a JSON Schema that stands alone, without the description at its top.
+    pub(crate) fn render(&self, document: &Document) -> Map<String, Value> {
+        document.standalone(|refer| {
+            let render = |part: &Part| {
+                let chosen = |name: &str| part.keeps(name) && name != "description";
+                document.render_keywords(part.id, chosen, refer)
+            };
+            let mut parts: Vec<_> =
+                self.parts.iter().map(render).filter(|part| !part.is_empty()).collect();
+            let mut schema = match parts.len() {
+                0 | 1 => parts.pop().unwrap_or_default(),
+                _ => Map::from_iter([("allOf".to_owned(), parts.into())]),
+            };
+            schema.extend(self.narrowed_to.map(|types| ("type".to_owned(), types.keyword())));
+            schema
+        })
+    }
+}

@@ -1,0 +1,102 @@
+//! Small pieces of English shared by notes, feedback and descriptions.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+
+use serde_json::Value;
+
+/// Characters of someone else's text that a message may repeat.
+const EXCERPT: usize = 60;
+
+/// Cuts `text` to at most `limit` characters and marks the cut.
+pub(crate) fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(limit) {
+        Some((end, _)) => format!("{}…", &text[..end]).into(),
+        None => text.into(),
+    }
+}
+
+/// An excerpt of `text` as a JSON string, so that control characters stay inert.
+pub(crate) fn quote(text: &str) -> String {
+    Value::from(shorten(text, EXCERPT)).to_string()
+}
+
+/// `a`, `a or b`, `a, b or c`.
+pub(crate) fn join(items: impl IntoIterator<Item: Display>, conjunction: &str) -> String {
+    let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    match items.pop() {
+        Some(last) if !items.is_empty() => format!("{} {conjunction} {last}", items.join(", ")),
+        last => last.unwrap_or_default(),
+    }
+}
+
+/// The choices that a message offers, cut short when there are many.
+pub(crate) fn choices(items: impl IntoIterator<Item: Display>) -> String {
+    const SHOWN: usize = 12;
+    let mut items = items.into_iter();
+    let shown = items.by_ref().take(SHOWN);
+    let mut shown: Vec<String> =
+        shown.map(|item| shorten(&item.to_string(), EXCERPT).into_owned()).collect();
+    match items.count() {
+        0 => {}
+        more => shown.push(format!("{more} more")),
+    }
+    join(shown, "or")
+}
+
+/// `1 item`, `2 items`.
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    match (number, noun.strip_suffix('y')) {
+        (1, _) => format!("1 {noun}"),
+        (_, Some(stem)) => format!("{number} {stem}ies"),
+        (_, None) => format!("{number} {noun}s"),
+    }
+}
+
+/// The candidate that `name` is most likely a misspelling of.
+pub(crate) fn nearest<'a>(
+    name: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    fn letters(name: &str) -> String {
+        let kept = name.chars().filter(|c| c.is_alphanumeric()).take(128);
+        kept.flat_map(char::to_lowercase).collect()
+    }
+
+    let wanted = letters(name);
+    let tolerance = (wanted.chars().count() / 4).min(3);
+    candidates
+        .into_iter()
+        .filter(|candidate| *candidate != name)
+        .map(|candidate| (strsim::osa_distance(&wanted, &letters(candidate)), candidate))
+        .filter(|(distance, _)| *distance <= tolerance)
+        .min_by_key(|(distance, _)| *distance)
+        .map(|(_, candidate)| candidate)
+}
+
+/// ` Did you mean "x"?`, or nothing.
+pub(crate) fn suggestion<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    nearest(name, candidates)
+        .map(|near| format!(" Did you mean {}?", quote(near)))
+        .unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nearest_ignores_case_and_separators_but_not_meaning() {
+        let names = ["dish_name", "minutes", "id"];
+        assert_eq!(nearest("dishName", names), Some("dish_name"));
+        assert_eq!(nearest("mintues", names), Some("minutes"));
+        assert_eq!(nearest("ip", names), None);
+        assert_eq!(nearest("steam", names), None);
+    }
+
+    #[test]
+    fn long_lists_and_texts_are_cut() {
+        assert!(choices(1..=20).ends_with("11, 12 or 8 more"));
+        assert_eq!(shorten("naïve", 3), "naï…");
+    }
+}

@@ -1,0 +1,177 @@
+//! Compiles the normal form for the `jsonschema` crate, which gives every verdict.
+
+use std::cmp::Ordering;
+
+use jsonschema::paths::Location;
+use jsonschema::{Draft, Keyword, PatternOptions, ValidationError};
+use serde_json::{Map, Value, json};
+
+use crate::format::{self, NUMBER_FORMATS, STRING_FORMATS};
+use crate::json::{Json, Tree};
+use crate::pattern::Pattern;
+use crate::schema::SchemaError;
+use crate::schema::document::{Document, Operand, SubschemaId};
+use crate::schema::keyword::{self, FORMAT_BOUNDS};
+
+pub(super) type Compiled = jsonschema::Validator<Tree>;
+
+/// Stands in for `pattern` where matching may backtrack, so that it is charged to the work budget.
+const METERED_PATTERN: &str = "meteredPattern";
+
+/// The crate matches `patternProperties` itself, out of the budget's sight, so each key gets little.
+const BACKTRACKS_PER_KEY: usize = 2_000;
+
+/// The schema as a whole.
+pub(super) fn whole(document: &Document) -> Result<Compiled, SchemaError> {
+    fn nested(document: &Document, id: SubschemaId) -> Value {
+        rules(document, id, |_| true, |child| nested(document, child))
+    }
+    let bodies = document.definitions.iter().map(|definition| definition.body);
+    let is_referenced = |body: &SubschemaId| {
+        *body != document.root()
+            || document.subschemas.iter().any(|s| s.reference().is_some_and(|d| d.0 == 0))
+    };
+    let definitions: Map<_, _> = bodies
+        .filter(is_referenced)
+        .map(|body| (entry(body, None), nested(document, body)))
+        .collect();
+    let mut schema = nested(document, document.root());
+    if let Some(schema) = schema.as_object_mut().filter(|_| !definitions.is_empty()) {
+        schema.insert("$defs".to_owned(), definitions.into());
+    }
+    compile(document, &schema)
+}
+
+/// Every subschema, and every keyword that holds data, as a property named by [`entry`].
+/// One compilation then gives a verdict on any part: validate `{entry: value}`.
+pub(super) fn parts(document: &Document) -> Result<Compiled, SchemaError> {
+    let refer = |id: SubschemaId| json!({"$ref": reference(id)});
+    let (mut entries, mut definitions) = (Map::new(), Map::new());
+    for (index, subschema) in document.subschemas.iter().enumerate() {
+        let id = SubschemaId(index);
+        entries.insert(entry(id, None), refer(id));
+        definitions.insert(entry(id, None), rules(document, id, |_| true, refer));
+        for (name, operand) in &subschema.keywords {
+            if matches!(operand, Operand::Data(_) | Operand::Pattern(_))
+                && !keyword::is_annotation(name)
+            {
+                let needed = |other: &str| {
+                    other == name || (other == "format" && FORMAT_BOUNDS.contains(&name.as_str()))
+                };
+                entries.insert(entry(id, Some(name)), rules(document, id, needed, refer));
+            }
+        }
+    }
+    let schema = [("properties", entries), ("$defs", definitions)];
+    compile(document, &schema.into_iter().collect())
+}
+
+pub(super) fn entry(id: SubschemaId, keyword: Option<&str>) -> String {
+    format!("{}{}", id.0, keyword.unwrap_or_default())
+}
+
+fn reference(id: SubschemaId) -> String {
+    format!("#/$defs/{}", entry(id, None))
+}
+
+/// Those of the chosen keywords that can refuse a value.
+fn rules(
+    document: &Document,
+    id: SubschemaId,
+    chosen: impl Fn(&str) -> bool,
+    child: impl Fn(SubschemaId) -> Value,
+) -> Value {
+    if let Some(boolean) = document[id].boolean {
+        return boolean.into();
+    }
+    let rules = document[id].keywords.iter().filter_map(|(name, operand)| {
+        let name = match operand {
+            _ if keyword::is_annotation(name) || !chosen(name) => return None,
+            // The crate knows formats that Ajv does not.
+            Operand::Data(Value::String(format)) if name == "format" && !is_asserted(format) => {
+                return None;
+            }
+            Operand::Pattern(pattern) if !pattern.is_linear() => METERED_PATTERN,
+            _ => name,
+        };
+        Some((name, operand.render(&child, |definition| reference(document[definition].body))))
+    });
+    rules.collect()
+}
+
+fn is_asserted(format: &str) -> bool {
+    STRING_FORMATS.iter().any(|(name, _)| *name == format)
+        || NUMBER_FORMATS.iter().any(|(name, _)| *name == format)
+}
+
+fn compile(document: &Document, schema: &Value) -> Result<Compiled, SchemaError> {
+    let mut options = jsonschema::options_for::<Tree>()
+        .offline()
+        .with_draft(Draft::Draft202012)
+        .should_validate_formats(true)
+        .with_keyword(METERED_PATTERN, metered_pattern);
+    let uses = |keyword: &str, value: Option<&str>| {
+        let mut found = document.subschemas.iter().filter_map(|subschema| subschema.data(keyword));
+        found.any(|found| value.is_none_or(|value| found == value))
+    };
+    for &(name, check) in STRING_FORMATS.iter().filter(|(name, _)| uses("format", Some(name))) {
+        options = options.with_format(name, check);
+    }
+    for &(name, check) in NUMBER_FORMATS {
+        options = options.with_number_format(name, check);
+    }
+    let orders = [Ordering::is_ge, Ordering::is_le, Ordering::is_gt, Ordering::is_lt];
+    for (name, holds) in FORMAT_BOUNDS.into_iter().zip(orders).filter(|(name, _)| uses(name, None))
+    {
+        options = options
+            .with_keyword(name, move |parent, limit, _| Ok(format_bound(parent, limit, holds)));
+    }
+    let mut key_patterns = document.subschemas.iter().flat_map(|subschema| subschema.patterns());
+    options = if key_patterns.all(|(pattern, _)| pattern.is_linear()) {
+        options.with_pattern_options(PatternOptions::regex())
+    } else {
+        options
+            .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(BACKTRACKS_PER_KEY))
+    };
+    options.build(schema).map_err(|error| {
+        let reason = error.to_string();
+        SchemaError::invalid(
+            "",
+            format!("the schema does not compile: {}", crate::text::shorten(&reason, 200)),
+        )
+    })
+}
+
+type Custom = Box<dyn for<'i> Keyword<'i, Tree>>;
+
+fn metered_pattern<'a>(
+    _: &'a Map<String, Value>,
+    source: &'a Value,
+    _: Location,
+) -> Result<Custom, ValidationError<'a>> {
+    let pattern = Pattern::parse(source.as_str().unwrap_or_default());
+    let pattern = pattern.map_err(|error| ValidationError::custom(error.to_string()))?;
+    Ok(Box::new(OnStrings(move |text: &str| pattern.is_match(text))))
+}
+
+fn format_bound(parent: &Map<String, Value>, limit: &Value, holds: fn(Ordering) -> bool) -> Custom {
+    let owned =
+        |value: Option<&Value>| value.and_then(Value::as_str).unwrap_or_default().to_owned();
+    let (format, limit) = (owned(parent.get("format")), owned(Some(limit)));
+    Box::new(OnStrings(move |text: &str| format::compare(&format, text, &limit).is_none_or(holds)))
+}
+
+/// A keyword that tests strings and lets other values pass.
+struct OnStrings<F>(F);
+
+impl<'i, F: Fn(&str) -> bool + Send + Sync> Keyword<'i, Tree> for OnStrings<F> {
+    fn validate(&self, value: &'i Json<'i>) -> Result<(), ValidationError<'i>> {
+        self.is_valid(value)
+            .then_some(())
+            .ok_or_else(|| ValidationError::custom("the string is refused"))
+    }
+
+    fn is_valid(&self, value: &'i Json<'i>) -> bool {
+        !matches!(value, Json::String(text) if !self.0(text))
+    }
+}
