@@ -1,0 +1,173 @@
+//! Restates what was found in the author's value in the shape that the model wrote.
+
+use super::decode::choose;
+use super::{Codec, CodecId, ENTRY_KEY, ENTRY_VALUE, Field, Record, Role, Transform};
+use crate::json::{Json, Path, Step, Types};
+use crate::text;
+use crate::validate::{Complaint, Problem};
+
+/// A walk down the codec and the wire value together.
+struct Walk<'a> {
+    codec: &'a Codec,
+    at: CodecId,
+    /// `None` once the walk has left what the model wrote.
+    value: Option<&'a Json<'a>>,
+    path: Vec<Step>,
+    /// The record that holds the current place.
+    holder: Option<&'a Record>,
+}
+
+impl Codec {
+    /// The place in `wire` that a path in the decoded value stands for.
+    pub(crate) fn locate(&self, wire: &Json<'_>, path: &Path) -> Path {
+        Path(self.walk(wire, path).path)
+    }
+
+    pub(crate) fn restate(&self, wire: &Json<'_>, problem: &mut Problem) {
+        let walk = self.walk(wire, &problem.path);
+        match &mut problem.complaint {
+            Complaint::Unknown { nearest: Some(name) } => {
+                if let Some(field) = walk.holder.and_then(|record| record.property(name)) {
+                    name.clone_from(&field.wire_name);
+                }
+            }
+            Complaint::Kind | Complaint::Missing => {
+                if let Some(expected) = walk.expectation() {
+                    problem.expected = expected;
+                    walk.value.into_iter().for_each(|found| problem.set_found(found));
+                }
+            }
+            _ => {}
+        }
+        problem.path = Path(walk.path);
+    }
+
+    fn walk<'a>(&'a self, wire: &'a Json<'a>, path: &Path) -> Walk<'a> {
+        let mut walk =
+            Walk { codec: self, at: self.root, value: Some(wire), path: Vec::new(), holder: None };
+        for step in path.steps() {
+            walk.unwrap();
+            walk.step(step);
+        }
+        walk.unwrap();
+        walk
+    }
+}
+
+impl<'a> Walk<'a> {
+    fn enter(&mut self, step: Step, codec: CodecId) {
+        self.value = self.value.and_then(|value| match (&step, value) {
+            (Step::Key(key), _) => value.get(key),
+            (Step::Index(index), Json::Array(items)) => items.get(*index),
+            _ => None,
+        });
+        self.path.push(step);
+        self.at = codec;
+    }
+
+    fn enter_field(&mut self, field: &Field) {
+        self.enter(Step::Key(field.wire_name.clone()), field.codec);
+    }
+
+    /// Goes through what exists only on the wire, as far as the model wrote it.
+    fn unwrap(&mut self) {
+        loop {
+            match (&self.codec[self.at], self.value) {
+                (Transform::Definition(definition), _) => {
+                    self.at = self.codec.definitions[*definition]
+                }
+                (Transform::Union(branches), Some(value))
+                    if Types::of(value).meets(Types::CONTAINER | Types::STRING) =>
+                {
+                    let is_wrapped = |id| !matches!(&self.codec[id], Transform::Wrapper { key, .. } if value.get(key).is_none());
+                    match choose(branches, value).filter(|(branch, _)| is_wrapped(branch.codec)) {
+                        Some((branch, _)) => self.at = branch.codec,
+                        None => return,
+                    }
+                }
+                (Transform::Wrapper { key, inner }, Some(value))
+                    if value.get(key).is_some() && value.children().count() == 1 =>
+                {
+                    self.enter(Step::Key(key.clone()), *inner);
+                }
+                _ => return,
+            }
+        }
+    }
+
+    fn step(&mut self, step: &Step) {
+        self.holder = None;
+        match (&self.codec[self.at], step, self.value) {
+            (Transform::Object(record), Step::Key(key), _) => {
+                let stands_beside = self.value.is_some_and(|object| object.get(key).is_some());
+                match (record.property(key), record.field_for(Role::Carrier)) {
+                    (Some(field), _) => self.enter_field(field),
+                    (None, Some(carrier))
+                        if !stands_beside || record.by_wire_name.contains_key(key) =>
+                    {
+                        self.enter_field(carrier);
+                        self.unwrap();
+                        self.step(step);
+                    }
+                    (None, _) => self.enter(step.clone(), record.others.unwrap_or(CodecId::SAME)),
+                }
+                self.holder = Some(record);
+            }
+            (
+                Transform::Tuple { record, positions },
+                &Step::Index(index),
+                Some(Json::Object(_)),
+            ) => {
+                record
+                    .fields
+                    .get(index.min(*positions))
+                    .into_iter()
+                    .for_each(|field| self.enter_field(field));
+                if let Some(later) = index.checked_sub(*positions) {
+                    self.unwrap();
+                    self.step(&Step::Index(later));
+                }
+            }
+            (Transform::Entries(values), Step::Key(key), Some(Json::Array(entries))) => {
+                let is_for_key = |entry: &Json<'_>| matches!(entry.get(ENTRY_KEY), Some(Json::String(own)) if own == key);
+                match entries.iter().position(is_for_key) {
+                    Some(index) => {
+                        self.enter(Step::Index(index), CodecId::SAME);
+                        self.enter(Step::Key(ENTRY_VALUE.to_owned()), *values);
+                    }
+                    None => self.enter(step.clone(), *values),
+                }
+            }
+            (Transform::Array { positions, rest }, Step::Index(index), _) => {
+                self.enter(step.clone(), *positions.get(*index).unwrap_or(rest));
+            }
+            _ => self.enter(step.clone(), CodecId::SAME),
+        }
+    }
+
+    /// What belongs here, if the encoding makes that differ from what the author's schema says.
+    fn expectation(&self) -> Option<String> {
+        let wrote = |types: Types| self.value.is_some_and(|value| types.meets(Types::of(value)));
+        match &self.codec[self.at] {
+            Transform::Members(members) => {
+                Some(text::choices(members.iter().map(|(_, wire)| wire)))
+            }
+            Transform::Text if !wrote(Types::STRING) => Some("a string of JSON text".to_owned()),
+            Transform::Entries(_) if !wrote(Types::ARRAY) => {
+                Some(format!("an array of {{\"{ENTRY_KEY}\", \"{ENTRY_VALUE}\"}} entries"))
+            }
+            Transform::Tuple { .. } if !wrote(Types::OBJECT) => {
+                Some("an object with one property for each item".to_owned())
+            }
+            Transform::Wrapper { key, .. } => {
+                Some(format!("an object with only {}", text::quote(key)))
+            }
+            Transform::Union(branches) if !self.codec.skips(self.at) => {
+                let phrases: indexmap::IndexSet<String> =
+                    branches.iter().flat_map(|branch| branch.footprint.phrases()).collect();
+                Some(text::choices(phrases))
+            }
+            _ => None,
+        }
+    }
+}

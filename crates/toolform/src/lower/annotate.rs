@@ -1,0 +1,273 @@
+//! Puts a node's constraints, conditions and annotations on its declaration: as keywords where
+//! the dialect takes them, and otherwise in words.
+
+use serde_json::Value;
+
+use super::lowerer::{Declared, Halt, Lowered, Lowerer, NODE_WEIGHT};
+use super::verbatim::weight_of;
+use super::words;
+use crate::json::{Types, child_pointer};
+use crate::note::Rule;
+use crate::schema::keyword;
+use crate::shape::{Condition, Constraint, Kind, Node};
+use crate::target::Feature;
+use crate::target::objection::Position;
+
+impl Lowerer<'_> {
+    pub(super) fn annotated(&mut self, lowered: Lowered, node: &Node) -> Result<Lowered, Halt> {
+        self.annotated_at(lowered, node, Position::Nested)
+    }
+
+    pub(super) fn annotated_at(
+        &mut self,
+        mut lowered: Lowered,
+        node: &Node,
+        position: Position,
+    ) -> Result<Lowered, Halt> {
+        self.spend(NODE_WEIGHT)?;
+        self.note_implied_type(node);
+        if node.origin.is_merged {
+            self.note(
+                Rule::ComposedSchema,
+                &node.pointer,
+                "`allOf`, or a `$ref` and the keywords beside it, are merged into one schema",
+            );
+        }
+        for constraint in &node.constraints {
+            self.constrain(&mut lowered, node, constraint)?;
+        }
+        for condition in &node.conditions {
+            self.impose(&mut lowered, node, condition, position)?;
+        }
+        for (name, value) in &node.annotations {
+            self.remark(&mut lowered, node, name, value)?;
+        }
+        self.lead_with_description(&mut lowered.schema, node)?;
+        self.respell(&mut lowered.schema, position, &node.pointer);
+        if let Some(written) = node.origin.parts.iter().find(|part| !part.inherited) {
+            sort_like(
+                &mut lowered.schema,
+                self.document[written.id].keywords.keys().map(String::as_str),
+            );
+        }
+        Ok(lowered)
+    }
+
+    pub(super) fn note_implied_type(&mut self, node: &Node) {
+        if node.origin.type_is_implied {
+            self.note(
+                Rule::ImpliedType,
+                &node.pointer,
+                format!("it has no type, and is taken to be {}", node.types.phrase()),
+            );
+        }
+    }
+
+    pub(super) fn lead_with_description(
+        &mut self,
+        schema: &mut Declared,
+        node: &Node,
+    ) -> Result<(), Halt> {
+        if let Some(description) = &node.description {
+            self.spend(description.len())?;
+            self.prepend(schema, description);
+        }
+        Ok(())
+    }
+
+    fn constrain(
+        &mut self,
+        lowered: &mut Lowered,
+        node: &Node,
+        constraint: &Constraint,
+    ) -> Result<(), Halt> {
+        let Constraint { keyword, value, source } = constraint;
+        self.spend(weight_of(value))?;
+        // A keyword judges the wire's value, so it stays only where that has the same size and text.
+        let stays_true = match node.kind {
+            Kind::List { .. } => true,
+            Kind::Any => lowered.schema.get("anyOf").is_none(),
+            _ => lowered.footprint.is_identity() && lowered.schema.contains_key("type"),
+        };
+        let types = lowered.footprint.types();
+        if stays_true
+            && !lowered.schema.contains_key(*keyword)
+            && self.dialect.keyword_with(keyword, value, types).is_accepted()
+        {
+            lowered.schema.insert((*keyword).to_owned(), value.clone());
+        } else if !constraint.is_vacuous() {
+            let pointer = self.document[*source].pointer_to(keyword);
+            self.note(
+                Rule::UnsupportedConstraint,
+                &pointer,
+                format!("`{keyword}` is said in words, and checked when decoding"),
+            );
+            self.append(&mut lowered.schema, &constraint.sentence());
+        }
+        Ok(())
+    }
+
+    /// Whether a condition can stay as it is written, on a value that is not encoded.
+    pub(super) fn takes_condition(
+        &self,
+        condition: &Condition,
+        node: &Node,
+        position: Position,
+    ) -> bool {
+        let (dialect, source) = (self.dialect, &self.document[condition.source]);
+        let is_whole_schema = matches!(node.kind, Kind::Any)
+            && node.origin.sole() == Some(condition.source)
+            && !node.origin.is_merged;
+        condition.keywords.iter().all(|name| {
+            let means_the_same = match name.as_str() {
+                // These depend on neighbours, which merging changes.
+                "unevaluatedItems"
+                | "unevaluatedProperties"
+                | "$ref"
+                | "enum"
+                | "const"
+                | "type" => false,
+                "anyOf" => {
+                    dialect.takes_beside_any_of("type")
+                        && dialect.takes_beside_any_of("description")
+                }
+                "dependentRequired" | "dependentSchemas" | "propertyNames" | "contains"
+                | "minContains" | "maxContains" => true,
+                name => keyword::IN_PLACE.contains(&name) || (is_whole_schema && name != "pattern"),
+            };
+            means_the_same
+                && self.copies()
+                && dialect.takes(name)
+                && (position == Position::Nested || dialect.takes_at_root(name))
+                && source.keywords[name]
+                    .children()
+                    .into_iter()
+                    .all(|child| self.survey.takes(child))
+                && source
+                    .patterns()
+                    .iter()
+                    .all(|(pattern, _)| dialect.pattern(pattern.as_str()).is_accepted())
+        })
+    }
+
+    fn impose(
+        &mut self,
+        lowered: &mut Lowered,
+        node: &Node,
+        condition: &Condition,
+        position: Position,
+    ) -> Result<(), Halt> {
+        let clashes = |name: &str| lowered.schema.contains_key(name);
+        let has_room = !condition.keywords.iter().any(|name| clashes(name))
+            && !["$ref", "anyOf"].into_iter().any(clashes)
+            && crate::shape::companions(&condition.keywords[0]).iter().all(|name| !clashes(name));
+        if has_room
+            && lowered.footprint.is_identity()
+            && self.takes_condition(condition, node, position)
+        {
+            let chosen = |name: &str| condition.keywords.iter().any(|own| own == name);
+            lowered.schema.extend(self.copy_keywords(condition.source, chosen, position)?);
+            return Ok(());
+        }
+        let closes = self.document[condition.source]
+            .one("unevaluatedProperties")
+            .is_some_and(|rest| self.document.is_impossible(rest));
+        if closes
+            && condition.keywords == ["unevaluatedProperties"]
+            && !self.dialect.allows(Feature::OpenObject)
+        {
+            return Ok(());
+        }
+        let sentence = words::condition(self.document, condition);
+        self.spend(sentence.len())?;
+        let message = format!(
+            "`{}` is said in words, and checked when decoding",
+            condition.keywords.join("`, `")
+        );
+        self.note(Rule::UnsupportedConstraint, &condition.pointer, message);
+        self.append(&mut lowered.schema, &sentence);
+        Ok(())
+    }
+
+    fn remark(
+        &mut self,
+        lowered: &mut Lowered,
+        node: &Node,
+        name: &str,
+        value: &Value,
+    ) -> Result<(), Halt> {
+        self.spend(weight_of(value))?;
+        // A sample in the author's shape would mislead where the wire's differs.
+        let is_sample = matches!(name, "default" | "examples" | "example");
+        let stays_true = !is_sample || lowered.footprint.is_identity() || value.is_null();
+        let has_room = !lowered.schema.contains_key("$ref") || self.dialect.takes_beside_ref(name);
+        if stays_true && has_room && self.dialect.takes(name) {
+            self.edit_host(&mut lowered.schema, name, |host| {
+                drop(host.insert(name.to_owned(), value.clone()))
+            });
+            return Ok(());
+        }
+        let sentence =
+            words::annotation(name, value, node.description.as_deref().unwrap_or_default());
+        let fate = if sentence.is_some() { "said in words" } else { "left out" };
+        self.note(
+            Rule::UnsupportedAnnotation,
+            &child_pointer(&node.pointer, name),
+            format!("`{}` is {fate}", name.escape_debug()),
+        );
+        sentence.iter().for_each(|sentence| self.append(&mut lowered.schema, sentence));
+        Ok(())
+    }
+
+    /// Edits the schema that can hold the annotation `name`: `schema` itself, unless it is a
+    /// reference or a union that the dialect wants bare.
+    fn edit_host(&self, schema: &mut Declared, name: &str, edit: impl FnOnce(&mut Declared)) {
+        if schema.contains_key("$ref") && !self.dialect.takes_beside_ref(name) {
+            let reference = Value::from(std::mem::take(schema));
+            schema.insert("anyOf".to_owned(), vec![reference].into());
+        } else if !self.dialect.takes_beside_any_of(name)
+            && let Some(Value::Array(branches)) = schema.get_mut("anyOf")
+            && let Some(Value::Object(first)) =
+                branches.iter_mut().min_by_key(|branch| branch["type"] == Types::NULL.keyword())
+        {
+            return self.edit_host(first, name, edit);
+        }
+        edit(schema);
+    }
+
+    pub(super) fn append(&self, schema: &mut Declared, sentence: &str) {
+        self.describe(schema, |earlier| words::then(earlier, sentence));
+    }
+
+    pub(super) fn prepend(&self, schema: &mut Declared, text: &str) {
+        self.describe(schema, |later| {
+            if later.starts_with(text) { later.to_owned() } else { words::then(text, later) }
+        });
+    }
+
+    fn describe(&self, schema: &mut Declared, change: impl FnOnce(&str) -> String) {
+        self.edit_host(schema, "description", |host| {
+            let description =
+                change(host.get("description").and_then(Value::as_str).unwrap_or_default());
+            host.insert("description".to_owned(), description.into());
+        });
+    }
+}
+
+/// Puts keywords in the order in which the author wrote them, and the added ones after.
+pub(super) fn sort_like<'a>(schema: &mut Declared, order: impl Iterator<Item = &'a str>) {
+    let mut rest = std::mem::take(schema);
+    for name in order {
+        let stand_in = match name {
+            "oneOf" => "anyOf",
+            "const" => "enum",
+            other => other,
+        };
+        schema.extend(rest.shift_remove_entry(name).or_else(|| rest.shift_remove_entry(stand_in)));
+    }
+    // A type reads best before what depends on it.
+    if let Some((name, value)) = rest.shift_remove_entry("type") {
+        schema.shift_insert(0, name, value);
+    }
+    schema.append(&mut rest);
+}

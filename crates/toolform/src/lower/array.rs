@@ -1,0 +1,114 @@
+//! Lists and tuples.
+
+use serde_json::Value;
+
+use super::lowerer::{Halt, Lowered, Lowerer, typed};
+use super::record::{Others, Slot};
+use crate::codec::{CodecId, Footprint, Transform};
+use crate::json::Types;
+use crate::note::Rule;
+use crate::shape::{Kind, Node, NodeId};
+use crate::target::Feature;
+
+const LATER_ITEMS: &str = "more_items";
+
+impl Lowerer<'_> {
+    pub(super) fn array(&mut self, node: &Node) -> Result<Lowered, Halt> {
+        match &node.kind {
+            Kind::Tuple { positions, required, rest } if !self.dialect.takes("prefixItems") => {
+                self.note(
+                    Rule::TupleType,
+                    &node.pointer,
+                    "the tuple is declared as an object with one property for each position",
+                );
+                self.tuple_as_object(node, positions, *required, *rest)
+            }
+            kind => {
+                let (positions, rest) = kind.items().unwrap_or((&[], self.shape.root_id()));
+                let array = self.native_array(positions, rest)?;
+                self.annotated(array, node)
+            }
+        }
+    }
+
+    pub(super) fn list_of(&mut self, items: Lowered) -> Lowered {
+        let mut schema = typed(Types::ARRAY);
+        schema.insert("items".to_owned(), items.schema.into());
+        let footprint = Footprint::of_types(Types::ARRAY, items.footprint.is_identity());
+        self.lowered(
+            schema,
+            Transform::Array { positions: Vec::new(), rest: items.codec },
+            footprint,
+        )
+    }
+
+    fn native_array(&mut self, positions: &[NodeId], rest: NodeId) -> Result<Lowered, Halt> {
+        let positions =
+            positions.iter().map(|position| self.node(*position)).collect::<Result<Vec<_>, _>>()?;
+        let mut is_identity = positions.iter().all(|position| position.footprint.is_identity());
+        let (schemas, codecs): (Vec<Value>, Vec<CodecId>) =
+            positions.into_iter().map(|position| (position.schema.into(), position.codec)).unzip();
+        let mut schema = typed(Types::ARRAY);
+        schema.extend((!schemas.is_empty()).then(|| ("prefixItems".to_owned(), schemas.into())));
+
+        let mut rest_codec = CodecId::SAME;
+        let is_unsaid = self.shape[rest].origin.parts.is_empty() && self.shape.is_blank(rest);
+        if self.shape.is_never(rest) && self.dialect.allows(Feature::BooleanSchema) {
+            schema.insert("items".to_owned(), false.into());
+        } else if !(is_unsaid && self.dialect.allows(Feature::UntypedSchema)) {
+            let items = self.node(rest)?;
+            is_identity &= items.footprint.is_identity();
+            rest_codec = items.codec;
+            schema.insert("items".to_owned(), items.schema.into());
+            if self.shape.is_never(rest) && !self.takes_never() {
+                self.append(
+                    &mut schema,
+                    &format!("At most {}.", crate::text::count(codecs.len(), "item")),
+                );
+            }
+        }
+        let transform = Transform::Array { positions: codecs, rest: rest_codec };
+        Ok(self.lowered(schema, transform, Footprint::of_types(Types::ARRAY, is_identity)))
+    }
+
+    fn tuple_as_object(
+        &mut self,
+        node: &Node,
+        positions: &[NodeId],
+        required: usize,
+        rest: NodeId,
+    ) -> Result<Lowered, Halt> {
+        // An array ends before a position that nothing satisfies.
+        let reachable =
+            positions.iter().take_while(|position| !self.shape.is_never(**position)).count();
+        let goes_on = reachable == positions.len() && !self.shape.is_never(rest);
+        if reachable == 0 {
+            return self.text(node);
+        }
+        let mut slots = Vec::new();
+        for (at, &position) in positions[..reachable].iter().enumerate() {
+            let slot =
+                Slot::invented(&format!("item_{}", at + 1), self.node(position)?, at < required);
+            slots.push(Slot { node: Some(position), ..slot });
+        }
+        if goes_on {
+            let items = self.node(rest)?;
+            slots.push(Slot::invented(LATER_ITEMS, self.list_of(items), false));
+        }
+        let mut object = self.record(slots, Others::Closed);
+        self.prepend(&mut object.schema, "An array, with one property for each item.");
+        let transform = Transform::Tuple { record: object.record, positions: reachable };
+        let tuple = self.lowered(object.schema, transform, Footprint::of_keys(object.keys, false));
+
+        // The positions already say these.
+        let mut node = node.clone();
+        node.constraints.retain(|constraint| {
+            match (constraint.keyword, constraint.value.as_u64()) {
+                ("minItems", Some(least)) => least > required as u64,
+                ("maxItems", Some(_)) => goes_on,
+                _ => true,
+            }
+        });
+        self.annotated(tuple, &node)
+    }
+}

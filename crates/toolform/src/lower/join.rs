@@ -1,0 +1,111 @@
+//! Writes the branches of a union as one schema.
+
+use serde_json::{Map, Value};
+
+use super::lowerer::{Declared, Lowerer};
+use crate::json::Types;
+use crate::schema::keyword;
+use crate::target::Feature;
+
+impl Lowerer<'_> {
+    pub(super) fn join(&self, branches: Vec<Declared>, as_type_list: bool) -> Declared {
+        if as_type_list && self.fit_a_type_list(&branches) {
+            return type_list(branches);
+        }
+        let mut flat: Vec<Value> = Vec::new();
+        for mut branch in branches {
+            match (branch.len(), branch.get_mut("anyOf")) {
+                (1, Some(Value::Array(inner))) => flat.append(inner),
+                _ => flat.push(branch.into()),
+            }
+        }
+        let mut flat = Vec::from_iter(indexmap::IndexSet::<Value>::from_iter(flat));
+        if !self.dialect.allows(Feature::SharedFirstKey) {
+            lead_with_differences(&mut flat);
+        }
+        Declared::from_iter([("anyOf".to_owned(), flat.into())])
+    }
+
+    /// Whether each branch has types of its own, and keywords that concern only those.
+    fn fit_a_type_list(&self, branches: &[Declared]) -> bool {
+        let only_adds_null =
+            matches!(branches, [_, null] if null.len() == 1 && types(null) == Types::NULL);
+        let takes_enum = only_adds_null && self.dialect.allows(Feature::EnumBesideTypeList);
+        let (mut seen_types, mut seen_keywords) = (Types::NONE, std::collections::HashSet::new());
+        let fits = |branch: &Declared| {
+            let (own, earlier) = (types(branch), seen_types);
+            seen_types = seen_types | own;
+            own != Types::NONE
+                && !own.meets(earlier)
+                && branch.keys().all(|name| match name.as_str() {
+                    "type" => true,
+                    "enum" | "const" => takes_enum,
+                    // A format can be for strings or for numbers, so it must not be able to change hands.
+                    "format" => only_adds_null,
+                    name => {
+                        keyword::restricts(name) != Types::ALL
+                            && seen_keywords.insert(name.to_owned())
+                    }
+                })
+        };
+        self.dialect.allows(Feature::TypeList) && branches.iter().all(fits)
+    }
+}
+
+fn types(schema: &Declared) -> Types {
+    schema.get("type").into_iter().flat_map(Types::listed).collect()
+}
+
+fn type_list(branches: Vec<Declared>) -> Declared {
+    let names = branches
+        .iter()
+        .filter_map(|branch| branch.get("type"))
+        .flat_map(Types::listed)
+        .map(Types::keyword);
+    let names: Value = names.collect();
+    let keywords =
+        branches.into_iter().flatten().map(|(name, value)| match (name.as_str(), value) {
+            ("const", only) => ("enum".to_owned(), Value::Array(vec![only, Value::Null])),
+            ("enum", Value::Array(members)) => {
+                (name, members.into_iter().chain([Value::Null]).collect())
+            }
+            (_, value) => (name, value),
+        });
+    let mut schema: Declared = keywords.collect();
+    schema.insert("type".to_owned(), names);
+    schema
+}
+
+/// Where branches begin with the same property, moves one that tells them apart to the front.
+fn lead_with_differences(branches: &mut [Value]) {
+    fn properties(branch: &Value) -> impl Iterator<Item = (&String, &Value)> {
+        branch.get("properties").and_then(Value::as_object).into_iter().flat_map(Map::iter)
+    }
+    let mut uses = std::collections::HashMap::new();
+    for property in branches.iter().flat_map(properties) {
+        *uses.entry(property).or_insert(0) += 1;
+    }
+    let firsts: Vec<_> = branches.iter().filter_map(|branch| properties(branch).next()).collect();
+    if firsts.iter().collect::<std::collections::HashSet<_>>().len() == firsts.len() {
+        return;
+    }
+    let leaders: Vec<Option<String>> = branches
+        .iter()
+        .map(|branch| {
+            let own = properties(branch).filter(|property| uses[property] == 1);
+            let is_tag = |schema: &Value| schema.get("const").or(schema.get("enum")).is_some();
+            own.min_by_key(|(_, schema)| !is_tag(schema)).map(|(name, _)| name.clone())
+        })
+        .collect();
+    for (branch, leader) in branches.iter_mut().zip(leaders) {
+        let Some(leader) = leader else { continue };
+        if let Some(Value::Object(properties)) = branch.get_mut("properties")
+            && let Some(schema) = properties.shift_remove(&leader)
+        {
+            properties.shift_insert(0, leader.clone(), schema);
+        }
+        if let Some(Value::Array(required)) = branch.get_mut("required") {
+            required.sort_by_key(|name| *name != leader);
+        }
+    }
+}

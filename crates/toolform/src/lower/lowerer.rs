@@ -1,0 +1,235 @@
+//! One attempt at a lowering: its state, and the step from a node to its encoding.
+
+use indexmap::IndexSet;
+use serde_json::{Map, Value};
+
+use super::verbatim::Survey;
+use crate::codec::{Codec, CodecId, Footprint, Transform};
+use crate::json::Types;
+use crate::note::{Note, Rule};
+use crate::schema::Schema;
+use crate::schema::document::Document;
+use crate::shape::{Kind, Node, NodeId, Scalar, Shape};
+use crate::target::{Dialect, Feature};
+
+/// Nodes that may be open at once, one inside the other.
+const MOST_FRAMES: usize = 100;
+
+/// What a node is taken to add to a declaration, in bytes, besides its text.
+pub(super) const NODE_WEIGHT: usize = 32;
+
+pub(super) type Declared = Map<String, Value>;
+
+/// A node as the dialect takes it.
+#[derive(Debug, Clone)]
+pub(super) struct Lowered {
+    pub(super) schema: Declared,
+    pub(super) codec: CodecId,
+    pub(super) footprint: Footprint,
+}
+
+/// How far an attempt may go before it resorts to text.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Allowance {
+    /// Containers, one inside the other.
+    pub(super) levels: usize,
+    /// Definitions written out, one inside the other.
+    pub(super) references: usize,
+    /// Members of one enum.
+    pub(super) members: usize,
+    /// Whether recursive definitions may stay references.
+    pub(super) recursion: bool,
+    /// Whether the root is referred to as a definition rather than as `#`.
+    pub(super) root_is_named: bool,
+}
+
+impl Allowance {
+    pub(super) const FULL: Self = Self {
+        levels: usize::MAX,
+        references: usize::MAX,
+        members: usize::MAX,
+        recursion: true,
+        root_is_named: false,
+    };
+}
+
+/// How far an attempt went, in the terms of [`Allowance`].
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Reach {
+    pub(super) levels: usize,
+    pub(super) references: usize,
+    pub(super) members: usize,
+}
+
+/// Why an attempt was given up.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Halt {
+    TooLarge,
+    /// The root is declared otherwise at the top than where it recurs.
+    RootNeedsName,
+    /// The encodings of recursive definitions keep changing each other.
+    Unsettled,
+}
+
+/// What lowering the root, or one definition, found on the way.
+#[derive(Debug, Default)]
+pub(super) struct Findings {
+    pub(super) notes: IndexSet<Note>,
+    pub(super) references: IndexSet<usize>,
+}
+
+pub(super) struct Lowerer<'a> {
+    pub(super) dialect: &'a Dialect,
+    pub(super) document: &'a Document,
+    pub(super) shape: &'a Shape,
+    pub(super) survey: &'a Survey<'a>,
+    pub(super) allowance: Allowance,
+    pub(super) reach: Reach,
+    pub(super) codec: Codec,
+    pub(super) findings: Findings,
+    /// What each definition that stays a reference puts on the wire, as far as is known.
+    pub(super) footprints: Vec<Footprint>,
+    /// The definitions being written out, outermost first.
+    pub(super) inlining: Vec<usize>,
+    pub(super) room: usize,
+    levels: usize,
+    frames: usize,
+}
+
+impl<'a> Lowerer<'a> {
+    pub(super) fn new(
+        schema: &'a Schema,
+        dialect: &'a Dialect,
+        survey: &'a Survey<'a>,
+        allowance: Allowance,
+    ) -> Self {
+        let shape = schema.shape();
+        let definitions = shape.definitions().len();
+        Self {
+            dialect,
+            document: schema.document(),
+            shape,
+            survey,
+            allowance,
+            reach: Reach::default(),
+            codec: Codec::new(definitions),
+            findings: Findings::default(),
+            footprints: vec![Footprint::NOTHING; definitions],
+            inlining: Vec::new(),
+            room: 8 * survey.weight() + (32 << 10),
+            levels: 0,
+            frames: 0,
+        }
+    }
+
+    pub(super) fn note(&mut self, rule: Rule, pointer: &str, message: impl Into<String>) {
+        self.findings.notes.insert(Note::new(rule, pointer, message));
+    }
+
+    /// Charges the size budget, which keeps copies from growing exponentially.
+    pub(super) fn spend(&mut self, bytes: usize) -> Result<(), Halt> {
+        self.room = self.room.checked_sub(bytes).ok_or(Halt::TooLarge)?;
+        Ok(())
+    }
+
+    pub(super) fn lowered(
+        &mut self,
+        schema: Declared,
+        transform: Transform,
+        footprint: Footprint,
+    ) -> Lowered {
+        Lowered { schema, codec: self.codec.add(transform, footprint.is_identity()), footprint }
+    }
+
+    pub(super) fn node(&mut self, id: NodeId) -> Result<Lowered, Halt> {
+        if let Some(as_written) = self.as_written(id)? {
+            return Ok(as_written);
+        }
+        let node = &self.shape[id];
+        let nests =
+            !matches!(node.kind, Kind::Any | Kind::Never | Kind::Scalar { .. } | Kind::Enum { .. });
+        let is_container = node.kind.members().is_some() || node.kind.items().is_some();
+        if (nests && self.frames >= MOST_FRAMES)
+            || (is_container && self.levels >= self.allowance.levels)
+        {
+            self.note(
+                Rule::OversizedSchema,
+                &node.pointer,
+                "too deep or too large, so it is declared as JSON text",
+            );
+            return self.text(node);
+        }
+        self.frames += 1;
+        let lowered =
+            if is_container { self.below(|lowerer| lowerer.rebuild(id)) } else { self.rebuild(id) };
+        self.frames -= 1;
+        lowered
+    }
+
+    /// Runs `lower` one level further down.
+    pub(super) fn below<T>(&mut self, lower: impl FnOnce(&mut Self) -> T) -> T {
+        self.levels += 1;
+        self.reach.levels = self.reach.levels.max(self.levels);
+        let lowered = lower(self);
+        self.levels -= 1;
+        lowered
+    }
+
+    fn rebuild(&mut self, id: NodeId) -> Result<Lowered, Halt> {
+        let node = &self.shape[id];
+        let lowered = match &node.kind {
+            Kind::Any => self.any(node),
+            Kind::Never => self.never(),
+            Kind::Scalar { scalar } => self.scalar(*scalar),
+            Kind::Enum { members } => self.members(members, node)?,
+            Kind::List { .. } | Kind::Tuple { .. } => return self.array(node),
+            Kind::Map { .. } | Kind::Object { .. } => return self.object(node),
+            Kind::Union { branches, exclusive } => self.union_of(node, branches, *exclusive)?,
+            Kind::Reference { definition } => return self.reference(node, *definition),
+        };
+        self.annotated(lowered, node)
+    }
+
+    pub(super) fn scalar(&mut self, scalar: Scalar) -> Lowered {
+        if scalar == Scalar::Null && !self.dialect.allows(Feature::NullType) {
+            return self.listed(&[Value::Null], None, "");
+        }
+        Lowered {
+            schema: typed(scalar.types()),
+            codec: CodecId::SAME,
+            footprint: Footprint::of_types(scalar.types(), true),
+        }
+    }
+
+    /// Reached only where the place cannot be left out, as for the items of an empty list.
+    fn never(&mut self) -> Lowered {
+        let mut lowered = self.scalar(Scalar::String);
+        if self.takes_never() {
+            lowered.schema = Declared::from_iter([("not".to_owned(), Value::from(Map::new()))]);
+        }
+        lowered
+    }
+
+    pub(super) fn takes_never(&self) -> bool {
+        self.dialect.takes("not") && self.dialect.allows(Feature::UntypedSchema)
+    }
+
+    /// A string that holds the node's value as JSON, described by the node's own schema.
+    pub(super) fn text(&mut self, node: &Node) -> Result<Lowered, Halt> {
+        let sentence = self.text_sentence(node);
+        self.spend(NODE_WEIGHT + sentence.len())?;
+        let mut lowered = self.bare_text(&sentence);
+        self.lead_with_description(&mut lowered.schema, node)?;
+        Ok(lowered)
+    }
+
+    pub(super) fn bare_text(&mut self, sentence: &str) -> Lowered {
+        let mut schema = typed(Types::STRING);
+        self.append(&mut schema, sentence);
+        self.lowered(schema, Transform::Text, Footprint::of_types(Types::STRING, false))
+    }
+}
+
+pub(super) fn typed(types: Types) -> Declared {
+    Declared::from_iter([("type".to_owned(), types.keyword())])
+}

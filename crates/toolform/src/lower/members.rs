@@ -1,0 +1,133 @@
+//! Enums, and stand-ins for the members that a dialect refuses.
+
+use indexmap::IndexMap;
+use serde_json::Value;
+
+use super::lowerer::{Declared, Halt, Lowered, Lowerer, typed};
+use super::verbatim::weight_of;
+use crate::codec::{CodecId, Footprint, Transform};
+use crate::json::Types;
+use crate::names::Namespace;
+use crate::note::Rule;
+use crate::shape::Node;
+use crate::target::measure::characters;
+use crate::target::{Feature, Limit};
+
+impl Lowerer<'_> {
+    pub(super) fn members(&mut self, members: &[Value], node: &Node) -> Result<Lowered, Halt> {
+        self.spend(members.iter().map(weight_of).sum())?;
+        let mut lowered = self.listed(members, node.origin.stated_types, &node.pointer);
+        let was_const = node.origin.parts.iter().any(|part| self.document[part.id].has("const"));
+        if let Some(Value::Array(members)) =
+            lowered.schema.get("enum").filter(|_| was_const && self.dialect.takes("const"))
+            && let [only] = members.as_slice()
+        {
+            lowered.schema.insert("const".to_owned(), only.clone());
+            lowered.schema.shift_remove("enum");
+        }
+        Ok(lowered)
+    }
+
+    /// An enum of `members`. `stated` are the types that the author gave it.
+    pub(super) fn listed(
+        &mut self,
+        members: &[Value],
+        stated: Option<Types>,
+        pointer: &str,
+    ) -> Lowered {
+        let mut taken: Namespace = members.iter().filter_map(Value::as_str).collect();
+        let mut legend = Vec::new();
+        let mut wire = Vec::new();
+        for member in members {
+            if self.dialect.lacks_for_member(member).is_none() {
+                wire.push(member.clone());
+                continue;
+            }
+            let stand_in = taken.claim(&stand_in(member));
+            if serde_json::from_str::<Value>(&stand_in).ok().as_ref() != Some(member) {
+                legend.push(format!("\"{stand_in}\" stands for {member}."));
+            }
+            wire.push(stand_in.into());
+        }
+        let is_identity = wire == members;
+        let mut schema = self.enum_schema(&wire, stated, pointer);
+        legend.iter().for_each(|sentence| self.append(&mut schema, sentence));
+        if is_identity {
+            return Lowered {
+                schema,
+                codec: CodecId::SAME,
+                footprint: Footprint::of_literals(wire, true),
+            };
+        }
+        self.note(
+            Rule::UnsupportedMember,
+            pointer,
+            "members that the target refuses are declared as strings that map back",
+        );
+        let pairs: Vec<(Value, Value)> = members.iter().cloned().zip(wire).collect();
+        let footprint = |unchanged: bool| {
+            let alike = pairs.iter().filter(|(member, wire)| (member == wire) == unchanged);
+            Footprint::of_literals(alike.map(|(_, wire)| wire.clone()).collect(), unchanged)
+        };
+        let footprint = Footprint::union(&[footprint(true), footprint(false)]);
+        self.lowered(schema, Transform::Members(pairs), footprint)
+    }
+
+    fn enum_schema(&mut self, members: &[Value], stated: Option<Types>, pointer: &str) -> Declared {
+        let mut types: Types = members.iter().map(Types::of_value).collect();
+        if types.meets(Types::NUMBER)
+            && (types.meets(Types::FRACTION)
+                || stated.is_some_and(|stated| stated.includes(Types::NUMBER)))
+        {
+            types = types | Types::NUMBER;
+        }
+        let is_listed = self.has_room_for(members);
+        let of = |types: Types, members: &[Value]| {
+            let mut schema = typed(types);
+            schema.extend(
+                (is_listed && types != Types::NULL).then(|| ("enum".to_owned(), members.into())),
+            );
+            schema
+        };
+        let takes_list = self.dialect.allows(Feature::TypeList)
+            && self.dialect.allows(Feature::EnumBesideTypeList);
+        let mut schema = if types.each().count() == 1 || takes_list {
+            of(types, members)
+        } else {
+            let mut by_type: IndexMap<Types, Vec<Value>> =
+                types.each().map(|one| (one, Vec::new())).collect();
+            for (one, alike) in &mut by_type {
+                alike.extend(
+                    members.iter().filter(|member| one.meets(Types::of_value(member))).cloned(),
+                );
+            }
+            self.join(by_type.iter().map(|(one, alike)| of(*one, alike)).collect(), false)
+        };
+        if is_listed {
+            self.reach.members = self.reach.members.max(members.len());
+        } else {
+            self.note(
+                Rule::OversizedSchema,
+                pointer,
+                "the enum is past the target's limits, so its members are said in words",
+            );
+            let members: Vec<String> = members.iter().map(Value::to_string).collect();
+            self.append(&mut schema, &format!("One of: {}.", members.join(", ")));
+        }
+        schema
+    }
+
+    fn has_room_for(&self, members: &[Value]) -> bool {
+        // One more, for the null that an optional property adds.
+        let is_long = members.len() + 1 > self.dialect.allowance(Limit::LongEnumMembers);
+        let length = || members.iter().map(characters).sum::<usize>() + "null".len();
+        members.len() <= self.allowance.members
+            && !(is_long && length() > self.dialect.allowance(Limit::LongEnumCharacters))
+    }
+}
+
+/// A string that every dialect takes, and that looks like `member`.
+fn stand_in(member: &Value) -> String {
+    let text = member.as_str().map_or_else(|| member.to_string(), str::to_owned);
+    if text.is_empty() { "empty".to_owned() } else { text.replace('"', "'").replace('\n', " ") }
+}

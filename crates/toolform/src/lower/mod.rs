@@ -1,0 +1,124 @@
+//! Rewrites a schema for a dialect. One pass gives the declaration, its codec and the notes.
+//!
+//! Lowering asks the dialect what it takes, and never which provider it is.
+
+mod annotate;
+mod array;
+mod definitions;
+mod join;
+mod lowerer;
+mod members;
+mod object;
+mod record;
+mod root;
+mod union;
+mod verbatim;
+mod words;
+
+use serde_json::Value;
+
+use self::lowerer::{Allowance, Halt, Lowerer, Reach};
+use self::verbatim::Survey;
+pub(crate) use self::words::then;
+use crate::codec::Codec;
+use crate::note::Note;
+use crate::schema::Schema;
+use crate::target::measure::Size;
+use crate::target::{Dialect, Limit};
+
+/// What a schema describes, which decides what its root must be.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    /// An object, where one that says nothing means a tool without parameters.
+    Arguments,
+    /// An object that the model writes as its answer.
+    Answer,
+    /// A tool's result. With a key, anything but an object is wrapped in one.
+    Result { wrapper: Option<&'static str> },
+}
+
+#[derive(Debug)]
+pub(crate) struct Lowering {
+    /// In the spelling of JSON Schema, whatever the dialect's own.
+    pub(crate) schema: Value,
+    pub(crate) codec: Codec,
+    pub(crate) notes: Vec<Note>,
+}
+
+/// The schema cannot be brought within a limit without giving up all of its structure.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Misfit(pub(crate) Option<Limit>);
+
+/// Lowers with as little left to JSON text as the dialect's limits and the size budget allow.
+///
+/// Wrappers add depth and members after the fact, so each attempt is measured when it is done, and
+/// the next one is allowed less.
+pub(crate) fn lower(
+    schema: &Schema,
+    dialect: &Dialect,
+    purpose: Purpose,
+) -> Result<Lowering, Misfit> {
+    lower_within(schema, dialect, purpose, Allowance::FULL.levels)
+}
+
+/// The same, with every container below `levels` as JSON text.
+pub(crate) fn lower_within(
+    schema: &Schema,
+    dialect: &Dialect,
+    purpose: Purpose,
+    levels: usize,
+) -> Result<Lowering, Misfit> {
+    let survey = Survey::new(schema, dialect);
+    let mut allowance = Allowance { levels, ..Allowance::FULL };
+    loop {
+        let mut lowerer = Lowerer::new(schema, dialect, &survey, allowance);
+        let outcome = lowerer.whole(purpose);
+        let reach = lowerer.reach;
+        let exceeded = match outcome {
+            Ok((schema, notes)) => {
+                let mut amounts = Size::of(&schema).amounts().into_iter();
+                match amounts.find(|(limit, amount)| *amount > dialect.allowance(*limit)) {
+                    Some((limit, _)) => Some(limit),
+                    None => return Ok(Lowering { schema, codec: lowerer.codec, notes }),
+                }
+            }
+            Err(Halt::TooLarge) => None,
+            Err(Halt::RootNeedsName) => {
+                allowance.root_is_named = true;
+                continue;
+            }
+            Err(Halt::Unsettled) => {
+                allowance.recursion = false;
+                continue;
+            }
+        };
+        // A strict mode is not worth a root that is only JSON text, since there is a plain one.
+        let fewest_levels = usize::from(dialect.is_strict());
+        allowance = allowance.reduced(reach, exceeded, fewest_levels).ok_or(Misfit(exceeded))?;
+    }
+}
+
+impl Allowance {
+    /// What to try after an attempt that went as far as `reach`.
+    fn reduced(self, reach: Reach, exceeded: Option<Limit>, fewest_levels: usize) -> Option<Self> {
+        let less = |amount: usize| amount * 3 / 4;
+        match exceeded {
+            Some(Limit::EnumMembers | Limit::Characters) if reach.members > 0 => {
+                Some(Self { members: (reach.members - 1).min(reach.members * 9 / 10), ..self })
+            }
+            Some(Limit::Depth | Limit::Nesting) if reach.levels > fewest_levels => {
+                Some(Self { levels: (reach.levels - 1).min(32), ..self })
+            }
+            _ if reach.references > 0 => {
+                Some(Self { references: less(reach.references).min(8), ..self })
+            }
+            _ if reach.levels > fewest_levels => {
+                Some(Self { levels: less(reach.levels).max(fewest_levels), ..self })
+            }
+            _ if self.levels > fewest_levels => {
+                Some(Self { levels: (self.levels - 1).min(32), ..self })
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,364 @@
+//! Objects, maps, and objects that are both.
+
+use serde_json::{Map, Value};
+
+use super::lowerer::{Declared, Halt, Lowered, Lowerer};
+use super::record::{Others, Slot};
+use crate::codec::{CodecId, ENTRY_KEY, ENTRY_VALUE, Footprint, Role, Transform};
+use crate::json::Types;
+use crate::names::Namespace;
+use crate::note::Rule;
+use crate::shape::{Entries, Kind, Listing, Node, NodeId, Property, Scalar};
+use crate::target::objection::Position;
+use crate::target::{Feature, Limit};
+use crate::text;
+
+const CARRIER: &str = "other_properties";
+
+/// What an object that lists no properties and says nothing of other keys is taken to hold.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Unsaid {
+    Nothing,
+    Anything,
+}
+
+/// The keys that an object has beside its named ones.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Extras {
+    Forbidden,
+    /// Allowed only because nothing forbids them.
+    Tolerated,
+    /// Wanted, with any value.
+    Free,
+    /// Wanted, with values of some shape.
+    Typed,
+}
+
+const NO_ENTRIES: &Entries = &Entries { patterns: Vec::new(), rest: None };
+
+impl Lowerer<'_> {
+    fn takes_other_keys(&self) -> bool {
+        self.dialect.allows(Feature::OpenObject)
+    }
+
+    fn extras(&self, properties: &[Property], others: &Entries, unsaid: Unsaid) -> Extras {
+        let lists_some =
+            properties.iter().any(|property| property.listing != Listing::OnlyRequired);
+        match others.rest {
+            _ if others.patterns.iter().any(|entry| !self.shape.is_never(entry.node)) => {
+                Extras::Typed
+            }
+            Some(rest) if self.shape.is_never(rest) => Extras::Forbidden,
+            Some(rest) if self.shape.is_blank(rest) => Extras::Free,
+            Some(_) => Extras::Typed,
+            None if lists_some || unsaid == Unsaid::Nothing => Extras::Tolerated,
+            None => Extras::Free,
+        }
+    }
+
+    pub(super) fn object(&mut self, node: &Node) -> Result<Lowered, Halt> {
+        let (properties, others) = node.kind.members().unwrap_or((&[], NO_ENTRIES));
+        let lists_none =
+            properties.iter().all(|property| property.listing == Listing::OnlyRequired);
+        let extras = self.extras(properties, others, Unsaid::Anything);
+        let is_empty = properties.iter().all(|property| self.shape.is_never(property.node));
+        let as_text = match extras {
+            Extras::Free => lists_none && !self.takes_other_keys(),
+            Extras::Forbidden | Extras::Tolerated => {
+                is_empty && !self.dialect.allows(Feature::EmptyObject)
+            }
+            Extras::Typed => false,
+        };
+        if as_text {
+            self.note(
+                Rule::FreeFormObject,
+                &node.pointer,
+                "an object with no listed properties is declared as JSON text",
+            );
+            self.note_implied_type(node);
+            return self.text(node);
+        }
+        if extras == Extras::Typed && properties.is_empty() && !self.takes_keys_of(others) {
+            self.note(
+                Rule::MapType,
+                &node.pointer,
+                "the map is declared as a list of keys and values",
+            );
+            let entries = self.entries(others)?;
+            return self.annotated(entries, node);
+        }
+        self.listed_object(node, Unsaid::Anything, Position::Nested)
+    }
+
+    /// Whether the dialect has the keywords to describe these members where they stand.
+    fn takes_keys_of(&self, others: &Entries) -> bool {
+        let takes_pattern = |pattern| {
+            self.dialect.takes("patternProperties") && self.dialect.pattern(pattern).is_accepted()
+        };
+        self.takes_other_keys()
+            && (others.rest.is_none() || self.dialect.takes("additionalProperties"))
+            && others.patterns.iter().all(|entry| takes_pattern(entry.pattern()))
+    }
+
+    /// An object that stays an object on the wire.
+    pub(super) fn listed_object(
+        &mut self,
+        node: &Node,
+        unsaid: Unsaid,
+        position: Position,
+    ) -> Result<Lowered, Halt> {
+        let (properties, others) = node.kind.members().unwrap_or((&[], NO_ENTRIES));
+        let is_legal = |name: &str| self.dialect.property_name(name).is_accepted();
+        let keeps_names = properties.iter().all(|property| is_legal(&property.name));
+        // An open object needs no property for a name that `required` can give by itself.
+        let lists_required = !(self.takes_keys_of(others)
+            && keeps_names
+            && self.dialect.allows(Feature::UnlistedRequired));
+        let (named, conditional): (Vec<_>, Vec<_>) =
+            properties.iter().partition(|property| property.listing != Listing::Conditional);
+        let (named, unlisted): (Vec<_>, Vec<_>) = named
+            .into_iter()
+            .partition(|property| lists_required || property.listing == Listing::Listed);
+
+        let mut left_out = Vec::new();
+        let mut slots = self.slots(&named, &mut left_out)?;
+        let mut is_plain =
+            keeps_names && slots.iter().all(|slot| slot.value.footprint.is_identity());
+        let keeps_conditions = is_plain
+            && self.takes_keys_of(others)
+            && node
+                .conditions
+                .iter()
+                .all(|condition| self.takes_condition(condition, node, position));
+        if !keeps_conditions {
+            slots.extend(self.slots(&conditional, &mut left_out)?);
+            is_plain &= slots.iter().all(|slot| slot.value.footprint.is_identity());
+        }
+
+        let others = match self.extras(properties, others, unsaid) {
+            Extras::Forbidden => Others::Closed,
+            Extras::Tolerated if self.takes_other_keys() => Others::Unsaid,
+            Extras::Tolerated => {
+                self.note(
+                    Rule::OpenObject,
+                    &node.pointer,
+                    "the object says nothing about other keys, so it is declared closed",
+                );
+                Others::Closed
+            }
+            extras => match self.others_in_place(others, keeps_names, is_plain)? {
+                Some(in_place) => in_place,
+                None => {
+                    slots.extend(self.slots(&unlisted, &mut left_out)?);
+                    slots.push(self.carrier(node, properties, others, extras)?);
+                    Others::Closed
+                }
+            },
+        };
+        let is_open = !matches!(others, Others::Closed);
+        let mut object = self.record(slots, others);
+        if object.is_identity && self.dialect.allows(Feature::OptionalProperty) {
+            self.keep_written_required(&mut object.schema, node);
+        }
+        if is_open && !unlisted.is_empty() {
+            let required = object.schema.entry("required").or_insert(Value::Array(Vec::new()));
+            let unlisted = unlisted.iter().map(|property| Value::from(property.name.as_str()));
+            let missing: Vec<Value> = unlisted
+                .filter(|name| !required.as_array().is_some_and(|listed| listed.contains(name)))
+                .collect();
+            required
+                .as_array_mut()
+                .into_iter()
+                .for_each(|listed| listed.extend_from_slice(&missing));
+        }
+        if matches!(node.kind, Kind::Map { .. }) && is_open && !self.was_written(node, "properties")
+        {
+            object.schema.retain(|name, value| {
+                name != "properties" || value.as_object().is_some_and(|listed| !listed.is_empty())
+            });
+        }
+        left_out.iter().for_each(|sentence| self.append(&mut object.schema, sentence));
+        let object = self.object_of(object);
+        self.annotated_at(object, node, position)
+    }
+
+    fn was_written(&self, node: &Node, keyword: &str) -> bool {
+        node.origin.parts.iter().any(|part| self.document[part.id].has(keyword))
+    }
+
+    /// The author's own `required` has the same names, and keeps its order.
+    fn keep_written_required(&self, schema: &mut Declared, node: &Node) {
+        let count = |list: Option<&Value>| list.and_then(Value::as_array).map_or(0, Vec::len);
+        let written = node.origin.sole().and_then(|source| self.document[source].data("required"));
+        if let Some(written) = written
+            .filter(|_| !node.origin.is_merged && count(written) == count(schema.get("required")))
+        {
+            schema.insert("required".to_owned(), written.clone());
+        }
+    }
+
+    /// Lowers properties. Of one that is left out, what the author said goes into `left_out`.
+    fn slots(
+        &mut self,
+        properties: &[&Property],
+        left_out: &mut Vec<String>,
+    ) -> Result<Vec<Slot>, Halt> {
+        let mut slots = Vec::new();
+        for property in properties {
+            let (node, name) = (&self.shape[property.node], text::quote(&property.name));
+            self.spend(property.name.len())?;
+            if self.shape.is_never(property.node)
+                && !(self.takes_never() && property.listing == Listing::Listed)
+            {
+                self.note(
+                    Rule::ImpossibleValue,
+                    &node.pointer,
+                    format!("no value can satisfy {name}, so it is left out"),
+                );
+                left_out.extend(
+                    node.description
+                        .iter()
+                        .map(|description| format!("Never give {name} ({description}).")),
+                );
+                continue;
+            }
+            match property.listing {
+                Listing::Listed => {}
+                Listing::OnlyRequired => self.note(Rule::UnlistedRequired, &node.pointer, format!("the required name {name} is declared as a property")),
+                Listing::Conditional => self.note(Rule::ConditionalProperty, &node.pointer, format!("{name} is declared as an optional property, with the schema that its conditional gives")),
+            }
+            let value = match self.sheds_null(property) {
+                true => self.without_null(property.node)?,
+                false => self.node(property.node)?,
+            };
+            slots.push(Slot {
+                name: property.name.clone(),
+                value,
+                is_required: property.required,
+                role: Role::Property,
+                node: Some(property.node),
+                is_guarded: property.listing == Listing::Conditional,
+            });
+        }
+        Ok(slots)
+    }
+
+    /// Where unions are rationed, a property whose null only means "absent" does without it.
+    fn sheds_null(&self, property: &Property) -> bool {
+        !property.required
+            && self.shape[property.node].origin.null_is_absent
+            && self.dialect.allows(Feature::OptionalProperty)
+            && self.dialect.limits.contains_key(&Limit::UnionParameters)
+    }
+
+    /// The keywords for members that stand beside the listed ones, if they can.
+    fn others_in_place(
+        &mut self,
+        others: &Entries,
+        keeps_names: bool,
+        is_plain: bool,
+    ) -> Result<Option<Others>, Halt> {
+        // Beside a renamed property, another key could be mistaken for it.
+        if !self.takes_keys_of(others) || !keeps_names {
+            return Ok(None);
+        }
+        let (mut keywords, mut patterns) = (Declared::new(), Map::new());
+        let mut rest = (CodecId::SAME, true);
+        let mut is_identity = is_plain;
+        for entry in &others.patterns {
+            let value = self.node(entry.node)?;
+            is_identity &= value.footprint.is_identity() && !patterns.contains_key(entry.pattern());
+            patterns.insert(entry.pattern().to_owned(), value.schema.into());
+        }
+        if let Some(id) = others.rest {
+            let value =
+                match self.shape[id].origin.sole().and_then(|source| self.document[source].boolean)
+                {
+                    _ if self.shape.is_never(id) => false.into(),
+                    Some(boolean) => boolean.into(),
+                    None => {
+                        let value = self.node(id)?;
+                        rest = (value.codec, value.footprint.is_identity());
+                        value.schema.into()
+                    }
+                };
+            keywords.insert("additionalProperties".to_owned(), value);
+        }
+        if !patterns.is_empty() {
+            // A key can match several patterns and be listed too, and only one encoding can apply.
+            if !(is_identity && rest.1) {
+                return Ok(None);
+            }
+            keywords.shift_insert(0, "patternProperties".to_owned(), patterns.into());
+        }
+        Ok(Some(Others::Said { keywords, codec: rest.0, is_identity: rest.1 }))
+    }
+
+    fn carrier(
+        &mut self,
+        node: &Node,
+        properties: &[Property],
+        others: &Entries,
+        extras: Extras,
+    ) -> Result<Slot, Halt> {
+        let name = Namespace::from_iter(properties.iter().map(|property| property.name.as_str()))
+            .claim(CARRIER);
+        self.note(
+            Rule::ExtraProperties,
+            &node.pointer,
+            format!("keys that are not listed travel in the property \"{name}\""),
+        );
+        let value = if extras == Extras::Free {
+            self.bare_text("Any further properties, as a JSON object written as text.")
+        } else {
+            let mut entries = self.entries(others)?;
+            entries.schema.shift_remove("description");
+            self.append(
+                &mut entries.schema,
+                "Any further properties, as entries. Each key at most once.",
+            );
+            entries
+        };
+        Ok(Slot { role: Role::Carrier, ..Slot::invented(&name, value, false) })
+    }
+
+    fn entries(&mut self, others: &Entries) -> Result<Lowered, Halt> {
+        let live = |id: &NodeId| !self.shape.is_never(*id);
+        let patterns: Vec<_> = others.patterns.iter().filter(|entry| live(&entry.node)).collect();
+        let is_closed = others.rest.is_some_and(|rest| !live(&rest));
+        let mut key = self.scalar(Scalar::String);
+        let mut values = Vec::new();
+        for entry in &patterns {
+            let (pattern, mut value) = (Value::from(entry.pattern()), self.node(entry.node)?);
+            if patterns.len() > 1 || !is_closed {
+                self.append(
+                    &mut value.schema,
+                    &format!("For keys that match the regex `{}`.", entry.pattern()),
+                );
+            } else if self.dialect.keyword_with("pattern", &pattern, Types::STRING).is_accepted() {
+                key.schema.insert("pattern".to_owned(), pattern);
+            } else {
+                self.append(
+                    &mut key.schema,
+                    &format!("Must match the regex `{}`.", entry.pattern()),
+                );
+            }
+            values.push(self.alternative(value, entry.node));
+        }
+        match others.rest {
+            Some(_) if is_closed => {}
+            Some(rest) => values.push(self.node(rest).map(|value| self.alternative(value, rest))?),
+            None => values.push(self.anything()),
+        }
+        let value = self.union(values, false, "");
+        let transform = Transform::Entries(value.codec);
+        let entry = self.record(
+            vec![Slot::invented(ENTRY_KEY, key, true), Slot::invented(ENTRY_VALUE, value, true)],
+            Others::Closed,
+        );
+        let entry = self.object_of(entry);
+        let mut schema = self.list_of(entry).schema;
+        self.append(&mut schema, "A map, as a list of entries. Each key at most once.");
+        Ok(self.lowered(schema, transform, Footprint::of_types(Types::ARRAY, false)))
+    }
+}

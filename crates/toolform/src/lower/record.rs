@@ -1,0 +1,219 @@
+//! Builds an object on the wire: legal names, and a way to say "absent" where all must be required.
+
+use serde_json::{Map, Value};
+
+use super::lowerer::{Declared, Lowered, Lowerer, typed};
+use crate::codec::{Absence, CodecId, Field, Footprint, Key, Keys, Record, Role, Transform};
+use crate::json::Types;
+use crate::names::Namespace;
+use crate::note::Rule;
+use crate::shape::NodeId;
+use crate::target::Feature;
+use crate::text;
+
+const NULL_LIST: &str = "set_to_null";
+
+/// A property to be declared.
+pub(super) struct Slot {
+    pub(super) name: String,
+    pub(super) value: Lowered,
+    pub(super) is_required: bool,
+    pub(super) role: Role,
+    /// The author's node, unless the property exists only on the wire.
+    pub(super) node: Option<NodeId>,
+    pub(super) is_guarded: bool,
+}
+
+impl Slot {
+    pub(super) fn invented(name: &str, value: Lowered, is_required: bool) -> Self {
+        Self {
+            name: name.to_owned(),
+            value,
+            is_required,
+            role: Role::Property,
+            node: None,
+            is_guarded: false,
+        }
+    }
+}
+
+/// What may stand beside the listed properties.
+pub(super) enum Others {
+    /// Nothing, and the declaration says so if it can.
+    Closed,
+    /// Anything, without a word about it.
+    Unsaid,
+    /// What these keywords say.
+    Said { keywords: Declared, codec: CodecId, is_identity: bool },
+}
+
+pub(super) struct WireObject {
+    pub(super) schema: Declared,
+    pub(super) record: Record,
+    pub(super) keys: Keys,
+    pub(super) is_identity: bool,
+}
+
+impl Lowerer<'_> {
+    pub(super) fn record(&mut self, mut slots: Vec<Slot>, others: Others) -> WireObject {
+        let mut wire_names = self.wire_names(&slots);
+        let mut absences: Vec<Absence> = slots.iter().map(|slot| self.absence(slot)).collect();
+        let listable = wire_names
+            .iter()
+            .zip(&absences)
+            .filter(|(_, absence)| **absence == Absence::NullUnlessListed);
+        let listable: Vec<Value> = listable.map(|(name, _)| name.as_str().into()).collect();
+        if !listable.is_empty() {
+            let mut taken: Namespace =
+                wire_names.iter().chain(slots.iter().map(|slot| &slot.name)).collect();
+            wire_names.push(taken.claim(NULL_LIST));
+            absences.push(Absence::Null);
+            slots.push(Slot {
+                role: Role::NullList,
+                ..Slot::invented("", self.null_list(&listable), false)
+            });
+        }
+
+        let (mut properties, mut required, mut fields) = (Map::new(), Vec::new(), Vec::new());
+        let mut keys =
+            Keys { listed: indexmap::IndexMap::new(), is_open: !matches!(others, Others::Closed) };
+        let mut is_identity = true;
+        for ((slot, wire_name), absence) in slots.into_iter().zip(wire_names).zip(&absences) {
+            let is_required =
+                slot.is_required || matches!(absence, Absence::Null | Absence::NullUnlessListed);
+            let (value, field) = self.field(slot, wire_name, *absence);
+            is_identity &= value.footprint.is_identity()
+                && field.name == field.wire_name
+                && field.role == Role::Property
+                && matches!(absence, Absence::Omitted | Absence::OmittedWithNull);
+            required.extend(is_required.then(|| Value::from(field.wire_name.as_str())));
+            keys.listed.insert(
+                field.wire_name.clone(),
+                Key { is_required, literals: value.footprint.literals() },
+            );
+            properties.insert(field.wire_name.clone(), value.schema.into());
+            fields.push(field);
+        }
+
+        let mut schema = typed(Types::OBJECT);
+        schema.insert("properties".to_owned(), properties.into());
+        if !required.is_empty() || !self.dialect.allows(Feature::OptionalProperty) {
+            schema.insert("required".to_owned(), required.into());
+        }
+        if listable.is_empty() && fields.iter().any(|field| field.absence == Absence::Null) {
+            self.append(&mut schema, "Null means omitted.");
+        }
+        let others = match others {
+            Others::Closed => {
+                schema.extend(
+                    self.dialect
+                        .takes("additionalProperties")
+                        .then(|| ("additionalProperties".to_owned(), false.into())),
+                );
+                None
+            }
+            Others::Unsaid => Some(CodecId::SAME),
+            Others::Said { keywords, codec, is_identity: others_are } => {
+                schema.extend(keywords);
+                is_identity &= others_are;
+                Some(codec)
+            }
+        };
+        WireObject { schema, record: Record::new(fields, others), keys, is_identity }
+    }
+
+    fn wire_names(&self, slots: &[Slot]) -> Vec<String> {
+        let names: Vec<&str> = slots.iter().map(|slot| slot.name.as_str()).collect();
+        match &self.dialect.property_names {
+            Some(rule) => rule.legalize(&names),
+            None => names.into_iter().map(str::to_owned).collect(),
+        }
+    }
+
+    fn absence(&self, slot: &Slot) -> Absence {
+        let node = slot.node.map(|id| &self.shape[id]);
+        let is_nullable = node.is_some_and(|node| node.types.meets(Types::NULL));
+        let null_is_absent = node.is_some_and(|node| node.origin.null_is_absent);
+        match self.dialect.allows(Feature::OptionalProperty) {
+            _ if slot.is_required => Absence::Omitted,
+            true if is_nullable
+                && null_is_absent
+                && !slot.value.footprint.types().meets(Types::NULL) =>
+            {
+                Absence::OmittedWithNull
+            }
+            true => Absence::Omitted,
+            false if is_nullable && !null_is_absent => Absence::NullUnlessListed,
+            false => Absence::Null,
+        }
+    }
+
+    fn field(&mut self, slot: Slot, wire_name: String, absence: Absence) -> (Lowered, Field) {
+        let Slot { name, mut value, role, node, is_guarded, .. } = slot;
+        if matches!(absence, Absence::Null | Absence::NullUnlessListed) {
+            value = self.or_null(value, node);
+        }
+        if let Some(pointer) = node.map(|id| &self.shape[id].pointer) {
+            match absence {
+                Absence::Null => self.note(
+                    Rule::OptionalProperty,
+                    pointer,
+                    "declared as required and nullable, where null means absent",
+                ),
+                Absence::NullUnlessListed => {
+                    self.note(
+                        Rule::OptionalAndNullable,
+                        pointer,
+                        format!("null means absent, unless \"{NULL_LIST}\" names the property"),
+                    );
+                }
+                Absence::Omitted | Absence::OmittedWithNull => {}
+            }
+            if name != wire_name {
+                self.note(
+                    Rule::IllegalPropertyName,
+                    pointer,
+                    format!("declared as {}", text::quote(&wire_name)),
+                );
+                self.append(
+                    &mut value.schema,
+                    &format!("Stands for {}.", Value::from(name.as_str())),
+                );
+            }
+        }
+        let field = Field {
+            name,
+            wire_name,
+            codec: value.codec,
+            role,
+            absence,
+            guard: node.filter(|_| is_guarded),
+        };
+        (value, field)
+    }
+
+    fn null_list(&mut self, names: &[Value]) -> Lowered {
+        let names = self.listed(names, None, "");
+        let mut list = self.list_of(names);
+        self.append(
+            &mut list.schema,
+            "Properties to really set to null. Any other null means omitted.",
+        );
+        list
+    }
+
+    pub(super) fn object_of(&mut self, object: WireObject) -> Lowered {
+        self.lowered(
+            object.schema,
+            Transform::Object(object.record),
+            Footprint::of_keys(object.keys, object.is_identity),
+        )
+    }
+
+    /// `inner` as the only property of an object that exists only on the wire.
+    pub(super) fn wrapped(&mut self, key: &str, inner: Lowered) -> Lowered {
+        let transform = Transform::Wrapper { key: key.to_owned(), inner: inner.codec };
+        let object = self.record(vec![Slot::invented(key, inner, true)], Others::Closed);
+        self.lowered(object.schema, transform, Footprint::of_keys(object.keys, false))
+    }
+}

@@ -1,0 +1,223 @@
+//! Unions. A branch gets a tag only where its wire values could be taken for another branch's.
+
+use super::lowerer::{Declared, Halt, Lowered, Lowerer};
+use crate::codec::{Branch, CodecId, Footprint, Transform};
+use crate::json::Types;
+use crate::names::Namespace;
+use crate::note::Rule;
+use crate::shape::{Kind, Node, NodeId, Scalar};
+use crate::target::Feature;
+
+/// The property that holds a container's JSON text, where any value is allowed.
+const TEXT_WRAPPER: &str = "json";
+
+/// A lowered branch, with the author's values that it stands for.
+pub(super) struct Alternative {
+    lowered: Lowered,
+    types: Types,
+    node: Option<NodeId>,
+}
+
+impl Lowerer<'_> {
+    pub(super) fn alternative(&self, lowered: Lowered, node: NodeId) -> Alternative {
+        Alternative { lowered, types: self.shape[node].types, node: Some(node) }
+    }
+
+    fn scalar_alternative(&mut self, scalar: Scalar) -> Alternative {
+        Alternative { lowered: self.scalar(scalar), types: scalar.types(), node: None }
+    }
+
+    pub(super) fn union_of(
+        &mut self,
+        node: &Node,
+        branches: &[NodeId],
+        is_exclusive: bool,
+    ) -> Result<Lowered, Halt> {
+        let mut alternatives = Vec::new();
+        for &branch in branches {
+            if self.shape.is_never(branch) {
+                self.note(
+                    Rule::ImpossibleValue,
+                    &self.shape[branch].pointer,
+                    "no value can satisfy the branch, so it is left out",
+                );
+            } else {
+                alternatives
+                    .push(self.node(branch).map(|lowered| self.alternative(lowered, branch))?);
+            }
+        }
+        if is_exclusive {
+            self.note(
+                Rule::ExclusiveUnion,
+                &node.pointer,
+                "`oneOf` is declared as `anyOf`, and decoding checks that only one branch fits",
+            );
+        }
+        Ok(self.union(alternatives, node.origin.is_type_list, &node.pointer))
+    }
+
+    /// A node less its null branch, where it has one.
+    pub(super) fn without_null(&mut self, id: NodeId) -> Result<Lowered, Halt> {
+        let mut node = self.shape[id].clone();
+        let lowered = match &node.kind {
+            Kind::Union { branches, exclusive } if node.types != Types::NULL => {
+                let others: Vec<NodeId> = branches
+                    .iter()
+                    .copied()
+                    .filter(|branch| self.shape[*branch].types != Types::NULL)
+                    .collect();
+                self.union_of(&node, &others, *exclusive)?
+            }
+            Kind::Enum { members } if node.types != Types::NULL => self.members(
+                &Vec::from_iter(members.iter().filter(|member| !member.is_null()).cloned()),
+                &node,
+            )?,
+            _ => return self.node(id),
+        };
+        node.annotations.retain(|_, value| !value.is_null());
+        self.annotated(lowered, &node)
+    }
+
+    /// "Absent" is one more branch, written as null.
+    pub(super) fn or_null(&mut self, mut lowered: Lowered, node: Option<NodeId>) -> Lowered {
+        let types = node.map_or(Types::ALL - Types::NULL, |id| self.shape[id].types);
+        if lowered.footprint.types().meets(Types::NULL) {
+            return lowered;
+        }
+        // What describes the property belongs to the union, not to its first branch.
+        let outer = ["description", "title", "default"]
+            .into_iter()
+            .filter(|name| self.dialect.takes_beside_any_of(name));
+        let order: Vec<String> = lowered.schema.keys().cloned().collect();
+        let outer: Declared =
+            outer.filter_map(|name| lowered.schema.shift_remove_entry(name)).collect();
+        let alternatives = vec![
+            Alternative { lowered, types: types - Types::NULL, node: None },
+            self.scalar_alternative(Scalar::Null),
+        ];
+        let mut union =
+            self.union(alternatives, true, node.map_or("", |id| &self.shape[id].pointer));
+        for (name, value) in outer {
+            match value.as_str().filter(|_| name == "description") {
+                Some(description) => self.prepend(&mut union.schema, description),
+                None => drop(union.schema.insert(name, value)),
+            }
+        }
+        super::annotate::sort_like(&mut union.schema, order.iter().map(String::as_str));
+        union
+    }
+
+    pub(super) fn anything(&mut self) -> Alternative {
+        let lowered = if self.dialect.allows(Feature::UntypedSchema) {
+            Lowered {
+                schema: Declared::new(),
+                codec: CodecId::SAME,
+                footprint: Footprint::of_types(Types::ALL, true),
+            }
+        } else {
+            self.scalars_or_text()
+        };
+        Alternative { lowered, types: Types::ALL, node: None }
+    }
+
+    pub(super) fn any(&mut self, node: &Node) -> Lowered {
+        if !self.dialect.allows(Feature::UntypedSchema) {
+            self.note(
+                Rule::AnyValue,
+                &node.pointer,
+                "any value is declared as a scalar, or as JSON text in a wrapper",
+            );
+        }
+        self.anything().lowered
+    }
+
+    /// The wrapper keeps the string `"[]"` and the array `[]` apart.
+    fn scalars_or_text(&mut self) -> Lowered {
+        let scalars = [Scalar::String, Scalar::Number, Scalar::Boolean, Scalar::Null];
+        let mut alternatives = Vec::from(scalars.map(|scalar| self.scalar_alternative(scalar)));
+        let text = self.bare_text("An object or array, as JSON text.");
+        alternatives.push(Alternative {
+            lowered: self.wrapped(TEXT_WRAPPER, text),
+            types: Types::CONTAINER,
+            node: None,
+        });
+        self.union(alternatives, false, "")
+    }
+
+    /// With `as_type_list`, the branches become one schema with a list of types if they can.
+    pub(super) fn union(
+        &mut self,
+        mut alternatives: Vec<Alternative>,
+        as_type_list: bool,
+        pointer: &str,
+    ) -> Lowered {
+        if alternatives.len() == 1 {
+            return alternatives.remove(0).lowered;
+        }
+        let tag = self.tag_confusable(&mut alternatives);
+        let footprint =
+            Footprint::union(alternatives.iter().map(|alternative| &alternative.lowered.footprint));
+        let (schemas, branches) = alternatives
+            .into_iter()
+            .map(|Alternative { lowered, types, node }| {
+                (
+                    lowered.schema,
+                    Branch { codec: lowered.codec, footprint: lowered.footprint, types, node },
+                )
+            })
+            .unzip();
+        let mut schema = self.join(schemas, as_type_list);
+        if let Some(tag) = tag {
+            self.note(
+                Rule::AmbiguousUnion,
+                pointer,
+                "branches that could be confused once encoded are wrapped in a tag",
+            );
+            self.append(
+                &mut schema,
+                &format!("A key such as \"{tag}\" only labels the alternative."),
+            );
+        }
+        self.lowered(schema, Transform::Union(branches), footprint)
+    }
+
+    /// Wraps branches until no two can be confused, and returns the first tag.
+    fn tag_confusable(&mut self, alternatives: &mut [Alternative]) -> Option<String> {
+        let mut rewritten: Vec<usize> = (0..alternatives.len())
+            .filter(|at| !alternatives[*at].lowered.footprint.is_identity())
+            .collect();
+        let mut tags: Option<Namespace> = None;
+        let mut is_tagged = vec![false; alternatives.len()];
+        let mut first = None;
+        // From the back, so that of two branches that are alike the first stays plain.
+        while let Some(at) = rewritten.pop() {
+            let own = &alternatives[at].lowered.footprint;
+            let rival = (0..alternatives.len()).find(|other| {
+                *other != at && own.can_be_confused_with(&alternatives[*other].lowered.footprint)
+            });
+            // A tag can still be taken for a key of an open object, which then needs one too.
+            let Some(next) = rival
+                .map(|rival| if is_tagged[at] { rival } else { at })
+                .filter(|next| !is_tagged[*next])
+            else {
+                continue;
+            };
+            let tags = tags.get_or_insert_with(|| {
+                alternatives
+                    .iter()
+                    .flat_map(|alternative| alternative.lowered.footprint.keys())
+                    .collect()
+            });
+            let tag = tags.claim(&format!(
+                "as_{}",
+                alternatives[next].types.names().next().unwrap_or("value")
+            ));
+            alternatives[next].lowered = self.wrapped(&tag, alternatives[next].lowered.clone());
+            is_tagged[next] = true;
+            first.get_or_insert(tag);
+            rewritten.push(at);
+            rewritten.extend((next != at).then_some(next));
+        }
+        first
+    }
+}

@@ -1,0 +1,145 @@
+//! What descriptions say in place of keywords. A model pays for each word, so they are few.
+
+use serde_json::Value;
+
+use super::lowerer::Lowerer;
+use crate::json::Types;
+use crate::schema::document::{Document, SubschemaId, strings};
+use crate::schema::keyword;
+use crate::shape::{Condition, Node};
+use crate::text;
+
+/// `first` and then `second`, as sentences. Neither is changed.
+pub(crate) fn then(first: &str, second: &str) -> String {
+    let gap = match first.chars().next_back() {
+        None => "",
+        _ if second.is_empty() => "",
+        Some(last) if last.is_whitespace() => "",
+        Some(last) if ".!?:。".contains(last) => " ",
+        // A full stop would seem to belong to an address or a sample at the end.
+        Some(_)
+            if first
+                .split_whitespace()
+                .next_back()
+                .is_some_and(|word| word.contains(['/', '`'])) =>
+        {
+            "\n"
+        }
+        Some(_) => ". ",
+    };
+    [first, gap, second].concat()
+}
+
+/// What is worth saying of an annotation that cannot stay a keyword.
+pub(super) fn annotation(name: &str, value: &Value, description: &str) -> Option<String> {
+    let is_told = || {
+        let bare = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let description = description.to_lowercase();
+        description.contains("default") && description.contains(&bare.to_lowercase())
+    };
+    match (name, value) {
+        (_, Value::Null) => None,
+        ("default", _) => (!is_told()).then(|| format!("Default: {value}.")),
+        ("example", _) => Some(format!("Example: {value}.")),
+        ("examples", Value::Array(examples)) if !examples.is_empty() => {
+            Some(format!("For example: {}.", text::join(examples, "or")))
+        }
+        ("deprecated", Value::Bool(true)) => Some("Deprecated.".to_owned()),
+        ("contentEncoding", Value::String(encoding)) => Some(format!("Encoding: {encoding}.")),
+        ("contentMediaType", Value::String(media_type)) => {
+            Some(format!("Media type: {media_type}."))
+        }
+        _ => None,
+    }
+}
+
+pub(super) fn condition(document: &Document, condition: &Condition) -> String {
+    plainly(document, condition).unwrap_or_else(|| {
+        let chosen = |name: &str| condition.keywords.iter().any(|own| own == name);
+        let schema =
+            document.standalone(|refer| document.render_keywords(condition.source, chosen, refer));
+        format!("Must also satisfy the JSON Schema {}.", Value::from(schema))
+    })
+}
+
+/// The commonest rules are about which properties are there, and have plain words.
+fn plainly(document: &Document, condition: &Condition) -> Option<String> {
+    let source = &document[condition.source];
+    let names = |list: &Value| text::join(strings(list).map(Value::from), "and");
+    let only_requires = |id: SubschemaId| {
+        let has_nothing_else =
+            document[id].keywords.keys().all(|name| name == "required" || name == "type");
+        document[id]
+            .data("required")
+            .filter(|list| has_nothing_else && strings(list).next().is_some())
+    };
+    match condition.keywords.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        [union @ ("anyOf" | "oneOf")] => {
+            let options: Option<Vec<String>> =
+                source.list(union).iter().map(|branch| only_requires(*branch).map(names)).collect();
+            Some(format!(
+                "Give {} one of: {}.",
+                if union == "oneOf" { "exactly" } else { "at least" },
+                options?.join("; ")
+            ))
+        }
+        ["not"] => {
+            let forbidden = only_requires(source.one("not")?)?;
+            Some(format!(
+                "Do not give {}{}.",
+                names(forbidden),
+                if strings(forbidden).count() > 1 { " together" } else { "" }
+            ))
+        }
+        ["dependentRequired"] => {
+            let rules = source
+                .data("dependentRequired")?
+                .as_object()?
+                .iter()
+                .filter(|(_, others)| strings(others).next().is_some());
+            let rules = rules.map(|(name, others)| {
+                format!("With {}, also give {}.", Value::from(name.as_str()), names(others))
+            });
+            Some(rules.collect::<Vec<_>>().join(" "))
+        }
+        ["propertyNames"] => {
+            let keys =
+                source.one("propertyNames").filter(|keys| document[*keys].boolean.is_none())?;
+            let schema = document
+                .standalone(|refer| document.render_keywords(keys, |name| name != "type", refer));
+            Some(format!("Keys must satisfy the JSON Schema {}.", Value::from(schema)))
+        }
+        ["unevaluatedProperties"] => document
+            .is_impossible(source.one("unevaluatedProperties")?)
+            .then(|| "No other keys.".to_owned()),
+        _ => None,
+    }
+}
+
+impl Lowerer<'_> {
+    /// How to write the node as JSON text, with its schema if that says more than its type.
+    pub(super) fn text_sentence(&self, node: &Node) -> String {
+        let schema = node.origin.render(self.document);
+        let noun = match node.types {
+            Types::OBJECT => "A JSON object",
+            Types::ARRAY => "A JSON array",
+            _ => "A JSON value",
+        };
+        let is_idle = |(name, value): (&String, &Value)| match name.as_str() {
+            "type" => Types::CONTAINER.includes(node.types) && node.types != Types::CONTAINER,
+            "properties" | "additionalProperties" | "items" => {
+                *value == true || value.as_object().is_some_and(|inner| inner.is_empty())
+            }
+            "propertyNames" => *value == serde_json::json!({"type": "string"}),
+            "default" | "examples" | "example" | "contentSchema" => value.is_null(),
+            name => keyword::is_annotation(name) && name != "$defs",
+        };
+        match schema.iter().all(is_idle) {
+            true => format!("{noun}, written as text."),
+            false => format!(
+                "{noun}, written as text, that fits the JSON Schema {}.",
+                Value::from(schema)
+            ),
+        }
+    }
+}

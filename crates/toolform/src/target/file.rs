@@ -1,0 +1,203 @@
+//! Reads a target file. The built-in targets are such files too.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+
+use super::{
+    Dialect, Fact, Feature, Limit, NameRule, Source, Spelling, Support, Table, Target, TargetError,
+};
+use crate::schema::keyword;
+use crate::text;
+use crate::wire::Wire;
+
+/// The version of the file format that this release reads.
+const FORMAT: u32 = 1;
+
+#[derive(Deserialize)]
+struct Version {
+    format: Option<u32>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+struct File {
+    #[serde(rename = "format")]
+    _format: u32,
+    name: Option<String>,
+    description: Option<String>,
+    extends: Option<String>,
+    fallback: Option<String>,
+    answers: Option<String>,
+    wire: Option<Wire>,
+    spelling: Option<Spelling>,
+    sources: IndexMap<String, Source>,
+    names: Names,
+    keywords: Table,
+    root: Table,
+    beside_ref: Table,
+    beside_any_of: Table,
+    formats: Table,
+    number_formats: Table,
+    features: IndexMap<Feature, Fact<Support>>,
+    limits: IndexMap<Limit, Fact<usize>>,
+    /// Limits of the extended target that no longer hold.
+    lifted_limits: Vec<Limit>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Names {
+    tool: Option<NameRule>,
+    property: Option<NameRule>,
+}
+
+pub(super) fn read(text: &str) -> Result<Dialect, TargetError> {
+    let syntax = |error: toml::de::Error| TargetError(error.to_string().trim_end().to_owned());
+    // The version comes first, so that a newer file is not blamed for its new keys.
+    if let Some(format) =
+        toml::from_str::<Version>(text).map_err(syntax)?.format.filter(|format| *format != FORMAT)
+    {
+        return Err(TargetError(format!(
+            "the file has format {format}, and this release reads format {FORMAT}"
+        )));
+    }
+    let file: File = toml::from_str(text).map_err(syntax)?;
+    let mut dialect = file.base()?;
+    if let Some(fallback) = &file.fallback {
+        dialect.fallback = Some(Arc::new(fallback.parse::<Target>()?.dialect().clone()));
+    }
+    // Names are the API's rule, not the strict mode's, so they hold for every tool of a request.
+    if let Some(fallback) = dialect.fallback.as_mut().map(Arc::make_mut) {
+        fallback.property_names = file.names.property.clone().or(fallback.property_names.take());
+    }
+    file.apply_to(&mut dialect);
+    check(&dialect).map_err(TargetError)?;
+    Ok(dialect)
+}
+
+impl File {
+    fn base(&self) -> Result<Dialect, TargetError> {
+        if let Some(base) = &self.extends {
+            return Ok(Dialect {
+                name: "custom".to_owned(),
+                ..base.parse::<Target>()?.dialect().clone()
+            });
+        }
+        let wire = self.wire.ok_or_else(|| {
+            TargetError(
+                "a target needs `extends = \"TARGET\"`, or `wire = \"...\"` to start from nothing"
+                    .to_owned(),
+            )
+        })?;
+        Ok(Dialect {
+            name: "custom".to_owned(),
+            description: String::new(),
+            wire,
+            spelling: Spelling::default(),
+            fallback: None,
+            answers: None,
+            tool_names: None,
+            property_names: None,
+            keywords: Table::new(),
+            root: Table::new(),
+            beside_ref: Table::new(),
+            beside_any_of: Table::new(),
+            formats: Table::new(),
+            number_formats: Table::new(),
+            features: IndexMap::new(),
+            limits: IndexMap::new(),
+            sources: IndexMap::new(),
+        })
+    }
+
+    fn apply_to(self, dialect: &mut Dialect) {
+        fn replace<T>(slot: &mut T, value: Option<T>) {
+            value.into_iter().for_each(|value| *slot = value);
+        }
+        replace(&mut dialect.name, self.name);
+        replace(&mut dialect.description, self.description);
+        replace(&mut dialect.answers, self.answers.map(Some));
+        replace(&mut dialect.wire, self.wire);
+        replace(&mut dialect.spelling, self.spelling);
+        replace(&mut dialect.tool_names, self.names.tool.map(Some));
+        replace(&mut dialect.property_names, self.names.property.map(Some));
+        dialect.sources.extend(self.sources);
+        dialect.keywords.extend(self.keywords);
+        dialect.root.extend(self.root);
+        dialect.beside_ref.extend(self.beside_ref);
+        dialect.beside_any_of.extend(self.beside_any_of);
+        dialect.formats.extend(self.formats);
+        dialect.number_formats.extend(self.number_formats);
+        dialect.features.extend(self.features);
+        dialect.limits.retain(|limit, _| !self.lifted_limits.contains(limit));
+        dialect.limits.extend(self.limits);
+    }
+}
+
+/// Refuses what would otherwise fail in silence: a misspelt keyword, or rules that nothing can meet.
+fn check(dialect: &Dialect) -> Result<(), String> {
+    let placed = [&dialect.keywords, &dialect.root, &dialect.beside_ref, &dialect.beside_any_of];
+    let known = || {
+        keyword::ALL
+            .iter()
+            .chain(keyword::STRUCTURAL)
+            .chain(keyword::RESPELT)
+            .chain(&["example"])
+            .copied()
+    };
+    for name in placed
+        .iter()
+        .flat_map(|table| table.keys())
+        .filter(|name| !known().any(|known| known == *name))
+    {
+        if let Some(near) = text::nearest(name, known()) {
+            return Err(format!(
+                "{} is not a keyword; did you mean {}?",
+                text::quote(name),
+                text::quote(near)
+            ));
+        }
+    }
+    if let Some(name) = ["type", "properties", "required", "items", "enum", "anyOf", "description"]
+        .iter()
+        .find(|name| !dialect.takes(name))
+    {
+        return Err(format!("every target must take `{name}`, which the encodings are made of"));
+    }
+    let name_rules = || dialect.tool_names.iter().chain(&dialect.property_names);
+    if !name_rules().all(NameRule::leaves_room) {
+        return Err(
+            "a name rule must allow lower-case letters, digits, `_` and a length of 32".to_owned()
+        );
+    }
+    if let Some(name) = &dialect.answers {
+        name.parse::<Target>().map_err(|error| error.0)?;
+    }
+    if dialect.spelling == Spelling::Openapi {
+        let is_beyond = |name: &&&str| dialect.takes(name) && !crate::gemini::FIELDS.contains(name);
+        if let Some(name) = keyword::ALL.iter().chain(&["*"]).find(is_beyond) {
+            return Err(format!(
+                "the openapi spelling has no place for `{name}`; extend \"gemini\" instead"
+            ));
+        }
+        if dialect.wire != Wire::Gemini {
+            return Err("the openapi spelling needs `wire = \"gemini\"`".to_owned());
+        }
+    }
+    let facts = placed
+        .into_iter()
+        .chain([&dialect.formats, &dialect.number_formats])
+        .flat_map(Table::values);
+    let mut cited = facts
+        .chain(dialect.features.values())
+        .map(|fact| &fact.source)
+        .chain(dialect.limits.values().map(|fact| &fact.source))
+        .chain(name_rules().map(|rule| &rule.source))
+        .flatten();
+    match cited.find(|source| !dialect.sources.contains_key(*source)) {
+        Some(source) => Err(format!("the source {} is not under [sources]", text::quote(source))),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,141 @@
+//! Measures a declared schema in the units of providers' limits.
+
+use std::collections::HashMap;
+use std::ops::Add;
+
+use serde_json::{Map, Value};
+
+use super::Limit;
+use crate::schema::document::strings;
+use crate::schema::keyword::{RawChild, raw_children};
+
+/// Sizes that are taken on the text, without following references.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Size {
+    depth: usize,
+    nesting: usize,
+    properties: usize,
+    members: usize,
+    characters: usize,
+}
+
+fn is_definition(child: &RawChild<'_>) -> bool {
+    matches!(child.keyword, "$defs" | "definitions")
+}
+
+fn names(schema: &Value) -> impl Iterator<Item = &String> {
+    schema.get("properties").and_then(Value::as_object).into_iter().flat_map(Map::keys)
+}
+
+/// The characters that an enum's member counts for.
+pub(crate) fn characters(member: &Value) -> usize {
+    member.as_str().map_or_else(|| member.to_string().len(), |text| text.chars().count())
+}
+
+impl Size {
+    pub(crate) fn of(schema: &Value) -> Self {
+        let mut size = Self::default();
+        size.add(schema, 1, 1);
+        size
+    }
+
+    fn add(&mut self, schema: &Value, depth: usize, nesting: usize) {
+        self.nesting = self.nesting.max(nesting);
+        if schema.get("properties").is_some() {
+            self.depth = self.depth.max(depth);
+        }
+        let members = schema.get("enum").and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
+        self.members += members.len();
+        self.properties += names(schema).count();
+        self.characters += members.iter().chain(schema.get("const")).map(characters).sum::<usize>();
+        self.characters += names(schema).map(|name| name.chars().count()).sum::<usize>();
+        for child in raw_children(schema) {
+            match child.keyword {
+                _ if is_definition(&child) => {
+                    self.characters += child.step.as_ref().map_or(0, String::len);
+                    self.add(child.schema, 1, 1);
+                }
+                "properties" | "additionalProperties" | "patternProperties" => {
+                    self.add(child.schema, depth + 1, nesting + 1)
+                }
+                "items" | "prefixItems" => self.add(child.schema, depth, nesting + 1),
+                _ => self.add(child.schema, depth, nesting),
+            }
+        }
+    }
+
+    pub(crate) fn amounts(self) -> [(Limit, usize); 5] {
+        [
+            (Limit::Depth, self.depth),
+            (Limit::Nesting, self.nesting),
+            (Limit::Properties, self.properties),
+            (Limit::EnumMembers, self.members),
+            (Limit::Characters, self.characters),
+        ]
+    }
+}
+
+/// What a strict tool takes from a request's budgets. A definition counts at every use.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Cost {
+    pub(crate) properties: usize,
+    pub(crate) optional: usize,
+    pub(crate) unions: usize,
+}
+
+impl Add for Cost {
+    type Output = Self;
+    fn add(self, other: Self) -> Self {
+        Self {
+            properties: self.properties.saturating_add(other.properties),
+            optional: self.optional.saturating_add(other.optional),
+            unions: self.unions.saturating_add(other.unions),
+        }
+    }
+}
+
+impl Cost {
+    pub(crate) fn of(root: &Value) -> Self {
+        // A worklist rather than recursion, since a chain of definitions can be long.
+        let mut costs: HashMap<&str, Option<Self>> = HashMap::new();
+        let mut pending = vec![("#", false)];
+        while let Some((reference, is_ready)) = pending.pop() {
+            let Some(schema) =
+                reference.strip_prefix('#').and_then(|pointer| root.pointer(pointer))
+            else {
+                continue;
+            };
+            let mut references = Vec::new();
+            if is_ready {
+                let own = Self::own(schema, &mut references);
+                let used = references.iter().filter_map(|used| costs.get(used).copied().flatten());
+                costs.insert(reference, Some(used.fold(own, Add::add)));
+            } else if !costs.contains_key(reference) {
+                costs.insert(reference, None);
+                Self::own(schema, &mut references);
+                pending.push((reference, true));
+                pending.extend(references.into_iter().map(|used| (used, false)));
+            }
+        }
+        costs.get("#").copied().flatten().unwrap_or_default()
+    }
+
+    fn own<'a>(schema: &'a Value, references: &mut Vec<&'a str>) -> Self {
+        references.extend(schema.get("$ref").and_then(Value::as_str));
+        let required: std::collections::HashSet<&str> =
+            schema.get("required").into_iter().flat_map(strings).collect();
+        let own = Self {
+            properties: names(schema).count(),
+            optional: names(schema).filter(|name| !required.contains(name.as_str())).count(),
+            unions: usize::from(
+                schema.get("anyOf").is_some() || schema.get("type").is_some_and(Value::is_array),
+            ),
+        };
+        let children = raw_children(schema).into_iter().filter(|child| !is_definition(child));
+        children.fold(own, |total, child| total + Self::own(child.schema, references))
+    }
+
+    pub(crate) fn amounts(self) -> [(Limit, usize); 2] {
+        [(Limit::OptionalParameters, self.optional), (Limit::UnionParameters, self.unions)]
+    }
+}

@@ -1,0 +1,148 @@
+//! Where tools are declared to, and the rules that hold there.
+//!
+//! The rules are data: a TOML file for each target. They come from providers' documents and SDKs
+//! and from recorded traffic, not from live calls. When a provider changes them,
+//! [`Target::from_toml`] lets you follow at once.
+
+mod dialect;
+mod facts;
+mod file;
+pub(crate) mod measure;
+mod names;
+pub(crate) mod objection;
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::{Arc, LazyLock};
+
+pub use self::dialect::{Dialect, Spelling};
+pub use self::facts::{Fact, Feature, Limit, Source, Support, Table};
+pub use self::names::NameRule;
+use crate::text;
+pub use crate::wire::Wire;
+
+macro_rules! targets {
+    ($(#[doc = $doc:literal] $variant:ident = $name:literal,)*) => {
+        /// A provider's API in one of its modes: a [`Dialect`] of JSON Schema and a [`Wire`] format.
+        ///
+        /// A strict target declares each tool strict if it can, and otherwise in the plain dialect,
+        /// with a note that says why. Parse a target from its name, such as `openai-chat-strict`.
+        #[derive(Debug, Clone, PartialEq)]
+        #[non_exhaustive]
+        pub enum Target {
+            $(#[doc = $doc] $variant,)*
+            /// A target of your own, from [`Target::from_toml`].
+            Custom(Arc<Dialect>),
+        }
+
+        impl Target {
+            /// The built-in targets.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// Its name.
+            pub fn name(&self) -> &str {
+                match self {
+                    $(Self::$variant => $name,)*
+                    Self::Custom(dialect) => &dialect.name,
+                }
+            }
+
+            /// Its rules.
+            pub fn dialect(&self) -> &Dialect {
+                match self {
+                    $(Self::$variant => {
+                        static DIALECT: LazyLock<Dialect> = LazyLock::new(|| {
+                            let text = include_str!(concat!("../../targets/", $name, ".toml"));
+                            file::read(text).expect("a test reads every built-in target")
+                        });
+                        &DIALECT
+                    })*
+                    Self::Custom(dialect) => dialect,
+                }
+            }
+        }
+    };
+}
+
+targets! {
+    /// OpenAI Chat Completions, and servers that follow it.
+    OpenAiChat = "openai-chat",
+    /// OpenAI Chat Completions, with strict function calling.
+    OpenAiChatStrict = "openai-chat-strict",
+    /// OpenAI Responses.
+    OpenAiResponses = "openai-responses",
+    /// OpenAI Responses, with strict function calling.
+    OpenAiResponsesStrict = "openai-responses-strict",
+    /// Anthropic Messages.
+    Anthropic = "anthropic",
+    /// Anthropic Messages, with strict tool use.
+    AnthropicStrict = "anthropic-strict",
+    /// The Gemini API and Vertex, with JSON Schema in `parametersJsonSchema`.
+    Gemini = "gemini",
+    /// The Gemini API and Vertex, with the OpenAPI subset in `parameters`.
+    GeminiOpenApi = "gemini-openapi",
+    /// AWS Bedrock Converse.
+    Bedrock = "bedrock",
+    /// AWS Bedrock Converse, with strict tool use.
+    BedrockStrict = "bedrock-strict",
+    /// MCP's `tools/list`.
+    Mcp = "mcp",
+}
+
+impl Target {
+    /// Reads a target file, which may extend a built-in target.
+    ///
+    /// ```
+    /// use toolform::Target;
+    /// use toolform::target::Support;
+    ///
+    /// let target = Target::from_toml(r#"
+    ///     name = "fine-tuned"
+    ///     extends = "openai-chat-strict"
+    ///     keywords.pattern = "refused"
+    /// "#)?;
+    /// assert_eq!(target.dialect().keyword("pattern"), Support::Refused);
+    /// # Ok::<(), toolform::target::TargetError>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the text is not such a file, or its rules leave no way to declare a tool.
+    pub fn from_toml(text: &str) -> Result<Self, TargetError> {
+        file::read(text).map(|dialect| Self::Custom(Arc::new(dialect)))
+    }
+
+    /// The API whose envelopes it uses.
+    pub fn wire(&self) -> Wire {
+        self.dialect().wire
+    }
+}
+
+impl FromStr for Target {
+    type Err = TargetError;
+
+    fn from_str(name: &str) -> Result<Self, TargetError> {
+        let names = || Self::ALL.iter().map(Self::name);
+        Self::ALL.iter().find(|target| target.name() == name).cloned().ok_or_else(|| {
+            let lower = name.to_lowercase();
+            let has_each_word =
+                |known: &&str| lower.split(['-', '_', ' ']).all(|word| known.contains(word));
+            let help = match text::nearest(name, names()).or_else(|| names().find(has_each_word)) {
+                Some(near) => format!("did you mean {}?", text::quote(near)),
+                None => format!("choose {}", text::join(names(), "or")),
+            };
+            TargetError(format!("there is no target {}; {help}", text::quote(name)))
+        })
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+/// A name that is no target's, or a mistake in a target file.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct TargetError(String);

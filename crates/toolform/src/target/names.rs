@@ -1,0 +1,140 @@
+//! Which names a provider takes, and legal stand-ins for the others.
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::names::{Namespace, fingerprint};
+
+/// Room for an underscore and eight hexadecimal digits.
+const FINGERPRINT: usize = 9;
+
+/// The names that a provider takes for tools, or for properties.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct NameRule {
+    /// The characters allowed, written as inside a regex class: `A-Za-z0-9_-`. All, if unset.
+    pub characters: Option<String>,
+    /// The characters allowed first, if they are fewer.
+    pub first: Option<String>,
+    /// The most characters allowed.
+    pub length: Option<usize>,
+    /// Names that are refused whatever their characters.
+    #[serde(default)]
+    pub reserved: Vec<String>,
+    /// Whether the evidence is thin or conflicts.
+    #[serde(default)]
+    pub doubtful: bool,
+    /// A key of [`Dialect::sources`](super::Dialect::sources).
+    pub source: Option<String>,
+    /// A remark on the evidence.
+    pub note: Option<String>,
+}
+
+fn class_has(class: Option<&str>, character: char) -> bool {
+    let Some(mut rest) = class.map(str::chars) else { return true };
+    while let Some(low) = rest.next() {
+        let mut ahead = rest.clone();
+        let high = match (ahead.next(), ahead.next()) {
+            (Some('-'), Some(high)) => {
+                rest = ahead;
+                high
+            }
+            _ => low,
+        };
+        if (low..=high).contains(&character) {
+            return true;
+        }
+    }
+    false
+}
+
+impl NameRule {
+    /// Whether the provider takes `name`.
+    pub fn allows(&self, name: &str) -> bool {
+        name.chars().next().is_some_and(|first| class_has(self.first.as_deref(), first))
+            && name.chars().all(|character| class_has(self.characters.as_deref(), character))
+            && self.length.is_none_or(|length| name.chars().count() <= length)
+            && !self.reserved.iter().any(|reserved| reserved == name)
+    }
+
+    /// Whether the names that toolform makes up are legal.
+    pub(super) fn leaves_room(&self) -> bool {
+        self.allows("abcdefghijklmnop")
+            && self.allows("qrstuvwxyz_")
+            && self.allows("x_0123456789")
+            && self.length.is_none_or(|length| length >= 32)
+    }
+
+    /// A legal name for each of `names`, which must differ. Legal ones stay, and what the others
+    /// become does not depend on their order.
+    pub(crate) fn legalize(&self, names: &[&str]) -> Vec<String> {
+        let mut legal: Vec<String> = names.iter().map(|name| self.respell(name)).collect();
+        let mut claims: HashMap<String, usize> = HashMap::new();
+        for name in &legal {
+            *claims.entry(name.clone()).or_default() += 1;
+        }
+        let is_settled = |at: usize| {
+            self.allows(&legal[at]) && (legal[at] == names[at] || claims[&legal[at]] == 1)
+        };
+        let (settled, mut contested): (Vec<usize>, Vec<usize>) =
+            (0..names.len()).partition(|at| is_settled(*at));
+        let mut taken: Namespace = settled.iter().map(|at| legal[*at].as_str()).collect();
+        contested.sort_by_key(|at| names[*at]);
+        for at in contested {
+            // Two more characters are kept free, for a number in case even the fingerprint is taken.
+            let room =
+                self.length.map_or(usize::MAX, |length| length.saturating_sub(FINGERPRINT + 2));
+            let stem: String = legal[at].chars().take(room).collect();
+            legal[at] = taken.claim(&format!("{stem}_{:08x}", fingerprint(names[at])));
+        }
+        legal
+    }
+
+    /// `where[colour]` as `where_colour`. The result may still be too long, or taken.
+    fn respell(&self, name: &str) -> String {
+        if self.allows(name) {
+            return name.to_owned();
+        }
+        let words = name.split(|character| !class_has(self.characters.as_deref(), character));
+        let name = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("_");
+        match name.chars().next() {
+            None => "x".to_owned(),
+            Some(first) if !class_has(self.first.as_deref(), first) => format!("x_{name}"),
+            Some(_) if self.reserved.contains(&name) => {
+                format!("{}_", name.trim_start_matches('$'))
+            }
+            Some(_) => name,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rule() -> NameRule {
+        toml::from_str("first = 'A-Za-z_'\ncharacters = 'A-Za-z0-9_-'\nlength = 32").unwrap()
+    }
+
+    #[test]
+    fn stand_ins_are_readable() {
+        let names = rule().legalize(&["where[colour]", "$top", "2fa", "kept-as-is"]);
+        assert_eq!(names, ["where_colour", "top", "x_2fa", "kept-as-is"]);
+    }
+
+    #[test]
+    fn collisions_are_settled_the_same_way_in_any_order() {
+        let long = "n".repeat(40);
+        let mut names = vec!["a.b", "a b", "a_b", "", "名前", &long];
+        let forward = rule().legalize(&names);
+        names.reverse();
+        let mut backward = rule().legalize(&names);
+        backward.reverse();
+        assert_eq!(forward, backward);
+        assert_eq!(forward[2], "a_b");
+        assert!(forward.iter().all(|name| rule().allows(name)));
+        assert_eq!(forward.iter().collect::<std::collections::HashSet<_>>().len(), 6);
+    }
+}
