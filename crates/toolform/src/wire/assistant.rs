@@ -59,7 +59,8 @@ pub(crate) enum Fault {
 /// Why a turn ended.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Stop {
+#[non_exhaustive]
+pub enum Stop {
     /// The model said all that it meant to.
     Finished,
     /// The model ran out of tokens, or the stream ended early.

@@ -18,11 +18,7 @@ impl Reader for McpReader {
             _ => return Err(Unreadable::new("it is not a `tools/call` request").into()),
         };
         let name: String = params.require("name")?;
-        draft.whole_call(
-            &request.label("id"),
-            &name,
-            params.raw("arguments").unwrap_or("{}"),
-        );
+        draft.whole_call(&request.label("id"), &name, params.raw("arguments").unwrap_or("{}"));
         draft.stop(Stop::Finished);
         Ok(())
     }
@@ -63,9 +59,5 @@ fn result(outcome: Outcome<'_>) -> Value {
 }
 
 fn in_object(data: &Value) -> Value {
-    if data.is_object() {
-        data.clone()
-    } else {
-        json!({"result": data})
-    }
+    if data.is_object() { data.clone() } else { json!({"result": data}) }
 }

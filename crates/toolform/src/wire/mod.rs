@@ -23,10 +23,13 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use assistant::{Assistant, Fault, RawCall, Stop};
+pub use assistant::Stop;
+pub(crate) use assistant::{Assistant, Fault, RawCall};
+pub(crate) use declare::Declaration;
 pub use error::ResponseError;
 pub(crate) use read::{Assembler, Progress};
-pub(crate) use request::{Choice, Format};
+pub(crate) use request::Format;
+pub use request::ToolChoice;
 pub(crate) use write::Answered;
 pub use write::Content;
 

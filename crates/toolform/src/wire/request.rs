@@ -6,14 +6,14 @@ use super::Wire;
 
 /// Whether the model may, must or must not call a tool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Choice<'a> {
+pub enum ToolChoice<'a> {
     /// The model decides.
     Auto,
     /// No tool.
     None,
     /// At least one tool.
     Required,
-    /// The tool with this declared name.
+    /// The tool with this name.
     Tool(&'a str),
 }
 
@@ -35,13 +35,13 @@ pub(crate) struct Format<'a> {
 impl Wire {
     /// The value of `tool_choice` (Gemini: `toolConfig`; Bedrock: `toolConfig.toolChoice`), if
     /// the API can spell this choice.
-    pub(crate) fn tool_choice(self, choice: Choice<'_>) -> Option<Value> {
-        use Choice::{Auto, Required, Tool};
+    pub(crate) fn tool_choice(self, choice: ToolChoice<'_>) -> Option<Value> {
+        use ToolChoice::{Auto, Required, Tool};
 
         let calling = |config| json!({"functionCallingConfig": config});
         Some(match (self, choice) {
             (Self::OpenAiChat | Self::OpenAiResponses, Auto) => json!("auto"),
-            (Self::OpenAiChat | Self::OpenAiResponses, Choice::None) => json!("none"),
+            (Self::OpenAiChat | Self::OpenAiResponses, ToolChoice::None) => json!("none"),
             (Self::OpenAiChat | Self::OpenAiResponses, Required) => json!("required"),
             (Self::OpenAiChat, Tool(name)) => {
                 json!({"type": "function", "function": {"name": name}})
@@ -49,12 +49,12 @@ impl Wire {
             (Self::OpenAiResponses, Tool(name)) => json!({"type": "function", "name": name}),
 
             (Self::Anthropic, Auto) => json!({"type": "auto"}),
-            (Self::Anthropic, Choice::None) => json!({"type": "none"}),
+            (Self::Anthropic, ToolChoice::None) => json!({"type": "none"}),
             (Self::Anthropic, Required) => json!({"type": "any"}),
             (Self::Anthropic, Tool(name)) => json!({"type": "tool", "name": name}),
 
             (Self::Gemini, Auto) => calling(json!({"mode": "AUTO"})),
-            (Self::Gemini, Choice::None) => calling(json!({"mode": "NONE"})),
+            (Self::Gemini, ToolChoice::None) => calling(json!({"mode": "NONE"})),
             (Self::Gemini, Required) => calling(json!({"mode": "ANY"})),
             (Self::Gemini, Tool(name)) => {
                 calling(json!({"mode": "ANY", "allowedFunctionNames": [name]}))
@@ -64,18 +64,13 @@ impl Wire {
             (Self::Bedrock, Required) => json!({"any": {}}),
             (Self::Bedrock, Tool(name)) => json!({"tool": {"name": name}}),
 
-            (Self::Bedrock, Choice::None) | (Self::Mcp, _) => return None,
+            (Self::Bedrock, ToolChoice::None) | (Self::Mcp, _) => return None,
         })
     }
 
     /// An object to merge into the request's body, if the API has structured output.
     pub(crate) fn response_format(self, format: &Format<'_>) -> Option<Value> {
-        let Format {
-            name,
-            schema,
-            strict,
-            ..
-        } = *format;
+        let Format { name, schema, strict, .. } = *format;
         let described = |mut definition: Value| {
             if let Some(description) = format.description.filter(|text| !text.is_empty()) {
                 definition["description"] = description.into();
@@ -94,11 +89,7 @@ impl Wire {
                 json!({"output_config": {"format": {"type": "json_schema", "schema": schema}}})
             }
             Self::Gemini => {
-                let field = if format.openapi {
-                    "responseSchema"
-                } else {
-                    "responseJsonSchema"
-                };
+                let field = if format.openapi { "responseSchema" } else { "responseJsonSchema" };
                 json!({"generationConfig": {"responseMimeType": "application/json", field: schema}})
             }
             Self::Bedrock => {

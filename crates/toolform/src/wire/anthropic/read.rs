@@ -20,11 +20,7 @@ enum Block {
     /// `input` is what the call began with, which stands if no fragment comes.
     Call { index: usize, input: String },
     /// `input` gathers the fragments of a server tool's input.
-    Other {
-        slot: Slot,
-        fields: Fields,
-        input: String,
-    },
+    Other { slot: Slot, fields: Fields, input: String },
 }
 
 impl Reader for AnthropicReader {
@@ -41,10 +37,7 @@ impl Reader for AnthropicReader {
             "message_delta" => read_stop(&event.require("delta")?, draft),
             "content_block_start" => {
                 let index = event.require("index")?;
-                self.open.insert(
-                    index,
-                    Block::begin(&event.require("content_block")?, draft)?,
-                );
+                self.open.insert(index, Block::begin(&event.require("content_block")?, draft)?);
             }
             "content_block_delta" => {
                 self.read_delta(event.require("index")?, &event.require("delta")?, draft)?;
@@ -85,22 +78,12 @@ impl AnthropicReader {
             (
                 Some(Block::Other { fields, .. }),
                 "thinking_delta" | "signature_delta" | "compaction_delta",
-            ) => merge(
-                fields,
-                delta.fields(|key| DELTA_FIELDS.contains(&key)),
-                &["thinking"],
-            ),
+            ) => merge(fields, delta.fields(|key| DELTA_FIELDS.contains(&key)), &["thinking"]),
             // The block's start was lost.
             (None, "text_delta") => draft.say(&delta.require::<String>("text")?),
             (None, "input_json_delta") => {
                 let index = draft.start_call("", "", "");
-                self.open.insert(
-                    at,
-                    Block::Call {
-                        index,
-                        input: String::new(),
-                    },
-                );
+                self.open.insert(at, Block::Call { index, input: String::new() });
             }
             _ => {}
         }
@@ -125,21 +108,13 @@ impl Block {
             draft.say_in(slot, &block.or_empty::<String>("text")?);
         }
         let fields = block.fields_except(&["parsed_output"]);
-        Ok(Self::Other {
-            slot,
-            fields,
-            input: String::new(),
-        })
+        Ok(Self::Other { slot, fields, input: String::new() })
     }
 
     fn end(self, draft: &mut Draft) {
         match self {
             Self::Call { index, input } => draft.close_or(index, &input),
-            Self::Other {
-                slot,
-                fields,
-                input,
-            } => {
+            Self::Other { slot, fields, input } => {
                 if draft.is_intact(slot)
                     && let Some(block) = replayable(fields, draft.said_in(slot), &input)
                 {
@@ -193,11 +168,7 @@ fn read_stop(holder: &Object<'_>, draft: &mut Draft) {
         "max_tokens" | "model_context_window_exceeded" | "server_timeout" => Stop::CutOff,
         "refusal" => {
             let details: Object<'_> = holder.or_empty("stop_details").unwrap_or_default();
-            Stop::Refused(
-                details
-                    .first_label(&["explanation", "category"])
-                    .unwrap_or(reason),
-            )
+            Stop::Refused(details.first_label(&["explanation", "category"]).unwrap_or(reason))
         }
         "schema_enforcement_failed" => Stop::Malformed(reason),
         _ => Stop::Finished,

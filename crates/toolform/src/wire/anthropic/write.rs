@@ -8,11 +8,7 @@ use crate::wire::write::{COMMON_IMAGE_TYPES, Call, Item, Replay, Shown, exchange
 /// What to append to `messages`.
 pub(crate) fn messages(mut replay: Replay<'_>) -> Vec<Value> {
     replay.drop_unanswered_server_calls(
-        |block| {
-            block
-                .get("id")
-                .filter(|_| kind(block).ends_with("_tool_use"))
-        },
+        |block| block.get("id").filter(|_| kind(block).ends_with("_tool_use")),
         |block| block.get("tool_use_id"),
     );
     replay.drop_last_thoughts(|block| matches!(kind(block), "thinking" | "redacted_thinking"));
@@ -26,19 +22,11 @@ pub(crate) fn messages(mut replay: Replay<'_>) -> Vec<Value> {
             "input": call.arguments(),
         })),
     });
-    exchange(
-        "assistant",
-        "content",
-        said.collect(),
-        replay.calls().map(result).collect(),
-    )
+    exchange("assistant", "content", said.collect(), replay.calls().map(result).collect())
 }
 
 fn kind(block: &Fields) -> &str {
-    block
-        .get("type")
-        .and_then(Value::as_str)
-        .unwrap_or_default()
+    block.get("type").and_then(Value::as_str).unwrap_or_default()
 }
 
 fn result(call: &Call<'_>) -> Value {

@@ -28,15 +28,12 @@ enum Block {
 impl Reader for BedrockReader {
     fn read(&mut self, event: &Object<'_>, draft: &mut Draft) -> Result<(), Failure> {
         if event.has("output") || event.has("stopReason") {
-            let message = event
-                .or_empty::<Object<'_>>("output")?
-                .or_empty("message")?;
+            let message = event.or_empty::<Object<'_>>("output")?.or_empty("message")?;
             draft.read_entries(&message, "content", read_whole_block)?;
             draft.stop(stop_of(event));
         } else if let Some(start) = event.get("contentBlockStart")? {
             let at = index_of(&start)?;
-            self.open
-                .insert(at, Block::begin(&start.or_empty("start")?, draft)?);
+            self.open.insert(at, Block::begin(&start.or_empty("start")?, draft)?);
         } else if let Some(delta) = event.get("contentBlockDelta")? {
             self.read_delta(index_of(&delta)?, &delta.require("delta")?, draft)?;
         } else if let Some(stop) = event.get("contentBlockStop")? {
@@ -61,10 +58,7 @@ impl BedrockReader {
         // Text and reasoning have no start. A call without one has lost it.
         let block = self.open.entry(at).or_insert_with(|| match tool_use {
             Some(_) => Block::Call(draft.start_call("", "", "")),
-            None => Block::Other {
-                slot: draft.reserve(),
-                fields: Fields::new(),
-            },
+            None => Block::Other { slot: draft.reserve(), fields: Fields::new() },
         });
         match block {
             Block::Call(index) => {
@@ -92,10 +86,7 @@ impl Block {
             Some(call) => {
                 Self::Call(draft.start_call(&call.label("toolUseId"), &call.label("name"), ""))
             }
-            None => Self::Other {
-                slot: draft.reserve(),
-                fields: start.fields_except(&[]),
-            },
+            None => Self::Other { slot: draft.reserve(), fields: start.fields_except(&[]) },
         })
     }
 
@@ -124,19 +115,13 @@ fn as_in_a_body(mut sum: Fields, text: &str) -> Option<Value> {
         return Some(json!({"reasoningContent": {"reasoningText": reasoning}}));
     }
     if let Some(Value::Object(mut call)) = sum.remove("toolUse") {
-        let input = call
-            .get("input")
-            .and_then(Value::as_str)
-            .filter(|input| !input.is_empty());
+        let input = call.get("input").and_then(Value::as_str).filter(|input| !input.is_empty());
         let input = serde_json::from_str(input.unwrap_or("{}")).ok()?;
         call.insert("input".to_owned(), input);
         return Some(json!({"toolUse": call}));
     }
     if let Some(Value::Object(mut result)) = sum.remove("toolResult") {
-        result.insert(
-            "content".to_owned(),
-            sum.remove("content").unwrap_or_else(|| json!([])),
-        );
+        result.insert("content".to_owned(), sum.remove("content").unwrap_or_else(|| json!([])));
         return Some(json!({"toolResult": result}));
     }
     let citations = sum.remove("citations")?;

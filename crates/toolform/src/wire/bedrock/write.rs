@@ -18,12 +18,7 @@ pub(crate) fn messages(mut replay: Replay<'_>) -> Vec<Value> {
             json!({"toolUse": {"toolUseId": call.id, "name": call.name, "input": call.arguments()}})
         }
     });
-    exchange(
-        "assistant",
-        "content",
-        said.collect(),
-        replay.calls().map(result).collect(),
-    )
+    exchange("assistant", "content", said.collect(), replay.calls().map(result).collect())
 }
 
 fn result(call: &Call<'_>) -> Value {

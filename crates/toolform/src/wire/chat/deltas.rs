@@ -80,17 +80,12 @@ impl CallDeltas {
             None if entry.is_blank() => return Ok(()),
             None => {
                 let call = draft.start_call(&entry.id, &entry.name, &entry.arguments);
-                self.lanes.push(Lane {
-                    call,
-                    id: entry.id.clone(),
-                    is_cumulative: false,
-                });
+                self.lanes.push(Lane { call, id: entry.id.clone(), is_cumulative: false });
                 self.lanes.len() - 1
             }
         };
         draft.attach(self.lanes[position].call, entry.fields);
-        self.by_number
-            .extend(number.map(|number| (number, position)));
+        self.by_number.extend(number.map(|number| (number, position)));
         if !entry.id.is_empty() {
             self.by_number_and_id.insert((number, entry.id), position);
         }
@@ -99,10 +94,7 @@ impl CallDeltas {
 
     /// The lane that an entry adds to, unless it begins a call.
     fn continued_by(&self, number: Option<i64>, entry: &Entry, draft: &Draft) -> Option<usize> {
-        let position = match (
-            self.by_number_and_id.get(&(number, entry.id.clone())),
-            number,
-        ) {
+        let position = match (self.by_number_and_id.get(&(number, entry.id.clone())), number) {
             (Some(&position), _) => position,
             (None, Some(number)) => *self.by_number.get(&number)?,
             (None, None) => self.lanes.len().checked_sub(1)?,
@@ -114,11 +106,7 @@ impl CallDeltas {
     fn read_other(&mut self, number: Option<i64>, entry: &Object<'_>) {
         match self.others_by_number.get(&number) {
             Some(&position) if !entry.has("id") => {
-                merge(
-                    &mut self.others[position],
-                    entry.fields_except(&["index"]),
-                    &["input"],
-                );
+                merge(&mut self.others[position], entry.fields_except(&["index"]), &["input"]);
             }
             _ => {
                 self.others_by_number.insert(number, self.others.len());

@@ -54,10 +54,9 @@ impl Reader for ChatReader {
     fn take_turn_fields(&mut self) -> Fields {
         let mut fields = mem::take(&mut self.fields);
         let details = mem::take(&mut self.reasoning_details);
-        for (key, list) in [
-            ("reasoning_details", details),
-            ("tool_calls", self.calls.take_others()),
-        ] {
+        for (key, list) in
+            [("reasoning_details", details), ("tool_calls", self.calls.take_others())]
+        {
             if !list.is_empty() {
                 fields.insert(key.to_owned(), list.into());
             }
@@ -81,11 +80,7 @@ impl ChatReader {
         }
         if reason == "error" {
             let message = "the model stopped with an error".to_owned();
-            return Err(ResponseError::Provider {
-                message,
-                code: None,
-            }
-            .into());
+            return Err(ResponseError::Provider { message, code: None }.into());
         }
         // A body may carry an empty `delta`, and a chunk a running `message`.
         let is_body = !choice.has("delta") || event.label("object") == "chat.completion";
@@ -97,9 +92,7 @@ impl ChatReader {
 
         let delta = choice.or_empty("delta")?;
         self.read_prose(&delta, draft)?;
-        draft.read_entries(&delta, "tool_calls", |entry, draft| {
-            self.calls.read(entry, draft)
-        })?;
+        draft.read_entries(&delta, "tool_calls", |entry, draft| self.calls.read(entry, draft))?;
         if reason.is_empty() {
             // If calls go on after a finish reason, it was not the last word.
             self.doubted_finish &= !delta.has("tool_calls");
@@ -151,20 +144,13 @@ impl ChatReader {
                 if chunk.label("type") == "text" {
                     draft.say_in(slot, &chunk.or_empty::<String>("text")?);
                 } else {
-                    extend_list(
-                        &mut self.fields,
-                        "content",
-                        vec![chunk.fields_except(&[]).into()],
-                    );
+                    extend_list(&mut self.fields, "content", vec![chunk.fields_except(&[]).into()]);
                 }
             }
         }
         let kept = message.fields(|key| TEXT_FIELDS.contains(&key) || OPAQUE_FIELDS.contains(&key));
         merge(&mut self.fields, kept, TEXT_FIELDS);
-        for detail in message
-            .or_empty("reasoning_details")
-            .unwrap_or_else(|_| Vec::new())
-        {
+        for detail in message.or_empty("reasoning_details").unwrap_or_else(|_| Vec::new()) {
             self.add_reasoning_detail(detail);
         }
         Ok(())
@@ -173,14 +159,9 @@ impl ChatReader {
     /// OpenRouter streams a signed thought as many details, and the signature fits only their sum.
     fn add_reasoning_detail(&mut self, detail: Fields) {
         let continues = |last: &Fields| {
-            ["type", "index"]
-                .iter()
-                .all(|&key| last.get(key) == detail.get(key))
+            ["type", "index"].iter().all(|&key| last.get(key) == detail.get(key))
                 && !last.contains_key("data")
-                && last
-                    .get("signature")
-                    .and_then(Value::as_str)
-                    .is_none_or(str::is_empty)
+                && last.get("signature").and_then(Value::as_str).is_none_or(str::is_empty)
         };
         match self.reasoning_details.last_mut() {
             Some(last) if continues(last) => merge(last, detail, &["text", "summary"]),

@@ -10,18 +10,12 @@ pub(crate) fn messages(replay: &Replay<'_>) -> Vec<Value> {
     let results = replay.calls().map(
         |call| json!({"role": "tool", "tool_call_id": call.id, "content": call.outcome.in_words()}),
     );
-    assistant_message(replay)
-        .into_iter()
-        .chain(results)
-        .collect()
+    assistant_message(replay).into_iter().chain(results).collect()
 }
 
 fn assistant_message(replay: &Replay<'_>) -> Option<Value> {
-    let mut fields: Fields = replay
-        .natives()
-        .flatten()
-        .map(|(k, v)| (k.clone(), v.clone()))
-        .collect();
+    let mut fields: Fields =
+        replay.natives().flatten().map(|(k, v)| (k.clone(), v.clone())).collect();
     let mut calls: Vec<_> = replay.calls().map(tool_call).collect();
     if let Some(Value::Array(others)) = fields.shift_remove("tool_calls") {
         calls.extend(others);

@@ -56,20 +56,11 @@ impl PartialArguments {
     /// Writes all that stands between the last value and one at `path`.
     fn move_to(&mut self, path: Vec<Step>, text: &mut String) -> Result<(), Unreadable> {
         let out_of_order = || Unreadable::new("`partialArgs` are out of order");
-        let shared = self
-            .path
-            .iter()
-            .zip(&path)
-            .take_while(|(old, new)| old == new)
-            .count();
+        let shared = self.path.iter().zip(&path).take_while(|(old, new)| old == new).count();
         // The level whose container gets a new member: where the paths part, or their last step.
         let fork = shared.min(path.len() - 1);
         for (level, step) in path.iter().enumerate().skip(fork) {
-            let sibling = if level == fork {
-                self.path.get(level)
-            } else {
-                None
-            };
+            let sibling = if level == fork { self.path.get(level) } else { None };
             let opening = match (sibling, step) {
                 (None, _) if level == fork && level > 0 => return Err(out_of_order()),
                 (None, Step::Key(_)) => '{',

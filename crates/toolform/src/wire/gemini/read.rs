@@ -28,11 +28,7 @@ impl Reader for GeminiReader {
         {
             let message = feedback.first_label(&["blockReasonMessage"]);
             let message = message.unwrap_or_else(|| "the prompt was blocked".to_owned());
-            return Err(ResponseError::Provider {
-                message,
-                code: Some(reason),
-            }
-            .into());
+            return Err(ResponseError::Provider { message, code: Some(reason) }.into());
         }
         let Some(candidate) = event.first_alternative("candidates")? else {
             return Ok(());

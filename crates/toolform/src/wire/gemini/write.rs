@@ -18,12 +18,7 @@ pub(crate) fn messages(replay: &Replay<'_>) -> Vec<Value> {
         Item::Native(part) => Value::Object((*part).clone()),
         Item::Call(call) => call_part(call, Some(&call.id) == first_id),
     });
-    exchange(
-        "model",
-        "parts",
-        said.collect(),
-        replay.calls().map(result_part).collect(),
-    )
+    exchange("model", "parts", said.collect(), replay.calls().map(result_part).collect())
 }
 
 fn call_part(call: &Call<'_>, is_first: bool) -> Value {
@@ -37,11 +32,8 @@ fn call_part(call: &Call<'_>, is_first: bool) -> Value {
 }
 
 fn result_part(call: &Call<'_>) -> Value {
-    let (images, rest): (Vec<_>, Vec<_>) = call
-        .outcome
-        .shown(IMAGE_TYPES)
-        .into_iter()
-        .partition(Shown::is_image);
+    let (images, rest): (Vec<_>, Vec<_>) =
+        call.outcome.shown(IMAGE_TYPES).into_iter().partition(Shown::is_image);
     let response = match rest.as_slice() {
         _ if call.outcome.is_error => json!({"error": call.outcome.error_text()}),
         [Shown::Data(data)] if !holds_ref(data) => json!({"output": data}),

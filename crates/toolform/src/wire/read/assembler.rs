@@ -153,11 +153,7 @@ impl Assembler {
             match detect::wire_of(event) {
                 Some(found) if found == self.wire => self.standing = Standing::Recognised,
                 Some(found) => {
-                    return Err(ResponseError::WrongWire {
-                        expected: self.wire,
-                        found,
-                    }
-                    .into());
+                    return Err(ResponseError::WrongWire { expected: self.wire, found }.into());
                 }
                 None => {
                     self.doubt(|| Unreadable::new(UNKNOWN_SHAPE));

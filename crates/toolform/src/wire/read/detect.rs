@@ -8,13 +8,7 @@ const TELLING_KEYS: [(Wire, &[&str]); 5] = [
     (Wire::OpenAiChat, &["choices", "done"]),
     (
         Wire::Gemini,
-        &[
-            "candidates",
-            "promptFeedback",
-            "prompt_feedback",
-            "usageMetadata",
-            "usage_metadata",
-        ],
+        &["candidates", "promptFeedback", "prompt_feedback", "usageMetadata", "usage_metadata"],
     ),
     (
         Wire::Bedrock,
@@ -40,9 +34,7 @@ pub(super) fn wire_of(event: &Object<'_>) -> Option<Wire> {
     if kind == "message" || kind.starts_with("message_") || kind.starts_with("content_block_") {
         return Some(Wire::Anthropic);
     }
-    let told = TELLING_KEYS
-        .iter()
-        .find(|(_, keys)| keys.iter().any(|key| event.has(key)));
+    let told = TELLING_KEYS.iter().find(|(_, keys)| keys.iter().any(|key| event.has(key)));
     if let Some(&(wire, _)) = told {
         return Some(wire);
     }
@@ -68,19 +60,13 @@ pub(crate) fn provider_error(event: &Object<'_>) -> Option<ResponseError> {
         return None;
     }
     let is_error_key = |key: &&str| key.eq_ignore_ascii_case("error") || key.ends_with("Exception");
-    if let Some(error) = event
-        .keys()
-        .filter(is_error_key)
-        .find_map(|key| nested(event, key))
-    {
+    if let Some(error) = event.keys().filter(is_error_key).find_map(|key| nested(event, key)) {
         return Some(error);
     }
     let is_marked = !kind.is_empty() || event.label("object") == "error";
     // Bedrock's error body is a lone message; its name travels in a header.
     let is_lone_message = || {
-        ["message", "Message", "detail"]
-            .iter()
-            .any(|key| event.has(key))
+        ["message", "Message", "detail"].iter().any(|key| event.has(key))
             && wire_of(event).is_none()
     };
     (is_marked || is_lone_message()).then(|| describe(event, None))
@@ -91,14 +77,8 @@ fn nested(event: &Object<'_>, key: &str) -> Option<ResponseError> {
         let name = key.ends_with("Exception").then(|| key.to_owned());
         return details.keys().next().map(|_| describe(&details, name));
     }
-    let message = event
-        .require::<String>(key)
-        .ok()
-        .filter(|text| !text.is_empty())?;
-    Some(ResponseError::Provider {
-        message,
-        code: event.first_label(&["code"]),
-    })
+    let message = event.require::<String>(key).ok().filter(|text| !text.is_empty())?;
+    Some(ResponseError::Provider { message, code: event.first_label(&["code"]) })
 }
 
 fn describe(details: &Object<'_>, name: Option<String>) -> ResponseError {
@@ -111,8 +91,5 @@ fn describe(details: &Object<'_>, name: Option<String>) -> ResponseError {
         .into_iter()
         .filter(|code| !code.is_empty() && code != "error")
         .min_by_key(|code| code.parse::<u32>().is_ok());
-    ResponseError::Provider {
-        message,
-        code: name.or(code),
-    }
+    ResponseError::Provider { message, code: name.or(code) }
 }

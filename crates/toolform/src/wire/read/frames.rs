@@ -31,11 +31,8 @@ impl Frames {
             let previous = mem::replace(&mut self.previous, byte);
             // No printer leaves an inner object unindented, so one in the first column is a new
             // event. That keeps a truncated line from swallowing all the others.
-            let may_start_object = if self.is_bare {
-                matches!(previous, b'\r' | b'\n')
-            } else {
-                self.line.is_empty()
-            };
+            let may_start_object =
+                if self.is_bare { matches!(previous, b'\r' | b'\n') } else { self.line.is_empty() };
             if byte == b'{' && may_start_object {
                 events.extend(self.take_event());
                 self.is_bare = true;
@@ -76,11 +73,7 @@ impl Frames {
     fn extend_event(&mut self, bytes: &[u8]) -> Option<Vec<u8>> {
         self.event.extend_from_slice(bytes);
         self.nesting.feed(bytes);
-        if self.nesting.is_balanced() {
-            self.take_event()
-        } else {
-            None
-        }
+        if self.nesting.is_balanced() { self.take_event() } else { None }
     }
 
     fn take_event(&mut self) -> Option<Vec<u8>> {

@@ -55,39 +55,20 @@ pub(super) enum Failure {
 }
 
 impl Wire {
-    /// Reads a response's body.
-    pub(crate) fn read_body(self, body: &str) -> Result<Assistant, ResponseError> {
-        let body = without_padding(body);
-        // Gemini's stream is a JSON array unless server-sent events were asked for.
-        if body.starts_with('[') {
-            return self.read_stream(body.as_bytes());
-        }
-        let body = Object::parse(body).map_err(|reason| self.unreadable(reason))?;
-        Assembler::new(self).finish_with_body(&body)
-    }
-
     /// Reads a body or a whole recorded stream.
     pub(crate) fn read(self, bytes: &[u8]) -> Result<Assistant, ResponseError> {
-        match str::from_utf8(bytes)
-            .map(without_padding)
-            .map(Object::parse)
-        {
+        match str::from_utf8(bytes).map(without_padding).map(Object::parse) {
             Ok(Ok(body)) => Assembler::new(self).finish_with_body(&body),
-            _ => self.read_stream(bytes),
+            _ => {
+                let mut assembler = Assembler::new(self);
+                assembler.push_bytes(bytes)?;
+                assembler.finish()
+            }
         }
-    }
-
-    fn read_stream(self, bytes: &[u8]) -> Result<Assistant, ResponseError> {
-        let mut assembler = Assembler::new(self);
-        assembler.push_bytes(bytes)?;
-        assembler.finish()
     }
 
     fn unreadable(self, reason: impl ToString) -> ResponseError {
-        ResponseError::Unreadable {
-            expected: self,
-            reason: reason.to_string(),
-        }
+        ResponseError::Unreadable { expected: self, reason: reason.to_string() }
     }
 }
 

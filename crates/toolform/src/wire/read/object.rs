@@ -41,10 +41,7 @@ impl<'a> Object<'a> {
 
     /// A member's JSON text.
     pub(crate) fn raw(&self, key: &str) -> Option<&'a str> {
-        self.0
-            .get(key)
-            .map(|raw| raw.get())
-            .filter(|&raw| raw != "null")
+        self.0.get(key).map(|raw| raw.get()).filter(|&raw| raw != "null")
     }
 
     /// Whether the member is there and not null.
@@ -59,10 +56,7 @@ impl<'a> Object<'a> {
 
     /// The keys of the members that are not null.
     pub(crate) fn keys(&self) -> impl Iterator<Item = &str> {
-        self.0
-            .keys()
-            .map(String::as_str)
-            .filter(|key| self.has(key))
+        self.0.keys().map(String::as_str).filter(|key| self.has(key))
     }
 
     /// A member that may be absent, but not of another type.
@@ -73,8 +67,7 @@ impl<'a> Object<'a> {
 
     /// A member that must be there.
     pub(crate) fn require<T: Deserialize<'a>>(&self, key: &str) -> Result<T, Unreadable> {
-        self.get(key)?
-            .ok_or_else(|| Unreadable(format!("`{key}` is missing")))
+        self.get(key)?.ok_or_else(|| Unreadable(format!("`{key}` is missing")))
     }
 
     /// A member for which absent means empty.
@@ -95,9 +88,7 @@ impl<'a> Object<'a> {
 
     /// The first of these labels that is not empty.
     pub(crate) fn first_label(&self, keys: &[&str]) -> Option<String> {
-        keys.iter()
-            .map(|key| self.label(key))
-            .find(|label| !label.is_empty())
+        keys.iter().map(|key| self.label(key)).find(|label| !label.is_empty())
     }
 
     /// Whether the member is `true`.
@@ -117,9 +108,7 @@ impl<'a> Object<'a> {
     /// The first of a list of alternative answers. A chunk may hold only later ones.
     pub(crate) fn first_alternative(&self, key: &str) -> Result<Option<Self>, Unreadable> {
         let alternatives: Vec<Self> = self.or_empty(key)?;
-        Ok(alternatives
-            .into_iter()
-            .find(|one| matches!(one.raw("index"), None | Some("0"))))
+        Ok(alternatives.into_iter().find(|one| matches!(one.raw("index"), None | Some("0"))))
     }
 
     /// Arguments that should be a string of JSON, and that some servers send as the JSON itself.
@@ -145,12 +134,7 @@ impl<'a> Object<'a> {
 
     /// The same object with `snake_case` keys respelled in `camelCase`.
     pub(crate) fn camel_cased(&self) -> Self {
-        Self(
-            self.0
-                .iter()
-                .map(|(key, &raw)| (camel_case(key), raw))
-                .collect(),
-        )
+        Self(self.0.iter().map(|(key, &raw)| (camel_case(key), raw)).collect())
     }
 }
 
@@ -184,9 +168,5 @@ pub(crate) fn merge(whole: &mut Fields, delta: Fields, growing: &[&str]) {
 
 /// Adds items to the list under `key`, which it starts if need be.
 pub(crate) fn extend_list(whole: &mut Fields, key: &str, items: Vec<Value>) {
-    merge(
-        whole,
-        Fields::from_iter([(key.to_owned(), items.into())]),
-        &[],
-    );
+    merge(whole, Fields::from_iter([(key.to_owned(), items.into())]), &[]);
 }

@@ -73,16 +73,10 @@ impl ResponsesReader {
     ) -> Result<(), Unreadable> {
         let index = event.get("output_index")?;
         let mut open_place = |is_call| {
-            let address = Address {
-                index,
-                id: event.label("item_id"),
-                is_call,
-            };
+            let address = Address { index, id: event.label("item_id"), is_call };
             let found = self.find(&address);
             let position = found.unwrap_or_else(|| self.begin(address, &Object::default(), draft));
-            Some(&self.items[position])
-                .filter(|item| !item.is_done)
-                .map(|item| item.place)
+            Some(&self.items[position]).filter(|item| !item.is_done).map(|item| item.place)
         };
         match kind {
             "output_text.delta" => {
@@ -129,11 +123,7 @@ impl ResponsesReader {
         }
         if status == "failed" {
             let message = "the response failed".to_owned();
-            return Err(ResponseError::Provider {
-                message,
-                code: None,
-            }
-            .into());
+            return Err(ResponseError::Provider { message, code: None }.into());
         }
         let was_streamed = !self.items.is_empty();
         let mut indexes = 0..;
@@ -144,9 +134,7 @@ impl ResponsesReader {
             self.end(position, item, draft)
         })?;
 
-        let reason = response
-            .or_empty::<Object<'_>>("incomplete_details")?
-            .label("reason");
+        let reason = response.or_empty::<Object<'_>>("incomplete_details")?.label("reason");
         draft.stop(match (self.refusal.take(), status) {
             (Some(words), _) => Stop::Refused(words),
             (None, "completed" | "") if reason.is_empty() => Stop::Finished,
@@ -177,13 +165,8 @@ impl ResponsesReader {
             Place::Block(draft.reserve())
         };
         let position = self.items.len();
-        self.items.push(Item {
-            id: address.id.clone(),
-            place,
-            is_done: false,
-        });
-        self.by_index
-            .extend(address.index.map(|index| (index, position)));
+        self.items.push(Item { id: address.id.clone(), place, is_done: false });
+        self.by_index.extend(address.index.map(|index| (index, position)));
         if !address.id.is_empty() {
             self.by_id.insert(address.id, position);
         }

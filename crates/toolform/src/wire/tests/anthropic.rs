@@ -7,10 +7,7 @@ use crate::wire::{Assistant, Fault, Stop, Wire};
 const ANTHROPIC: Wire = Wire::Anthropic;
 
 fn message(content: &Value, reason: &str) -> Assistant {
-    body(
-        ANTHROPIC,
-        &json!({"type": "message", "content": content, "stop_reason": reason}),
-    )
+    body(ANTHROPIC, &json!({"type": "message", "content": content, "stop_reason": reason}))
 }
 
 fn call(id: &str) -> Value {
@@ -36,10 +33,7 @@ fn blocks_are_replayed_unchanged_from_a_body_or_a_stream() {
         call("t1"),
     ]);
     let turn = message(&content, "tool_use");
-    assert_eq!(
-        (turn.text.as_str(), good(&turn)),
-        ("Found.", vec![("ping", "{}")])
-    );
+    assert_eq!((turn.text.as_str(), good(&turn)), ("Found.", vec![("ping", "{}")]));
     let results = json!([{"type": "tool_result", "tool_use_id": "t1", "content": "ok"}]);
     assert_eq!(
         replay(ANTHROPIC, &turn),
@@ -57,11 +51,7 @@ fn blocks_are_replayed_unchanged_from_a_body_or_a_stream() {
         block(1, &content[1], []),
         block(2, &search, [input("{\"query\":"), input("\"bees\"}")]),
         block(3, &content[3], []),
-        block(
-            4,
-            &json!({"type": "text", "text": "", "citations": null}),
-            cited,
-        ),
+        block(4, &json!({"type": "text", "text": "", "citations": null}), cited),
         block(5, &call("t1"), [input("")]),
         vec![ending(ANTHROPIC, false)],
     ];
@@ -81,10 +71,7 @@ fn the_stop_reason_can_condemn_every_call() {
 
 #[test]
 fn a_call_before_cut_off_text_is_good() {
-    let turn = message(
-        &json!([call("a"), {"type": "text", "text": "And"}]),
-        "max_tokens",
-    );
+    let turn = message(&json!([call("a"), {"type": "text", "text": "And"}]), "max_tokens");
     assert_eq!((faults(&turn), turn.stop), (vec![None], Stop::CutOff));
 }
 
@@ -105,18 +92,12 @@ fn a_snapshot_of_an_unfinished_stream_is_cut_off() {
 #[test]
 fn what_would_be_refused_is_not_replayed() {
     for seen in 1..=thinking().len() {
-        assert_eq!(
-            replay(ANTHROPIC, &stream(ANTHROPIC, &thinking()[..seen])),
-            json!([])
-        );
+        assert_eq!(replay(ANTHROPIC, &stream(ANTHROPIC, &thinking()[..seen])), json!([]));
     }
     let unanswered =
         json!({"type": "server_tool_use", "id": "s1", "name": "web_search", "input": {}});
     let content = json!([{"type": "text", "text": " \n"}, unanswered]);
-    assert_eq!(
-        replay(ANTHROPIC, &message(&content, "max_tokens")),
-        json!([])
-    );
+    assert_eq!(replay(ANTHROPIC, &message(&content, "max_tokens")), json!([]));
     assert_eq!(
         replay(ANTHROPIC, &message(&content, "pause_turn"))[0]["content"],
         json!([unanswered])
@@ -125,17 +106,8 @@ fn what_would_be_refused_is_not_replayed() {
 
 #[test]
 fn a_thought_that_lost_a_fragment_is_not_replayed() {
-    let events = [
-        thinking(),
-        block(1, &call("a"), []),
-        vec![ending(ANTHROPIC, false)],
-    ]
-    .concat();
+    let events = [thinking(), block(1, &call("a"), []), vec![ending(ANTHROPIC, false)]].concat();
     let mut events: Vec<_> = events.iter().map(Value::to_string).collect();
     events[1].truncate(20);
-    assert!(
-        !replay(ANTHROPIC, &stream(ANTHROPIC, &events))
-            .to_string()
-            .contains("thinking")
-    );
+    assert!(!replay(ANTHROPIC, &stream(ANTHROPIC, &events)).to_string().contains("thinking"));
 }

@@ -7,10 +7,7 @@ use crate::wire::{Assistant, Fault, Stop, Wire};
 const CHAT: Wire = Wire::OpenAiChat;
 
 fn completion(message: &Value, reason: &str) -> Assistant {
-    body(
-        CHAT,
-        &json!({"choices": [{"index": 0, "message": message, "finish_reason": reason}]}),
-    )
+    body(CHAT, &json!({"choices": [{"index": 0, "message": message, "finish_reason": reason}]}))
 }
 
 /// A delta for each `(index, id, name, arguments)`.
@@ -25,10 +22,7 @@ fn deltas(entries: &[(Option<u8>, &str, &str, &str)]) -> Vec<Value> {
 #[track_caller]
 fn assert_calls(entries: &[(Option<u8>, &str, &str, &str)], expected: &[(&str, &str)]) {
     let turn = stream(CHAT, &[deltas(entries), vec![ending(CHAT, false)]].concat());
-    assert_eq!(
-        (good(&turn).as_slice(), turn.calls.len()),
-        (expected, expected.len())
-    );
+    assert_eq!((good(&turn).as_slice(), turn.calls.len()), (expected, expected.len()));
 }
 
 #[test]
@@ -53,9 +47,8 @@ fn object_arguments_keep_their_text() {
     let deep = "[".repeat(500) + &"]".repeat(500);
     let arguments = format!(r#"{{"n": 1e400, "n": 12345678901234567890123, "d": {deep}}}"#);
     let call = format!(r#"{{"function": {{"name": "f", "arguments": {arguments}}}}}"#);
-    let turn = CHAT.read_body(&format!(
-        r#"{{"choices": [{{"message": {{"tool_calls": [{call}]}}}}]}}"#
-    ));
+    let turn = CHAT
+        .read(format!(r#"{{"choices": [{{"message": {{"tool_calls": [{call}]}}}}]}}"#).as_bytes());
     assert_eq!(good(&turn.unwrap()), [("f", arguments.as_str())]);
 }
 
@@ -63,10 +56,7 @@ fn object_arguments_keep_their_text() {
 fn a_bad_entry_is_an_error_in_its_place() {
     let call = json!({"id": "same", "function": {"name": "f", "arguments": "{}"}});
     let custom = json!({"id": "c", "type": "custom", "custom": {"name": "sh", "input": "ls"}});
-    let turn = completion(
-        &json!({"tool_calls": [call, 7, custom, {"id": "x"}, call]}),
-        "stop",
-    );
+    let turn = completion(&json!({"tool_calls": [call, 7, custom, {"id": "x"}, call]}), "stop");
     assert!(matches!(
         faults(&turn)[..],
         [None, Some(Fault::Broken(_)), Some(Fault::Broken(_)), None]
@@ -79,10 +69,7 @@ fn a_bad_entry_is_an_error_in_its_place() {
 fn unparseable_arguments_do_not_poison_the_history() {
     for arguments in ["{\"title\":\"bu", "[1]", ""] {
         let call = json!({"id": "c1", "function": {"name": "save it!", "arguments": arguments}});
-        let messages = replay(
-            CHAT,
-            &completion(&json!({"tool_calls": [call]}), "tool_calls"),
-        );
+        let messages = replay(CHAT, &completion(&json!({"tool_calls": [call]}), "tool_calls"));
         let safe = json!({"name": "save_it_", "arguments": "{}"});
         assert_eq!(messages[0]["tool_calls"][0]["function"], safe);
         assert_eq!(messages[1]["tool_call_id"], "c1");
@@ -92,29 +79,16 @@ fn unparseable_arguments_do_not_poison_the_history() {
 #[test]
 fn a_refusal_is_kept_in_the_models_words() {
     let refusal = |words| chat_delta(&json!({"refusal": words}));
-    let turn = stream(
-        CHAT,
-        &[refusal("I can"), refusal("not."), ending(CHAT, false)],
-    );
+    let turn = stream(CHAT, &[refusal("I can"), refusal("not."), ending(CHAT, false)]);
     assert_eq!(turn.stop, Stop::Refused("I cannot.".into()));
-    assert_eq!(
-        replay(CHAT, &turn),
-        json!([{"role": "assistant", "content": "I cannot."}])
-    );
+    assert_eq!(replay(CHAT, &turn), json!([{"role": "assistant", "content": "I cannot."}]));
 }
 
 #[test]
 fn only_the_first_choice_is_read() {
     let other =
         json!({"choices": [{"index": 1, "delta": {"content": "B"}, "finish_reason": "length"}]});
-    let turn = stream(
-        CHAT,
-        &[
-            other,
-            chat_delta(&json!({"content": "A"})),
-            ending(CHAT, false),
-        ],
-    );
+    let turn = stream(CHAT, &[other, chat_delta(&json!({"content": "A"})), ending(CHAT, false)]);
     assert_eq!((turn.text.as_str(), turn.stop), ("A", Stop::Finished));
 }
 
@@ -125,28 +99,15 @@ fn calls_are_told_apart_however_they_are_addressed() {
     for (first, second) in [(zero, one), (zero, zero), (None, None)] {
         for (x, y) in [("x", "y"), ("x", "x"), ("", "")] {
             let (f, g) = ((first, x, "f", "{\"a\""), (second, y, "g", "{\"b\""));
-            assert_calls(
-                &[f, (first, "", "", ":1}"), g, (second, "", "", ":2}")],
-                &expected,
-            );
-            assert_calls(
-                &[f, (first, x, "f", ":1}"), g, (second, y, "g", ":2}")],
-                &expected,
-            );
+            assert_calls(&[f, (first, "", "", ":1}"), g, (second, "", "", ":2}")], &expected);
+            assert_calls(&[f, (first, x, "f", ":1}"), g, (second, y, "g", ":2}")], &expected);
         }
         let (f, g) = ((first, "x", "f", "{\"a\""), (second, "y", "g", "{\"b\""));
-        assert_calls(
-            &[f, g, (first, "x", "", ":1}"), (second, "y", "", ":2}")],
-            &expected,
-        );
+        assert_calls(&[f, g, (first, "x", "", ":1}"), (second, "y", "", ":2}")], &expected);
     }
     assert_calls(&[(None, "", "f", "{}"); 2], &[("f", "{}"); 2]);
     assert_calls(
-        &[
-            (zero, "x", "", ""),
-            (zero, "", "get_", ""),
-            (zero, "", "it", "{}"),
-        ],
+        &[(zero, "x", "", ""), (zero, "", "get_", ""), (zero, "", "it", "{}")],
         &[("get_it", "{}")],
     );
 }
@@ -154,10 +115,7 @@ fn calls_are_told_apart_however_they_are_addressed() {
 #[test]
 fn cumulative_fragments_are_recognised_only_where_unambiguous() {
     let assert_joined = |fragments: &[&str], expected| {
-        let entries: Vec<_> = fragments
-            .iter()
-            .map(|&text| (Some(0), "x", "f", text))
-            .collect();
+        let entries: Vec<_> = fragments.iter().map(|&text| (Some(0), "x", "f", text)).collect();
         assert_calls(&entries, &[("f", expected)]);
     };
     assert_joined(&["{\"a", "{\"a\":", "{\"a\":1}"], "{\"a\":1}");
@@ -167,11 +125,8 @@ fn cumulative_fragments_are_recognised_only_where_unambiguous() {
 
 #[test]
 fn a_finish_reason_on_every_chunk_cuts_nothing_short() {
-    let mut events = deltas(&[
-        (Some(0), "x", "f", ""),
-        (Some(0), "", "", "{}"),
-        (Some(1), "y", "g", ""),
-    ]);
+    let mut events =
+        deltas(&[(Some(0), "x", "f", ""), (Some(0), "", "", "{}"), (Some(1), "y", "g", "")]);
     for event in &mut events {
         event["choices"][0]["finish_reason"] = json!("tool_calls");
     }
@@ -180,11 +135,8 @@ fn a_finish_reason_on_every_chunk_cuts_nothing_short() {
 
 #[test]
 fn the_done_marker_finishes_only_a_call_that_is_whole() {
-    for (arguments, fault) in [
-        ("{}", None),
-        ("", Some(Fault::CutOff)),
-        ("{", Some(Fault::CutOff)),
-    ] {
+    for (arguments, fault) in [("{}", None), ("", Some(Fault::CutOff)), ("{", Some(Fault::CutOff))]
+    {
         let call = deltas(&[(Some(0), "x", "f", arguments)])[0].to_string();
         assert_eq!(faults(&stream(CHAT, &[&call, "[DONE]"])), [fault]);
     }
@@ -198,12 +150,7 @@ fn streamed_reasoning_is_joined() {
         chat_delta(&json!({"reasoning": text, "reasoning_details": [detail]}))
     };
     let answer = chat_delta(&json!({"content": "Hi."}));
-    let events = [
-        thought("Le", ""),
-        thought("t me", "c2ln"),
-        answer,
-        ending(CHAT, false),
-    ];
+    let events = [thought("Le", ""), thought("t me", "c2ln"), answer, ending(CHAT, false)];
     let expected = json!([{
         "role": "assistant", "content": "Hi.", "reasoning": "Let me",
         "reasoning_details": [
@@ -226,9 +173,7 @@ fn ollamas_native_shape_is_read() {
     let call = json!({"function": {"name": "f", "arguments": {"a": 1}}});
     let chunk = json!({"message": {"content": "", "tool_calls": [call]}, "done": false});
     let last = json!({"message": {"content": ""}, "done": true, "done_reason": "stop"});
-    let turn = CHAT
-        .read(format!("{chunk}\n{chunk}\n{last}").as_bytes())
-        .unwrap();
+    let turn = CHAT.read(format!("{chunk}\n{chunk}\n{last}").as_bytes()).unwrap();
     assert_eq!(good(&turn), [("f", "{\"a\":1}"); 2]);
     assert_eq!(body(CHAT, &chunk).stop, Stop::CutOff);
 }

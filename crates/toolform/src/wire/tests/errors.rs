@@ -7,58 +7,32 @@ use super::{APIS, sse};
 use crate::wire::{Assembler, ResponseError, Wire};
 
 fn provider(code: Option<&str>) -> ResponseError {
-    ResponseError::Provider {
-        message: "No.".into(),
-        code: code.map(Into::into),
-    }
+    ResponseError::Provider { message: "No.".into(), code: code.map(Into::into) }
 }
 
 #[test]
 fn an_error_is_reported_as_a_body_or_in_mid_stream() {
     let errors = [
-        (
-            json!({"error": {"message": "No.", "type": "invalid", "code": "quota"}}),
-            Some("quota"),
-        ),
-        (
-            json!({"type": "error", "code": "server_error", "message": "No."}),
-            Some("server_error"),
-        ),
+        (json!({"error": {"message": "No.", "type": "invalid", "code": "quota"}}), Some("quota")),
+        (json!({"type": "error", "code": "server_error", "message": "No."}), Some("server_error")),
         (
             json!({"type": "error", "error": {"type": "overloaded", "message": "No."}}),
             Some("overloaded"),
         ),
-        (
-            json!({"error": {"code": 400, "message": "No.", "status": "INVALID"}}),
-            Some("INVALID"),
-        ),
-        (
-            json!({"throttlingException": {"message": "No."}}),
-            Some("throttlingException"),
-        ),
-        (
-            json!({"Error": {"Code": "Denied", "Message": "No."}}),
-            Some("Denied"),
-        ),
-        (
-            json!({"object": "error", "message": "No.", "code": 404}),
-            Some("404"),
-        ),
+        (json!({"error": {"code": 400, "message": "No.", "status": "INVALID"}}), Some("INVALID")),
+        (json!({"throttlingException": {"message": "No."}}), Some("throttlingException")),
+        (json!({"Error": {"Code": "Denied", "Message": "No."}}), Some("Denied")),
+        (json!({"object": "error", "message": "No.", "code": 404}), Some("404")),
         (json!({"message": "No."}), None),
         (json!({"error": "No."}), None),
     ];
     for wire in APIS {
         for (error, code) in &errors {
-            assert_eq!(wire.read_body(&error.to_string()), Err(provider(*code)));
+            assert_eq!(wire.read(error.to_string().as_bytes()), Err(provider(*code)));
 
             let mut assembler = Assembler::new(wire);
-            assembler
-                .push_bytes(sse(&Script::two_calls().events(wire)[..2]).as_bytes())
-                .unwrap();
-            assert_eq!(
-                assembler.push_bytes(format!("{error:#}").as_bytes()),
-                Err(provider(*code))
-            );
+            assembler.push_bytes(sse(&Script::two_calls().events(wire)[..2]).as_bytes()).unwrap();
+            assert_eq!(assembler.push_bytes(format!("{error:#}").as_bytes()), Err(provider(*code)));
             assert_eq!(assembler.finish(), Err(provider(*code)));
         }
     }
@@ -70,14 +44,11 @@ fn an_error_inside_an_answer_is_reported() {
     let blocked = json!({"blockReason": "X", "blockReasonMessage": "No."});
     for (wire, body) in [
         (Wire::OpenAiChat, json!({"choices": [{"error": error}]})),
-        (
-            Wire::OpenAiResponses,
-            json!({"type": "response.failed", "response": {"error": error}}),
-        ),
+        (Wire::OpenAiResponses, json!({"type": "response.failed", "response": {"error": error}})),
         (Wire::Gemini, json!({"promptFeedback": blocked})),
         (Wire::Gemini, json!([{"error": error}])),
     ] {
-        let error = wire.read_body(&body.to_string()).unwrap_err();
+        let error = wire.read(body.to_string().as_bytes()).unwrap_err();
         assert_eq!(error.to_string(), "the provider reported an error (X): No.");
     }
 }
@@ -92,11 +63,7 @@ fn another_apis_response_is_named() {
         json!({"output": {"message": {}}, "stopReason": "end_turn"}),
     ];
     for (found, body) in APIS.into_iter().zip(bodies) {
-        for expected in APIS
-            .into_iter()
-            .chain([Wire::Mcp])
-            .filter(|&wire| wire != found)
-        {
+        for expected in APIS.into_iter().chain([Wire::Mcp]).filter(|&wire| wire != found) {
             for text in [body.to_string(), sse(&Script::two_calls().events(found))] {
                 let error = ResponseError::WrongWire { expected, found };
                 assert_eq!(expected.read(text.as_bytes()), Err(error));

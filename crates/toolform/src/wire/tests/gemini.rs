@@ -11,9 +11,7 @@ fn in_pieces(pieces: &[Value]) -> Vec<Value> {
     let part = |call: Value| chunk(&json!([{"functionCall": call}]));
     let mut events = vec![part(json!({"name": "f", "willContinue": true}))];
     events.extend(
-        pieces
-            .iter()
-            .map(|piece| part(json!({"partialArgs": [piece], "willContinue": true}))),
+        pieces.iter().map(|piece| part(json!({"partialArgs": [piece], "willContinue": true}))),
     );
     events.extend([part(json!({})), ending(GEMINI, false)]);
     events
@@ -29,10 +27,7 @@ fn signatures_and_issued_ids_go_back_and_made_up_ids_do_not() {
         {"text": "", "thoughtSignature": "c2ln"},
     ]);
     let turn = body(GEMINI, &chunk(&parts));
-    assert_eq!(
-        (turn.text.as_str(), &turn.stop),
-        ("Counting.", &Stop::Finished)
-    );
+    assert_eq!((turn.text.as_str(), &turn.stop), ("Counting.", &Stop::Finished));
     let results = json!([
         {"functionResponse": {"name": "count", "response": {"output": "ok"}}},
         {"functionResponse": {"id": "c2", "name": "weigh", "response": {"output": "ok"}}},
@@ -49,11 +44,7 @@ fn made_up_ids_are_stable_and_differ_between_calls_and_turns() {
         let mut response =
             chunk(&json!([{"functionCall": {"name": "f"}}, {"functionCall": {"name": "f"}}]));
         response["responseId"] = json!(response_id);
-        body(GEMINI, &response)
-            .calls
-            .into_iter()
-            .map(|call| call.id)
-            .collect::<Vec<_>>()
+        body(GEMINI, &response).calls.into_iter().map(|call| call.id).collect::<Vec<_>>()
     };
     assert_eq!(ids("one"), ids("one"));
     assert_ne!(ids("one")[0], ids("one")[1]);
@@ -66,10 +57,7 @@ fn an_sdks_spelling_is_read() {
         json!({"name": "f", "id": null, "args": {"snake_case": null}, "will_continue": null});
     let parts = json!([{"function_call": call, "text": null, "thought_signature": "c2ln"}]);
     let candidate = json!({"content": {"parts": parts}, "finish_reason": "STOP", "index": null});
-    let turn = stream(
-        GEMINI,
-        &[json!({"candidates": [candidate], "prompt_feedback": null})],
-    );
+    let turn = stream(GEMINI, &[json!({"candidates": [candidate], "prompt_feedback": null})]);
     let part = json!({
         "functionCall": {"name": "f", "args": {"snake_case": null}},
         "thoughtSignature": "c2ln",
@@ -81,10 +69,7 @@ fn an_sdks_spelling_is_read() {
 fn a_malformed_call_is_not_a_finished_turn() {
     let candidate = json!({"finishReason": "MALFORMED_FUNCTION_CALL", "finishMessage": "f(("});
     let turn = body(GEMINI, &json!({"candidates": [candidate]}));
-    assert_eq!(
-        turn.stop,
-        Stop::Malformed("MALFORMED_FUNCTION_CALL: f((".into())
-    );
+    assert_eq!(turn.stop, Stop::Malformed("MALFORMED_FUNCTION_CALL: f((".into()));
     assert_eq!(replay(GEMINI, &turn), json!([]));
 }
 
@@ -101,31 +86,16 @@ fn partial_arguments_become_json_text() {
     let expected = r#"{"city":"Pa\"ris","stops":[{"at":1.5,"it's.ok":false},[null]],"note":"x"}"#;
     assert_eq!(good(&stream(GEMINI, &events)), [("f", expected)]);
     for seen in 1..events.len() {
-        assert_eq!(
-            faults(&stream(GEMINI, &events[..seen])),
-            [Some(Fault::CutOff)]
-        );
+        assert_eq!(faults(&stream(GEMINI, &events[..seen])), [Some(Fault::CutOff)]);
     }
     assert_eq!(good(&stream(GEMINI, &in_pieces(&[]))), [("f", "{}")]);
 }
 
 #[test]
 fn partial_arguments_that_fit_nowhere_break_the_call() {
-    for path in [
-        "$.a[4000000000]",
-        "$.a[0].b",
-        "$.a.b",
-        "$.b[1]",
-        "$[0]",
-        "$",
-        "a",
-        "$['a",
-    ] {
+    for path in ["$.a[4000000000]", "$.a[0].b", "$.a.b", "$.b[1]", "$[0]", "$", "a", "$['a"] {
         let pieces = ["$.a[0]", path].map(|path| json!({"jsonPath": path, "numberValue": 1}));
         let turn = stream(GEMINI, &in_pieces(&pieces));
-        assert!(
-            matches!(faults(&turn)[..], [Some(Fault::Broken(_))]),
-            "{path}"
-        );
+        assert!(matches!(faults(&turn)[..], [Some(Fault::Broken(_))]), "{path}");
     }
 }

@@ -11,24 +11,14 @@ fn a_request_or_its_params_is_one_call() {
     for call in [request, params] {
         assert_eq!(good(&body(Wire::Mcp, &call)), [("add", "{\"a\":1}")]);
     }
-    assert_eq!(
-        good(&body(Wire::Mcp, &json!({"name": "ping"}))),
-        [("ping", "{}")]
-    );
-    assert!(
-        Wire::Mcp
-            .read_body(r#"{"jsonrpc": "2.0", "method": "tools/list"}"#)
-            .is_err()
-    );
+    assert_eq!(good(&body(Wire::Mcp, &json!({"name": "ping"}))), [("ping", "{}")]);
+    assert!(Wire::Mcp.read(br#"{"jsonrpc": "2.0", "method": "tools/list"}"#).is_err());
 }
 
 #[test]
 fn data_is_structured_and_repeated_as_text() {
     let turn = body(Wire::Mcp, &json!({"name": "list"}));
-    let image = Content::Image {
-        media_type: "image/gif".into(),
-        data: "R0lG".into(),
-    };
+    let image = Content::Image { media_type: "image/gif".into(), data: "R0lG".into() };
     let expected = json!([{
         "resultType": "complete",
         "content": [
@@ -37,14 +27,8 @@ fn data_is_structured_and_repeated_as_text() {
         ],
         "structuredContent": {"result": [1]},
     }]);
-    assert_eq!(
-        answer(Wire::Mcp, &turn, &[Content::Data(json!([1])), image], false),
-        expected
-    );
+    assert_eq!(answer(Wire::Mcp, &turn, &[Content::Data(json!([1])), image], false), expected);
 
     let failed = answer(Wire::Mcp, &turn, &[Content::Data(json!({}))], true);
-    assert_eq!(
-        (&failed[0]["isError"], failed[0].get("structuredContent")),
-        (&json!(true), None)
-    );
+    assert_eq!((&failed[0]["isError"], failed[0].get("structuredContent")), (&json!(true), None));
 }

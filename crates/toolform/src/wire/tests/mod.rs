@@ -18,23 +18,15 @@ use serde_json::Value;
 use super::{Answered, Assistant, Content, Fault, Wire};
 
 /// The APIs that a model answers on.
-const APIS: [Wire; 5] = [
-    Wire::OpenAiChat,
-    Wire::OpenAiResponses,
-    Wire::Anthropic,
-    Wire::Gemini,
-    Wire::Bedrock,
-];
+const APIS: [Wire; 5] =
+    [Wire::OpenAiChat, Wire::OpenAiResponses, Wire::Anthropic, Wire::Gemini, Wire::Bedrock];
 
 fn body(wire: Wire, body: &Value) -> Assistant {
-    wire.read_body(&body.to_string()).unwrap()
+    wire.read(body.to_string().as_bytes()).unwrap()
 }
 
 fn sse(events: &[impl ToString]) -> String {
-    events
-        .iter()
-        .map(|event| format!("data: {}\n\n", event.to_string()))
-        .collect()
+    events.iter().map(|event| format!("data: {}\n\n", event.to_string())).collect()
 }
 
 fn stream(wire: Wire, events: &[impl ToString]) -> Assistant {
@@ -44,9 +36,7 @@ fn stream(wire: Wire, events: &[impl ToString]) -> Assistant {
 /// The name and arguments of each call that may run.
 fn good(turn: &Assistant) -> Vec<(&str, &str)> {
     let calls = turn.calls.iter().filter(|call| call.fault.is_none());
-    calls
-        .map(|call| (call.name.as_str(), call.arguments.as_str()))
-        .collect()
+    calls.map(|call| (call.name.as_str(), call.arguments.as_str())).collect()
 }
 
 fn faults(turn: &Assistant) -> Vec<Option<Fault>> {
@@ -58,12 +48,7 @@ fn answer(to: Wire, turn: &Assistant, content: &[Content], is_error: bool) -> Va
     let saved: Assistant = serde_json::from_str(&serde_json::to_string(turn).unwrap()).unwrap();
     assert_eq!(&saved, turn);
     let answers: Vec<_> = (saved.calls.iter())
-        .map(|call| Answered {
-            name: &call.name,
-            arguments: None,
-            content,
-            is_error,
-        })
+        .map(|call| Answered { name: &call.name, arguments: None, content, is_error })
         .collect();
     to.messages(&saved, &answers).into()
 }

@@ -9,11 +9,7 @@ use crate::wire::{Answered, Assistant, Wire};
 /// Reads the assistant's part of some messages as if the API had just sent it.
 fn read_back(wire: Wire, messages: &Value) -> Assistant {
     let first = &messages[0];
-    let items = messages
-        .as_array()
-        .unwrap()
-        .iter()
-        .filter(|item| item["type"] == "function_call");
+    let items = messages.as_array().unwrap().iter().filter(|item| item["type"] == "function_call");
     body(
         wire,
         &match wire {
@@ -34,24 +30,11 @@ fn every_pair_keeps_the_text_and_answers_each_call_once() {
             let messages = replay(to, &turn);
             let (moved, text) = (read_back(to, &messages), messages.to_string());
             assert_eq!(good(&moved), good(&turn), "{from} to {to}");
-            assert_eq!(
-                (
-                    text.matches(&turn.text).count(),
-                    text.matches("\"ok\"").count()
-                ),
-                (1, 2)
-            );
+            assert_eq!((text.matches(&turn.text).count(), text.matches("\"ok\"").count()), (1, 2));
             let mentions = if to == Wire::Gemini { 0 } else { 2 };
-            assert!(
-                turn.calls
-                    .iter()
-                    .all(|call| text.matches(&call.id).count() == mentions)
-            );
+            assert!(turn.calls.iter().all(|call| text.matches(&call.id).count() == mentions));
             let skips = usize::from(to == Wire::Gemini && from != to);
-            assert_eq!(
-                text.matches("skip_thought_signature_validator").count(),
-                skips
-            );
+            assert_eq!(text.matches("skip_thought_signature_validator").count(), skips);
         }
     }
 }
@@ -64,10 +47,7 @@ fn a_signature_goes_only_to_its_issuer() {
     ]);
     let turn = body(Wire::Gemini, &gemini_chunk(&parts));
     for to in APIS {
-        assert_eq!(
-            replay(to, &turn).to_string().contains("secret"),
-            to == Wire::Gemini
-        );
+        assert_eq!(replay(to, &turn).to_string().contains("secret"), to == Wire::Gemini);
     }
 }
 
@@ -83,10 +63,7 @@ fn ids_and_names_are_made_legal() {
         for call in moved.calls {
             assert_eq!(call.id.len(), if to == Wire::Gemini { 72 } else { 9 });
             assert_eq!(call.name.len(), if to == Wire::Anthropic { 72 } else { 64 });
-            assert!(
-                call.name
-                    .starts_with(if to == Wire::Gemini { "_1_x" } else { "1_x" })
-            );
+            assert!(call.name.starts_with(if to == Wire::Gemini { "_1_x" } else { "1_x" }));
         }
     }
 }
@@ -95,12 +72,7 @@ fn ids_and_names_are_made_legal() {
 fn a_re_encoded_call_replaces_the_models_and_an_unanswered_one_still_gets_a_result() {
     let turn = stream(Wire::Bedrock, &Script::two_calls().events(Wire::Bedrock));
     let arguments = json!({"town": "Bern"});
-    let answer = Answered {
-        name: "g",
-        arguments: Some(&arguments),
-        content: &[],
-        is_error: false,
-    };
+    let answer = Answered { name: "g", arguments: Some(&arguments), content: &[], is_error: false };
     for to in APIS {
         let messages = Value::from(to.messages(&turn, &[answer]));
         let expected = [("g", r#"{"town":"Bern"}"#), ("f1", r#"{"days":[1,2]}"#)];

@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::APIS;
-use crate::wire::{Choice, Format, Wire};
+use crate::wire::{Format, ToolChoice, Wire};
 
 #[test]
 fn a_forced_tool_in_each_spelling() {
@@ -12,18 +12,15 @@ fn a_forced_tool_in_each_spelling() {
         {"functionCallingConfig": {"mode": "ANY", "allowedFunctionNames": ["f"]}},
         {"tool": {"name": "f"}},
     ]);
-    assert_eq!(
-        json!(APIS.map(|wire| wire.tool_choice(Choice::Tool("f")))),
-        expected
-    );
+    assert_eq!(json!(APIS.map(|wire| wire.tool_choice(ToolChoice::Tool("f")))), expected);
 }
 
 #[test]
 fn some_choices_have_no_spelling() {
-    for choice in [Choice::Auto, Choice::None, Choice::Required] {
+    for choice in [ToolChoice::Auto, ToolChoice::None, ToolChoice::Required] {
         assert_eq!(Wire::Mcp.tool_choice(choice), None);
         for wire in APIS {
-            let is_missing = (wire, choice) == (Wire::Bedrock, Choice::None);
+            let is_missing = (wire, choice) == (Wire::Bedrock, ToolChoice::None);
             assert_eq!(wire.tool_choice(choice).is_none(), is_missing);
         }
     }
@@ -32,13 +29,7 @@ fn some_choices_have_no_spelling() {
 #[test]
 fn a_response_format_in_each_spelling() {
     let schema = &json!({});
-    let format = Format {
-        name: "n",
-        description: Some("d"),
-        schema,
-        strict: true,
-        openapi: false,
-    };
+    let format = Format { name: "n", description: Some("d"), schema, strict: true, openapi: false };
     let named = json!({"name": "n", "description": "d", "strict": true, "schema": {}});
     let structure = json!({"jsonSchema": {"name": "n", "description": "d", "schema": "{}"}});
     let mut typed = named.clone();
@@ -50,17 +41,9 @@ fn a_response_format_in_each_spelling() {
         {"generationConfig": {"responseMimeType": "application/json", "responseJsonSchema": {}}},
         {"outputConfig": {"textFormat": {"type": "json_schema", "structure": structure}}},
     ]);
-    assert_eq!(
-        json!(APIS.map(|wire| wire.response_format(&format))),
-        expected
-    );
+    assert_eq!(json!(APIS.map(|wire| wire.response_format(&format))), expected);
     assert_eq!(Wire::Mcp.response_format(&format), None);
 
-    let openapi = Wire::Gemini
-        .response_format(&Format {
-            openapi: true,
-            ..format
-        })
-        .unwrap();
+    let openapi = Wire::Gemini.response_format(&Format { openapi: true, ..format }).unwrap();
     assert_eq!(openapi["generationConfig"]["responseSchema"], *schema);
 }

@@ -42,27 +42,16 @@ fn items_are_replayed_unchanged_from_a_body_or_a_stream() {
     let response =
         json!({"object": "response", "status": "completed", "error": null, "output": output});
     let turn = body(RESPONSES, &response);
-    assert_eq!(
-        (turn.text.as_str(), turn.calls[0].id.as_str()),
-        ("Adding.", "call_1")
-    );
+    assert_eq!((turn.text.as_str(), turn.calls[0].id.as_str()), ("Adding.", "call_1"));
     let result = json!({"type": "function_call_output", "call_id": "call_1", "output": "ok"});
-    assert_eq!(
-        replay(RESPONSES, &turn),
-        json!([&output[..], &[result]].concat())
-    );
+    assert_eq!(replay(RESPONSES, &turn), json!([&output[..], &[result]].concat()));
 
     let last = json!({"type": "response.completed", "response": response});
     for stages in [&["added", "done"][..], &["added"], &["done"], &[]] {
         let events = output.iter().enumerate().flat_map(|(index, item)| {
-            stages
-                .iter()
-                .map(move |stage| item_event(stage, index, item))
+            stages.iter().map(move |stage| item_event(stage, index, item))
         });
-        assert_eq!(
-            stream(RESPONSES, &events.chain([last.clone()]).collect::<Vec<_>>()),
-            turn
-        );
+        assert_eq!(stream(RESPONSES, &events.chain([last.clone()]).collect::<Vec<_>>()), turn);
     }
 }
 
@@ -76,19 +65,10 @@ fn an_items_status_decides_its_fate_in_a_cut_off() {
 
 #[test]
 fn a_filter_or_a_refusal_condemns_even_a_completed_call() {
-    let turn = body(
-        RESPONSES,
-        &incomplete("content_filter", &[call(1, "completed")]),
-    );
-    assert_eq!(
-        faults(&turn),
-        [Some(Fault::Refused("content_filter".into()))]
-    );
+    let turn = body(RESPONSES, &incomplete("content_filter", &[call(1, "completed")]));
+    assert_eq!(faults(&turn), [Some(Fault::Refused("content_filter".into()))]);
     let refusal = message(&json!({"type": "refusal", "refusal": "No."}));
-    assert_eq!(
-        body(RESPONSES, &json!({"output": [refusal]})).stop,
-        Stop::Refused("No.".into())
-    );
+    assert_eq!(body(RESPONSES, &json!({"output": [refusal]})).stop, Stop::Refused("No.".into()));
 }
 
 #[test]
@@ -100,10 +80,7 @@ fn reasoning_that_led_to_nothing_is_not_replayed() {
 #[test]
 fn calls_at_one_index_stay_apart() {
     let [first, second] = [1, 2].map(|number| item_event("done", 0, &call(number, "completed")));
-    let turn = stream(
-        RESPONSES,
-        &[first, second, json!({"type": "response.completed"})],
-    );
+    let turn = stream(RESPONSES, &[first, second, json!({"type": "response.completed"})]);
     assert_eq!(good(&turn), [("add", "{\"a\":1}"), ("add", "{\"a\":2}")]);
 }
 

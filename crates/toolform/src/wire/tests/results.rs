@@ -17,29 +17,16 @@ fn results(content: &[Content], is_error: bool) -> Value {
             _ => &messages[1],
         }
         .clone();
-        let address = [
-            "role",
-            "type",
-            "name",
-            "tool_call_id",
-            "call_id",
-            "tool_use_id",
-            "toolUseId",
-        ];
-        result
-            .as_object_mut()
-            .unwrap()
-            .retain(|key, _| !address.contains(&key.as_str()));
+        let address =
+            ["role", "type", "name", "tool_call_id", "call_id", "tool_use_id", "toolUseId"];
+        result.as_object_mut().unwrap().retain(|key, _| !address.contains(&key.as_str()));
         result
     };
     APIS.map(result).into()
 }
 
 fn image(media_type: &str) -> Content {
-    Content::Image {
-        media_type: media_type.into(),
-        data: "UElD".into(),
-    }
+    Content::Image { media_type: media_type.into(), data: "UElD".into() }
 }
 
 #[test]
@@ -82,20 +69,14 @@ fn an_image_stays_an_image_beside_the_data() {
         },
         {"content": [{"json": {}}, {"image": {"format": "png", "source": {"bytes": "UElD"}}}]},
     ]);
-    assert_eq!(
-        results(&[Content::Data(json!({})), image("image/png")], false),
-        expected
-    );
+    assert_eq!(results(&[Content::Data(json!({})), image("image/png")], false), expected);
 }
 
 #[test]
 fn an_image_that_would_be_refused_becomes_a_note() {
     for (media_type, is_error) in [("image/tiff", false), ("image/png", true)] {
         let text = results(&[image(media_type)], is_error).to_string();
-        assert_eq!(
-            (text.matches("left out").count(), text.contains("UElD")),
-            (5, false)
-        );
+        assert_eq!((text.matches("left out").count(), text.contains("UElD")), (5, false));
     }
 }
 

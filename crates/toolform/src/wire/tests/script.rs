@@ -61,9 +61,7 @@ fn call(wire: Wire, number: usize, arguments: &Value, fragments: &[String]) -> V
             let rest =
                 fragments.map(|text| json!({"index": number, "function": {"arguments": text}}));
             let entries = [start].into_iter().chain(rest);
-            entries
-                .map(|entry| chat_delta(&json!({"tool_calls": [entry]})))
-                .collect()
+            entries.map(|entry| chat_delta(&json!({"tool_calls": [entry]}))).collect()
         }
         Wire::OpenAiResponses => {
             let item = |kind: &str, arguments: String| {
@@ -85,9 +83,7 @@ fn call(wire: Wire, number: usize, arguments: &Value, fragments: &[String]) -> V
             fragments.map(|text| json!({"type": "input_json_delta", "partial_json": text})),
         ),
         Wire::Gemini => {
-            vec![gemini_chunk(
-                &json!([{"functionCall": {"name": name, "args": arguments}}]),
-            )]
+            vec![gemini_chunk(&json!([{"functionCall": {"name": name, "args": arguments}}]))]
         }
         _ => bedrock_block(
             at,

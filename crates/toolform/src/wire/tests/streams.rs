@@ -18,19 +18,9 @@ fn framings(events: &[Value]) -> [String; 6] {
         sse(events),
         format!("\u{feff}: hello\n\nevent: chunk\n{}", sse(events)).replace('\n', "\r\n"),
         sse(events).replace("\n\n", "\r"),
-        sse(&events
-            .iter()
-            .map(|event| pretty(event).replace('\n', "\ndata:"))
-            .collect::<Vec<_>>()),
+        sse(&events.iter().map(|event| pretty(event).replace('\n', "\ndata:")).collect::<Vec<_>>()),
         events.iter().map(|event| format!("{event}\n")).collect(),
-        format!(
-            "[{}]",
-            events
-                .iter()
-                .map(pretty)
-                .collect::<Vec<_>>()
-                .join("\n,\r\n")
-        ),
+        format!("[{}]", events.iter().map(pretty).collect::<Vec<_>>().join("\n,\r\n")),
     ]
 }
 
@@ -53,11 +43,7 @@ fn every_framing_gives_the_calls() {
 #[test]
 fn a_cut_off_condemns_only_the_last_call() {
     for wire in APIS {
-        let events = Script {
-            is_cut_off: true,
-            ..Script::two_calls()
-        }
-        .events(wire);
+        let events = Script { is_cut_off: true, ..Script::two_calls() }.events(wire);
         for events in [&events[..], &events[..events.len() - 1]] {
             let turn = stream(wire, events);
             assert_eq!(faults(&turn), [None, Some(Fault::CutOff)], "{wire}");
@@ -71,14 +57,9 @@ fn calls_finish_with_the_stop_reason_and_no_sooner() {
     for wire in APIS {
         let events = Script::two_calls().events(wire);
         let mut assembler = Assembler::new(wire);
-        let mut progress: Vec<_> = events
-            .iter()
-            .map(|event| assembler.push_event(&event.to_string()).unwrap())
-            .collect();
-        assert_eq!(
-            progress.pop().unwrap(),
-            [Progress::Finished(0), Progress::Finished(1)]
-        );
+        let mut progress: Vec<_> =
+            events.iter().map(|event| assembler.push_event(&event.to_string()).unwrap()).collect();
+        assert_eq!(progress.pop().unwrap(), [Progress::Finished(0), Progress::Finished(1)]);
         let mut earlier = progress.concat();
         earlier.dedup();
         let expected = [
@@ -91,9 +72,7 @@ fn calls_finish_with_the_stop_reason_and_no_sooner() {
         assert_eq!(earlier, expected, "{wire}");
 
         let finished = assembler.call(1).cloned();
-        assembler
-            .push_event(&events[events.len() - 3].to_string())
-            .unwrap();
+        assembler.push_event(&events[events.len() - 3].to_string()).unwrap();
         assert_eq!(assembler.call(1).cloned(), finished);
     }
 }
@@ -101,11 +80,8 @@ fn calls_finish_with_the_stop_reason_and_no_sooner() {
 #[test]
 fn a_broken_event_is_reported_and_spares_the_other_call() {
     for wire in APIS {
-        let events: Vec<_> = Script::two_calls()
-            .events(wire)
-            .iter()
-            .map(Value::to_string)
-            .collect();
+        let events: Vec<_> =
+            Script::two_calls().events(wire).iter().map(Value::to_string).collect();
         for broken in 0..events.len() - 1 {
             let mut events = events.clone();
             events[broken].truncate(12);
@@ -113,11 +89,7 @@ fn a_broken_event_is_reported_and_spares_the_other_call() {
                 let turn = wire.read(text.as_bytes()).unwrap();
                 let good = good(&turn);
                 assert!(!good.is_empty() && good.iter().all(|call| BOTH_CALLS.contains(call)));
-                assert!(
-                    faults(&turn)
-                        .iter()
-                        .any(|fault| matches!(fault, Some(Fault::Broken(_))))
-                );
+                assert!(faults(&turn).iter().any(|fault| matches!(fault, Some(Fault::Broken(_)))));
                 assert!(turn.calls.len() <= 3, "{text}");
                 assert!(!replay(wire, &turn).to_string().contains(r#""name":"""#));
             }
@@ -127,15 +99,9 @@ fn a_broken_event_is_reported_and_spares_the_other_call() {
 
 #[test]
 fn text_that_lost_an_event_is_malformed() {
-    let events = Script {
-        arguments: vec![],
-        ..Script::two_calls()
-    }
-    .events(Wire::OpenAiChat);
-    let turn = stream(
-        Wire::OpenAiChat,
-        &[events[0].to_string(), "{".into(), events[1].to_string()],
-    );
+    let events = Script { arguments: vec![], ..Script::two_calls() }.events(Wire::OpenAiChat);
+    let turn =
+        stream(Wire::OpenAiChat, &[events[0].to_string(), "{".into(), events[1].to_string()]);
     assert!(matches!(turn.stop, Stop::Malformed(_)));
 }
 
@@ -169,10 +135,7 @@ fn oversized_arguments_are_not_kept() {
         assembler.push_event(&event.to_string()).unwrap();
     }
     let call = assembler.call(0).unwrap();
-    assert_eq!(
-        (call.arguments.len(), &call.fault),
-        (16 << 20, &Some(Fault::TooLarge))
-    );
+    assert_eq!((call.arguments.len(), &call.fault), (16 << 20, &Some(Fault::TooLarge)));
 }
 
 /// An API, and a stream of its in any framing.
@@ -182,12 +145,7 @@ fn any_stream() -> impl Strategy<Value = (Wire, String)> {
         Just(json!({})),
         (text, any::<i16>()).prop_map(|(text, n)| json!({"a": {"a": [text, {}]}, "n": n})),
     ];
-    let script = (
-        text,
-        prop::collection::vec(arguments, 0..3),
-        1..12_usize,
-        any::<bool>(),
-    )
+    let script = (text, prop::collection::vec(arguments, 0..3), 1..12_usize, any::<bool>())
         .prop_map(|(text, arguments, fragment, is_cut_off)| Script {
             text,
             arguments,

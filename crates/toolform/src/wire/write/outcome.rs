@@ -22,10 +22,7 @@ pub(crate) struct Outcome<'a> {
 pub(crate) enum Shown<'a> {
     Text(Cow<'a, str>),
     Data(&'a Value),
-    Image {
-        media_type: &'static str,
-        data: &'a str,
-    },
+    Image { media_type: &'static str, data: &'a str },
 }
 
 impl<'a> Outcome<'a> {
@@ -37,10 +34,7 @@ impl<'a> Outcome<'a> {
             Content::Text(text) => Shown::Text(text.into()),
             Content::Data(data) => Shown::Data(data),
             Content::Image { media_type, data } => {
-                match image_types
-                    .iter()
-                    .find(|known| known.eq_ignore_ascii_case(media_type))
-                {
+                match image_types.iter().find(|known| known.eq_ignore_ascii_case(media_type)) {
                     Some(media_type) => Shown::Image { media_type, data },
                     None => Shown::Text(format!("[image left out: {media_type}]").into()),
                 }
@@ -74,11 +68,7 @@ impl<'a> Outcome<'a> {
     }
 
     fn instead_of_nothing(self) -> &'static str {
-        if self.is_error {
-            "The call gave no result."
-        } else {
-            "[no output]"
-        }
+        if self.is_error { "The call gave no result." } else { "[no output]" }
     }
 }
 
@@ -98,10 +88,6 @@ impl Shown<'_> {
 
     /// The text of all pieces, a line for each.
     pub(crate) fn join(pieces: &[Self]) -> String {
-        pieces
-            .iter()
-            .filter_map(Self::text)
-            .collect::<Vec<_>>()
-            .join("\n")
+        pieces.iter().filter_map(Self::text).collect::<Vec<_>>().join("\n")
     }
 }

@@ -50,25 +50,16 @@ impl<'a> Replay<'a> {
             let item = |part: &'a Part| match part {
                 Part::Text(text) => Some(Item::Text(text)),
                 Part::Native(fields) => Some(Item::Native(fields)),
-                Part::Call(attached) => calls.next().map(|call| {
-                    Item::Call(Call {
-                        attached: Some(attached),
-                        ..call
-                    })
-                }),
+                Part::Call(attached) => {
+                    calls.next().map(|call| Item::Call(Call { attached: Some(attached), ..call }))
+                }
             };
             assistant.parts.iter().filter_map(item).collect()
         } else {
-            [Item::Text(&assistant.text)]
-                .into_iter()
-                .chain(calls.map(Item::Call))
-                .collect()
+            [Item::Text(&assistant.text)].into_iter().chain(calls.map(Item::Call)).collect()
         };
         items.retain(|item| !matches!(item, Item::Text(text) if text.trim().is_empty()));
-        Self {
-            items,
-            is_finished: assistant.stop == Stop::Finished,
-        }
+        Self { items, is_finished: assistant.stop == Stop::Finished }
     }
 
     /// The calls, in order.
@@ -114,28 +105,16 @@ impl<'a> Replay<'a> {
 
 /// Whether the parts still describe the turn, which may come from a file that someone edited.
 fn has_its_parts(assistant: &Assistant) -> bool {
-    let places = assistant
-        .parts
-        .iter()
-        .filter(|part| matches!(part, Part::Call(_)));
+    let places = assistant.parts.iter().filter(|part| matches!(part, Part::Call(_)));
     !assistant.parts.is_empty() && places.count() == assistant.calls.len()
 }
 
 impl<'a> Call<'a> {
     fn new(wire: Wire, raw: &'a RawCall, answer: Option<&Answered<'a>>, ids: &mut Ids) -> Self {
         // A call with no result would fail the whole request.
-        let unanswered = Answered {
-            name: &raw.name,
-            arguments: None,
-            content: &[],
-            is_error: true,
-        };
-        let Answered {
-            name,
-            arguments,
-            content,
-            is_error,
-        } = answer.copied().unwrap_or(unanswered);
+        let unanswered =
+            Answered { name: &raw.name, arguments: None, content: &[], is_error: true };
+        let Answered { name, arguments, content, is_error } = answer.copied().unwrap_or(unanswered);
         let id = if wire.takes_id(&raw.id) && ids.claim(&raw.id) {
             raw.id.clone()
         } else {
@@ -154,9 +133,7 @@ impl<'a> Call<'a> {
     /// The arguments, or an empty object if they are not one: they would fail every later request.
     pub(crate) fn arguments(&self) -> Value {
         let arguments = self.encoded.cloned().or_else(|| self.own_arguments());
-        arguments
-            .filter(Value::is_object)
-            .unwrap_or_else(|| json!({}))
+        arguments.filter(Value::is_object).unwrap_or_else(|| json!({}))
     }
 
     /// The same as text, in the model's own spelling where that is safe.
@@ -169,9 +146,7 @@ impl<'a> Call<'a> {
     }
 
     fn own_arguments(&self) -> Option<Value> {
-        serde_json::from_str(&self.raw.arguments)
-            .ok()
-            .filter(Value::is_object)
+        serde_json::from_str(&self.raw.arguments).ok().filter(Value::is_object)
     }
 
     /// Whether the destination itself gave the call its id.

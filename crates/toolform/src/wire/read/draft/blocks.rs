@@ -22,10 +22,7 @@ impl Draft {
     }
 
     fn last_slot(&self) -> Slot {
-        Slot {
-            position: self.parts.len() - 1,
-            losses_before: self.losses,
-        }
+        Slot { position: self.parts.len() - 1, losses_before: self.losses }
     }
 
     /// Adds visible text to a block.

@@ -77,20 +77,14 @@ impl Draft {
 
     /// Adds a fragment of arguments.
     pub(crate) fn append(&mut self, index: usize, fragment: &str) {
-        if self
-            .unsettled(index)
-            .is_some_and(|call| call.append(fragment))
-        {
+        if self.unsettled(index).is_some_and(|call| call.append(fragment)) {
             self.progress.push(Progress::Arguments(index));
         }
     }
 
     /// Replaces the arguments so far.
     pub(crate) fn restate(&mut self, index: usize, whole: &str) {
-        if self
-            .unsettled(index)
-            .is_some_and(|call| call.restate(whole))
-        {
+        if self.unsettled(index).is_some_and(|call| call.restate(whole)) {
             self.progress.push(Progress::Arguments(index));
         }
     }
@@ -109,10 +103,7 @@ impl Draft {
 
     /// Closes a call, whose arguments are `default` if no fragment came.
     pub(crate) fn close_or(&mut self, index: usize, default: &str) {
-        if self
-            .call(index)
-            .is_some_and(|call| call.raw.arguments.is_empty())
-        {
+        if self.call(index).is_some_and(|call| call.raw.arguments.is_empty()) {
             self.append(index, default);
         }
         self.close(index);

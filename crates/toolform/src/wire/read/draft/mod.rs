@@ -69,26 +69,18 @@ impl Draft {
 
     /// Whether the newest call is neither final nor seems to have all of its text.
     pub(crate) fn is_mid_call(&self) -> bool {
-        self.calls[self.settled..]
-            .last()
-            .is_some_and(|call| !call.is_balanced())
+        self.calls[self.settled..].last().is_some_and(|call| !call.is_balanced())
     }
 
     /// Whether the turn is known to have ended badly.
     pub(crate) fn has_failed(&self) -> bool {
-        self.stop
-            .as_ref()
-            .is_some_and(|stop| *stop != Stop::Finished)
+        self.stop.as_ref().is_some_and(|stop| *stop != Stop::Finished)
     }
 
     /// Hears why the turn ended, and so decides the fate of the calls so far.
     pub(crate) fn stop(&mut self, stop: Stop) {
         // Bad news is never taken back.
-        let stop = self
-            .stop
-            .take()
-            .filter(|old| *old != Stop::Finished)
-            .unwrap_or(stop);
+        let stop = self.stop.take().filter(|old| *old != Stop::Finished).unwrap_or(stop);
         for (index, call) in self.calls.iter_mut().enumerate().skip(self.settled) {
             call.settle(&stop, self.latest == Some(index));
             self.progress.push(Progress::Finished(index));
@@ -112,11 +104,8 @@ impl Draft {
             stop = Stop::Malformed("part of the response could not be read".to_owned());
         }
 
-        let (calls, attached): (Vec<_>, Vec<_>) = self
-            .calls
-            .into_iter()
-            .map(|call| (call.raw, call.attached))
-            .unzip();
+        let (calls, attached): (Vec<_>, Vec<_>) =
+            self.calls.into_iter().map(|call| (call.raw, call.attached)).unzip();
         let mut attached = attached.into_iter();
         let parts = self.parts.into_iter().chain([Part::Native(turn_fields)]);
         let parts = parts.filter_map(|part| match part {
@@ -125,12 +114,6 @@ impl Draft {
             Part::Native(fields) if fields.is_empty() => None,
             part => Some(part),
         });
-        Assistant {
-            wire,
-            text: self.text,
-            calls,
-            stop,
-            parts: parts.collect(),
-        }
+        Assistant { wire, text: self.text, calls, stop, parts: parts.collect() }
     }
 }

@@ -1,0 +1,127 @@
+//! What decoding returns: owned, or borrowed from the text.
+
+use std::sync::Arc;
+
+use bumpalo::Bump;
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::Value;
+use serde_path_to_error::Segment;
+
+use super::{Misspelling, Pipeline};
+use crate::json::{Json, Path, Step};
+use crate::repair::Repair;
+use crate::validate::{Complaint, Problem, ValueError};
+
+/// Makes the caller's type from a valid value. A problem's path is in the author's shape.
+pub(crate) type Reader<T> = Arc<dyn Fn(Json<'_>, &Bump) -> Result<T, Box<Problem>> + Send + Sync>;
+
+/// Valid arguments in the author's shape, and what was noticed on the way.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Decoded<T> {
+    /// The arguments.
+    pub value: T,
+    /// What was mended. Empty for a call that was valid as it came.
+    pub repairs: Vec<Repair>,
+    /// Keys that the schema allows and were passed on, but that look like slips.
+    pub misspellings: Vec<Misspelling>,
+}
+
+/// Memory for [`View`]s. Reusing one saves an allocation for each call.
+#[derive(Debug, Default)]
+pub struct Arena(pub(crate) Bump);
+
+impl Arena {
+    /// An arena that has not allocated yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Frees the views for the next call, and keeps the memory.
+    pub fn clear(&mut self) {
+        self.0.reset();
+    }
+}
+
+/// Valid arguments that borrow from their text and an [`Arena`]. This is the fast path: serialize
+/// them or [`parse`](Self::parse) them, and no [`Value`] is ever built.
+#[derive(Debug, Clone, Copy)]
+pub struct View<'a> {
+    pub(super) value: Json<'a>,
+    /// What the model wrote, in whose shape feedback is given.
+    pub(super) wire: Json<'a>,
+    pub(super) pipeline: &'a Pipeline,
+}
+
+impl<'a> View<'a> {
+    /// The name of the tool that was called, as its author knows it.
+    pub fn name(&self) -> &'a str {
+        &self.pipeline.name
+    }
+
+    /// An owned copy.
+    pub fn to_value(&self) -> Value {
+        self.value.to_value()
+    }
+
+    /// Reads the arguments as a Rust type, which may borrow from them.
+    ///
+    /// # Errors
+    ///
+    /// If the type refuses a value that the schema took. The error is feedback for the model.
+    pub fn parse<T: Deserialize<'a>>(&self) -> Result<T, ValueError> {
+        deserialize(self.value, 0).map_err(|problem| self.refusal(*problem))
+    }
+
+    #[inline]
+    pub(crate) fn read<T>(&self, reader: &Reader<T>, arena: &Bump) -> Result<T, ValueError> {
+        reader(self.value, arena).map_err(|problem| self.refusal(*problem))
+    }
+
+    fn refusal(&self, problem: Problem) -> ValueError {
+        self.pipeline.feedback(self.pipeline.restated(problem.into(), &self.wire))
+    }
+}
+
+impl Serialize for View<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.value.serialize(serializer)
+    }
+}
+
+impl<T> Decoded<T> {
+    #[inline]
+    pub(crate) fn try_map<U, E>(
+        self,
+        change: impl FnOnce(T) -> Result<U, E>,
+    ) -> Result<Decoded<U>, E> {
+        Ok(Decoded {
+            value: change(self.value)?,
+            repairs: self.repairs,
+            misspellings: self.misspellings,
+        })
+    }
+}
+
+/// Deserializes `value`, whose first `wrappers` levels are ours and not the author's.
+#[inline]
+pub(crate) fn deserialize<'a, T: Deserialize<'a>>(
+    value: Json<'a>,
+    wrappers: usize,
+) -> Result<T, Box<Problem>> {
+    // Keeping track of the path slows every call down, so only a failure is read again with it.
+    T::deserialize(value).or_else(|_| serde_path_to_error::deserialize(value)).map_err(|error| {
+        let steps = error.path().iter().skip(wrappers).map_while(|segment| match segment {
+            Segment::Seq { index } => Some(Step::Index(*index)),
+            Segment::Map { key } | Segment::Enum { variant: key } => Some(Step::Key(key.clone())),
+            Segment::Unknown => None,
+        });
+        let reason = error.inner().to_string();
+        Box::new(Problem::new(
+            Complaint::Serde,
+            Path(steps.collect()),
+            crate::text::shorten(&reason, 200),
+            None,
+        ))
+    })
+}

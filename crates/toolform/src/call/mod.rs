@@ -1,0 +1,11 @@
+//! From a model's text to a valid value in the author's shape.
+
+mod decoded;
+mod integers;
+mod misspelling;
+mod pipeline;
+
+pub use self::decoded::{Arena, Decoded, View};
+pub(crate) use self::decoded::{Reader, deserialize};
+pub use self::misspelling::Misspelling;
+pub(crate) use self::pipeline::Pipeline;

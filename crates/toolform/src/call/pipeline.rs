@@ -1,0 +1,212 @@
+//! The way of one call: parse, decode, validate, and only if that fails, repair and explain.
+
+use bumpalo::Bump;
+use serde_json::Value;
+
+use super::misspelling::Watch;
+use super::{Decoded, View, integers};
+use crate::budget;
+use crate::codec::{Codec, Leniency};
+use crate::json::{self, Json, ParseErrorKind, Parsed, Path};
+use crate::repair::{self, Repair};
+use crate::schema::Schema;
+use crate::validate::{Complaint, ErrorKind, Problem, ValueError};
+
+/// All that is needed to decode the calls of one tool on one target.
+#[derive(Debug)]
+pub(crate) struct Pipeline {
+    pub(crate) name: String,
+    pub(crate) schema: Schema,
+    codec: Codec,
+    watch: Watch,
+    /// What feedback calls the value: "arguments" or "answer".
+    pub(crate) subject: &'static str,
+    pub(crate) repairs: bool,
+    /// Whether the wire's numbers are doubles.
+    pub(crate) has_doubles: bool,
+}
+
+type Outcome<'a> = Result<Decoded<View<'a>>, ValueError>;
+
+impl Pipeline {
+    pub(crate) fn new(name: String, schema: Schema, codec: Codec) -> Self {
+        let watch = Watch::new(schema.shape());
+        Self { name, schema, codec, watch, subject: "arguments", repairs: true, has_doubles: false }
+    }
+
+    pub(crate) fn is_identity(&self) -> bool {
+        self.codec.is_identity()
+    }
+
+    #[inline]
+    pub(crate) fn decode_text<'a>(&'a self, text: &'a str, arena: &'a Bump) -> Outcome<'a> {
+        let decode = || {
+            ValueError::check_size(text.len())?;
+            let mut repairs = Vec::new();
+            let wire = match json::parse(text, arena) {
+                Err(error)
+                    if self.repairs
+                        && matches!(
+                            error.kind,
+                            ParseErrorKind::Syntax | ParseErrorKind::CutOff
+                        ) =>
+                {
+                    repair::text::parse(text, arena, &mut repairs)
+                }
+                parsed => parsed,
+            };
+            self.decode(wire?, repairs, arena)
+        };
+        decode().map_err(|error| self.feedback(error))
+    }
+
+    pub(crate) fn decode_value<'a>(&'a self, value: &'a Value, arena: &'a Bump) -> Outcome<'a> {
+        let decode = || {
+            self.decode(
+                Parsed { value: Json::borrow(value, arena)?, has_whole_float: true },
+                Vec::new(),
+                arena,
+            )
+        };
+        decode().map_err(|error| self.feedback(error))
+    }
+
+    #[inline]
+    fn decode<'a>(
+        &'a self,
+        mut wire: Parsed<'a>,
+        mut repairs: Vec<Repair>,
+        arena: &'a Bump,
+    ) -> Outcome<'a> {
+        if self.repairs && !matches!(wire.value, Json::Object(_)) {
+            wire = repair::text::as_object(wire, arena, &mut repairs)?;
+        }
+        if !matches!(wire.value, Json::Object(_)) {
+            return Err(Problem::new(
+                Complaint::Kind,
+                Path::default(),
+                "an object",
+                Some(&wire.value),
+            )
+            .into());
+        }
+        self.check_doubles(&wire.value)?;
+        self.schema.check_depth(&wire.value)?;
+        budget::metered(|| {
+            let exact = self.codec.decode(wire, arena, Leniency::Exact);
+            let decoded = match exact {
+                Ok(decoded) if self.accepts(&decoded)? => decoded,
+                _ if self.repairs => self.repair(wire, &mut repairs, arena)?,
+                Ok(decoded) => {
+                    return Err(self.restated(self.schema.explain(&decoded.value), &wire.value));
+                }
+                Err(problem) => return Err((*problem).into()),
+            };
+            let value = match decoded.has_whole_float {
+                true => integers::settle(&self.schema, decoded.value, arena)
+                    .map_err(|problem| self.restated((*problem).into(), &wire.value))?,
+                false => decoded.value,
+            };
+            let misspellings = self.watch.misspellings(self.schema.shape(), &value);
+            Ok(Decoded {
+                value: View { value, wire: wire.value, pipeline: self },
+                repairs,
+                misspellings,
+            })
+        })?
+    }
+
+    #[inline]
+    fn accepts(&self, decoded: &Parsed<'_>) -> Result<bool, ValueError> {
+        // JSON text adds its own depth to that of the string that held it.
+        if self.codec.has_text() && decoded.value.depth() > crate::limits::NESTING {
+            return Err(json::TooDeep.into());
+        }
+        self.schema.accepts(&decoded.value)
+    }
+
+    #[cold]
+    fn repair<'a>(
+        &'a self,
+        wire: Parsed<'a>,
+        repairs: &mut Vec<Repair>,
+        arena: &'a Bump,
+    ) -> Result<Parsed<'a>, ValueError> {
+        let mut decoded = self
+            .codec
+            .decode(wire, arena, Leniency::Mending(repairs))
+            .map_err(|problem| *problem)?;
+        if self.accepts(&decoded)? {
+            return Ok(decoded);
+        }
+        if let Some(reading) = repair::value::mend(&self.schema, decoded.value, arena) {
+            decoded = Parsed { value: reading.value, has_whole_float: true };
+            if self.accepts(&decoded)? {
+                let located = |repair: Repair| {
+                    Repair::new(repair.kind, self.codec.locate(&wire.value, &repair.path))
+                };
+                repairs.extend(reading.repairs.into_iter().map(located));
+                return Ok(decoded);
+            }
+        }
+        Err(self.restated(self.schema.explain(&decoded.value), &wire.value))
+    }
+
+    #[inline]
+    fn check_doubles(&self, wire: &Json<'_>) -> Result<(), ValueError> {
+        match self.has_doubles.then(|| wire.past_a_double()).flatten() {
+            Some(integer) => {
+                let message = format!(
+                    "{} is past 2^53, and this API carries numbers as doubles, which would round it",
+                    integer.excerpt()
+                );
+                Err(ValueError::new(ErrorKind::NotEncodable, message))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// The error, with its problems in the shape that the model wrote.
+    pub(super) fn restated(&self, error: ValueError, wire: &Json<'_>) -> ValueError {
+        error.map_problems(|problem| self.codec.restate(wire, problem))
+    }
+
+    #[cold]
+    pub(crate) fn feedback(&self, error: ValueError) -> ValueError {
+        error.headed(&format!("Invalid {}", self.subject))
+    }
+
+    /// What is certain of unfinished text, in the author's shape. Nothing is validated.
+    pub(crate) fn decode_partial(&self, text: &str) -> Option<Value> {
+        let arena = Bump::new();
+        let wire = json::parse(json::close_partial(text, &arena), &arena).ok()?;
+        self.schema.check_depth(&wire.value).ok()?;
+        let decoded = budget::metered(|| self.codec.decode(wire, &arena, Leniency::Partial));
+        Some(decoded.ok()?.ok()?.value.to_value())
+    }
+
+    /// What a model would write for a value in the author's shape.
+    pub(crate) fn encode(&self, value: &Json<'_>) -> Result<Value, ValueError> {
+        self.schema.check(value).map_err(|error| self.feedback(error))?;
+        let encode = || {
+            let wire = budget::metered(|| self.codec.encode(&self.schema, value))?
+                .map_err(|problem| *problem)?;
+            let arena = Bump::new();
+            let view = Json::borrow(&wire, &arena)?;
+            self.check_doubles(&view)?;
+            match view {
+                Json::Object(_) => Ok(()),
+                _ => Err(ValueError::from(Problem::new(
+                    Complaint::Kind,
+                    Path::default(),
+                    "an object",
+                    Some(value),
+                ))),
+            }?;
+            Ok(wire)
+        };
+        encode().map_err(|error: ValueError| {
+            error.with_kind(ErrorKind::NotEncodable).headed("The declaration has no place for this")
+        })
+    }
+}

@@ -1,0 +1,150 @@
+//! Tools from Rust types. schemars writes the schema; this splits it into tools and makes it as
+//! exact as serde is.
+
+mod generate;
+mod probe;
+mod tighten;
+mod variants;
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+pub(crate) use self::generate::output_schema;
+use self::generate::{Generated, take_description};
+use self::probe::Layout;
+pub(crate) use self::tighten::without_defaults;
+use crate::call::{Reader, deserialize};
+use crate::tool::{Tool, ToolError};
+use crate::toolset::{Entry, Toolset};
+
+impl<T: DeserializeOwned + JsonSchema + 'static> Toolset<T> {
+    /// The tools of an enum, one for each variant, or the one tool of a struct.
+    ///
+    /// serde's name is the tool's name, the doc comment is its description, and the fields are its
+    /// parameters. The name alone picks the variant: no argument can switch to another tool.
+    ///
+    /// ```
+    /// use schemars::JsonSchema;
+    /// use serde::Deserialize;
+    /// use toolform::{Target, Toolset};
+    ///
+    /// #[derive(Debug, PartialEq, Deserialize, JsonSchema)]
+    /// #[serde(rename_all = "snake_case")]
+    /// enum Request {
+    ///     /// Switch a lamp.
+    ///     SetLamp { room: String, on: bool },
+    ///     /// List the rooms.
+    ///     ListRooms,
+    /// }
+    ///
+    /// let tools = Toolset::<Request>::derive()?.compile(Target::Anthropic)?;
+    /// assert_eq!(tools.decode("list_rooms", "{}")?.value, Request::ListRooms);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the type cannot be tools, like an untagged enum. The error says what to do.
+    pub fn derive() -> Result<Self, ToolError> {
+        let generated = Generated::of::<T>();
+        let entries = match probe::layout::<T>(&generated.root) {
+            Layout::Struct => vec![single::<T>(&T::schema_name(), "")],
+            Layout::Enum(tagging) => variants::split::<T>(&generated, &tagging)?,
+            Layout::Untagged => {
+                let remedy =
+                    "an untagged enum has no names for its tools; remove `#[serde(untagged)]`";
+                return Err(ToolError::invalid(std::any::type_name::<T>(), remedy));
+            }
+            Layout::Other => {
+                let remedy =
+                    "tools come from an enum or a struct with named fields; wrap this type in one";
+                return Err(ToolError::invalid(std::any::type_name::<T>(), remedy));
+            }
+        };
+        Ok(Self::of_entries(entries))
+    }
+
+    /// One tool whose arguments are a `T`. If `description` is empty, the type's doc comment serves.
+    pub fn single(name: &str, description: &str) -> Self {
+        Self::of_entries(vec![single::<T>(name, description)])
+    }
+}
+
+impl<T> Toolset<T> {
+    /// Asks for the model's final answer to be an `A`. See [`Compiled::response_format`](crate::Compiled::response_format)
+    /// and [`Calls::answer`](crate::Calls::answer).
+    #[must_use]
+    pub fn answering<A: JsonSchema>(mut self) -> Self {
+        let generated = Generated::of::<A>();
+        self.answer =
+            Some(entry(&generated, &A::schema_name(), String::new(), generated.root.clone()));
+        self
+    }
+
+    /// Holds the results of the tool `name` to the schema of `R`. The name is without any prefix.
+    /// If there is no such tool, [`compile`](Self::compile) fails.
+    #[must_use]
+    pub fn returning<R: JsonSchema>(mut self, name: &str) -> Self {
+        let mut named = self
+            .entries
+            .iter_mut()
+            .filter_map(|(entry, _)| entry.tool.as_mut().ok())
+            .filter(|tool| tool.name() == name);
+        match named.next_back() {
+            Some(tool) => *tool = tool.clone().with_output_schema(output_schema::<R>()),
+            None => self.mistakes.push(ToolError::invalid(
+                name,
+                "`returning` names it, but the set has no such tool",
+            )),
+        }
+        self
+    }
+}
+
+fn single<T: DeserializeOwned + JsonSchema + 'static>(
+    name: &str,
+    description: &str,
+) -> (Entry, Reader<T>) {
+    let generated = Generated::of::<T>();
+    if generated.root["type"] == "null" {
+        let entry =
+            entry(&generated, name, description.to_owned(), with_no_parameters(&generated.root));
+        return (entry, Arc::new(|_, _| deserialize(crate::json::Json::Null, 0)));
+    }
+    (
+        entry(&generated, name, description.to_owned(), generated.root.clone()),
+        Arc::new(|value, _| deserialize(value, 0)),
+    )
+}
+
+/// The schema of a unit, which on the wire is an object with nothing in it.
+fn with_no_parameters(unit: &Value) -> Value {
+    let mut schema = json!({"type": "object", "properties": {}});
+    for (name, value) in unit
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter(|(name, _)| crate::schema::keyword::is_annotation(name))
+    {
+        schema[name] = value.clone();
+    }
+    schema
+}
+
+/// A tool for `arguments`, a part of what was generated. Unknown keywords at its top are annotations.
+fn entry(generated: &Generated, name: &str, mut description: String, arguments: Value) -> Entry {
+    let mut arguments = generated.expanded(arguments);
+    if description.is_empty() {
+        description = take_description(&mut arguments);
+    }
+    let annotations = generate::take_extensions(&mut arguments);
+    let mut tool = Tool::new(name, description, generated.standalone(arguments));
+    // MCP's hints, such as `readOnlyHint`, are meant for the client.
+    if let Some(hints) = annotations.get("annotations") {
+        tool = tool.with("annotations", hints.clone());
+    }
+    Entry { annotations, is_derived: true, ..Ok(tool).into() }
+}

@@ -1,0 +1,78 @@
+//! Mends a call that would otherwise fail: only where it fails, and only where one reading is left.
+
+pub(crate) mod text;
+pub(crate) mod value;
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::json::Path;
+
+/// One thing that was mended in a call.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Repair {
+    /// What was wrong.
+    pub kind: RepairKind,
+    /// Where, in the shape that the model wrote. Empty for the text or the call as a whole.
+    pub path: Path,
+}
+
+impl Repair {
+    pub(crate) fn new(kind: RepairKind, path: Path) -> Self {
+        Self { kind, path }
+    }
+}
+
+impl From<RepairKind> for Repair {
+    fn from(kind: RepairKind) -> Self {
+        Self::new(kind, Path::default())
+    }
+}
+
+/// The kinds of [`Repair`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum RepairKind {
+    /// The tool's name began with `functions.`.
+    NamePrefix,
+    /// The arguments stood in a Markdown code fence.
+    CodeFence,
+    /// A comma stood before `}` or `]`.
+    TrailingComma,
+    /// A line break or another control character stood in a string unescaped.
+    ControlCharacter,
+    /// The arguments were a JSON string that holds them.
+    EncodedTwice,
+    /// The arguments were empty or `null`, and are read as `{}`.
+    EmptyArguments,
+    /// `{}` came before the arguments.
+    LeadingPlaceholder,
+    /// A number stood in quotes.
+    QuotedNumber,
+    /// `true` or `false` stood in quotes.
+    QuotedBoolean,
+    /// An object or an array was written as a string.
+    StringifiedJson,
+    /// An integer stood for a string of its digits.
+    IntegerForString,
+    /// A member of an enum was written in another case.
+    EnumCase,
+    /// One item stood for a list of it.
+    LoneItem,
+    /// `null` stood for an optional property that is not given.
+    NullForAbsent,
+    /// `""` stood for an optional property that is not given.
+    EmptyForAbsent,
+}
+
+impl fmt::Display for Repair {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.path.steps().is_empty() {
+            write!(f, "{}: ", self.path)?;
+        }
+        self.kind.serialize(f)
+    }
+}

@@ -1,0 +1,98 @@
+//! Repairs to the text of arguments. None completes what was cut off or drops anything of substance.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use bumpalo::Bump;
+
+use super::{Repair, RepairKind};
+use crate::json::{self, Json, Object, ParseError, ParseErrorKind, Parsed};
+
+/// Reads text that did not parse. The error is that of the mended text, which is nearer the truth.
+pub(crate) fn parse<'a>(
+    text: &'a str,
+    arena: &'a Bump,
+    repairs: &mut Vec<Repair>,
+) -> Result<Parsed<'a>, ParseError> {
+    // Blank text, unlike empty text, could be the start of something.
+    if text.is_empty() {
+        repairs.push(RepairKind::EmptyArguments.into());
+        return json::parse("{}", arena);
+    }
+    let mut text = text.trim();
+    if let Some(fenced) = text.strip_prefix("```") {
+        let content = fenced.trim_start_matches(|c: char| c.is_ascii_alphanumeric());
+        let unclosed = || ParseError {
+            kind: ParseErrorKind::CutOff,
+            message: "the code fence is not closed".to_owned(),
+            offset: text.len(),
+        };
+        let content =
+            content.strip_suffix("```").or_else(|| content.contains("```").then_some(text));
+        text = content.ok_or_else(unclosed)?.trim();
+        repairs.push(RepairKind::CodeFence.into());
+    }
+    if let Some(rest) =
+        text.strip_prefix("{}").map(str::trim_start).filter(|rest| rest.starts_with('{'))
+    {
+        text = rest;
+        repairs.push(RepairKind::LeadingPlaceholder.into());
+    }
+    match mend_syntax(text, repairs) {
+        Cow::Borrowed(text) => json::parse(text, arena),
+        Cow::Owned(text) => json::parse(arena.alloc_str(&text), arena),
+    }
+}
+
+/// Arguments are an object. This finds one in `null`, or in a string that holds it.
+pub(crate) fn as_object<'a>(
+    parsed: Parsed<'a>,
+    arena: &'a Bump,
+    repairs: &mut Vec<Repair>,
+) -> Result<Parsed<'a>, ParseError> {
+    match parsed.value {
+        Json::Null => {
+            repairs.push(RepairKind::EmptyArguments.into());
+            Ok(Parsed { value: Json::Object(Object::EMPTY), ..parsed })
+        }
+        Json::String(text) if text.trim_start().starts_with('{') => {
+            repairs.push(RepairKind::EncodedTwice.into());
+            json::parse(text, arena).or_else(|_| parse(text, arena, repairs))
+        }
+        _ => Ok(parsed),
+    }
+}
+
+/// Escapes control characters inside strings, and drops trailing commas outside them.
+fn mend_syntax<'a>(text: &'a str, repairs: &mut Vec<Repair>) -> Cow<'a, str> {
+    let mut mended = String::with_capacity(text.len());
+    let (mut in_string, mut is_escaped, mut follows_value) = (false, false, false);
+    let (mut has_control, mut has_comma) = (false, false);
+    for (at, character) in text.char_indices() {
+        match character {
+            _ if is_escaped => is_escaped = false,
+            '\\' if in_string => is_escaped = true,
+            '"' => in_string = !in_string,
+            '\0'..' ' if in_string => {
+                has_control = true;
+                let _ = write!(mended, "\\u{:04x}", u32::from(character));
+                continue;
+            }
+            ',' if !in_string
+                && follows_value
+                && text[at + 1..].trim_start().starts_with(['}', ']']) =>
+            {
+                has_comma = true;
+                continue;
+            }
+            _ => {}
+        }
+        if !character.is_whitespace() {
+            follows_value = !matches!(character, '{' | '[' | ',' | ':');
+        }
+        mended.push(character);
+    }
+    repairs.extend(has_control.then(|| RepairKind::ControlCharacter.into()));
+    repairs.extend(has_comma.then(|| RepairKind::TrailingComma.into()));
+    if has_control || has_comma { mended.into() } else { text.into() }
+}

@@ -1,0 +1,263 @@
+//! Finds the tools in a file. Each is parsed on its own, so that a broken one spoils no other.
+
+use std::ops::Range;
+
+use indexmap::IndexMap;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::envelope::{self, Places};
+use super::{Tool, ToolError};
+use crate::json::{self, ParseError, ParseErrorKind, child_pointer};
+use crate::note::{Note, Part, Rule};
+use crate::{limits, text};
+
+/// Keys under which tools are listed, or an object that lists them is held.
+const HOLDERS: [&str; 5] =
+    ["tools", "result", "toolConfig", "functionDeclarations", "function_declarations"];
+
+/// The deepest that a tool lies in any known envelope.
+const MOST_HOLDERS: usize = 8;
+
+/// The tools in a JSON text, each with its place in that text.
+///
+/// The text holds one tool, a list, `{"tools": [...]}`, or a JSON-RPC reply or request body with
+/// that inside. Each tool is in MCP's form or any provider's. A bare schema is one tool, named by
+/// its `title` or else `tool`. Providers' built-in tools are skipped.
+#[derive(Debug, Clone)]
+pub struct ToolsFile<'t> {
+    entries: Vec<FileEntry<'t>>,
+}
+
+/// One tool of a [`ToolsFile`].
+#[derive(Debug, Clone)]
+pub struct FileEntry<'t> {
+    tool: Result<Tool, ToolError>,
+    pointer: String,
+    file: &'t str,
+    text: &'t str,
+    places: Places,
+    /// Where in `text` parsing failed.
+    failed_at: Option<usize>,
+}
+
+/// Why a text is not a tools file, or not JSON at all.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}, column {column}: {message}")]
+#[non_exhaustive]
+pub struct FileError {
+    /// What is wrong, and what to do about it.
+    pub message: String,
+    /// The byte at which it was found.
+    pub offset: usize,
+    /// Its line, from 1.
+    pub line: usize,
+    /// Its column in characters, from 1.
+    pub column: usize,
+}
+
+impl FileError {
+    fn at(text: &str, offset: usize, message: impl Into<String>) -> Self {
+        let before = text.get(..offset).unwrap_or(text);
+        let line = before.rsplit('\n').next().unwrap_or_default().trim_start_matches('\u{feff}');
+        Self {
+            message: message.into(),
+            offset,
+            line: before.matches('\n').count() + 1,
+            column: line.chars().count() + 1,
+        }
+    }
+
+    fn syntax(file: &str, json: &str, error: &ParseError) -> Self {
+        let (before, after) = json.split_at_checked(error.offset).unwrap_or((json, ""));
+        let message = match after.chars().next() {
+            _ if json.trim().is_empty() => "the file is empty".to_owned(),
+            _ if error.kind == ParseErrorKind::CutOff => {
+                "the file ends before the JSON does; close what is still open".to_owned()
+            }
+            _ if error.kind != ParseErrorKind::Syntax => error.message.clone(),
+            Some('/' | '#') => {
+                "JSON has no comments; remove this one, or make it a `$comment`".to_owned()
+            }
+            Some(']' | '}') if before.trim_end().ends_with(',') => {
+                "JSON allows no trailing comma; remove the one before this".to_owned()
+            }
+            Some('\'' | '“' | '”') => "JSON strings take straight double quotes".to_owned(),
+            _ if error.message == "trailing characters" => {
+                "more follows the JSON value; put several tools in one list".to_owned()
+            }
+            _ => format!("this is not JSON: {}", error.message),
+        };
+        Self::at(file, offset_in(file, json) + error.offset, message)
+    }
+}
+
+/// Where a slice of `whole` begins.
+fn offset_in(whole: &str, part: &str) -> usize {
+    part.as_ptr().addr() - whole.as_ptr().addr()
+}
+
+fn content(file: &str) -> Result<&str, FileError> {
+    if file.len() > limits::FILE_BYTES {
+        return Err(FileError::at(
+            file,
+            0,
+            format!("the file is larger than the limit of {} MiB", limits::FILE_BYTES >> 20),
+        ));
+    }
+    Ok(file.trim_start_matches('\u{feff}'))
+}
+
+fn members(json: &str) -> Option<IndexMap<String, &RawValue>> {
+    serde_json::from_str(json).ok()
+}
+
+fn items(json: &str) -> Option<Vec<&RawValue>> {
+    serde_json::from_str(json).ok()
+}
+
+impl<'t> ToolsFile<'t> {
+    /// Finds the tools in `text`.
+    ///
+    /// # Errors
+    ///
+    /// If the text is not JSON, is past the [limit](limits::FILE_BYTES), or is an error reply.
+    /// A broken tool is no such error: see [`FileEntry::tool`].
+    pub fn parse(text: &'t str) -> Result<Self, FileError> {
+        let json = content(text)?;
+        let whole: &RawValue = serde_json::from_str(json)
+            .map_err(|error| FileError::syntax(text, json, &ParseError::new(&error, json)))?;
+        let start = offset_in(text, whole.get());
+        if !whole.get().starts_with(['{', '[']) {
+            return Err(FileError::at(
+                text,
+                start,
+                "expected a tool, a list of tools or {\"tools\": [...]}",
+            ));
+        }
+        if let Some(reply) = members(whole.get()).filter(|reply| reply.contains_key("jsonrpc"))
+            && let Some(error) = reply.get("error")
+        {
+            return Err(FileError::at(
+                text,
+                start,
+                format!(
+                    "this is an error reply, not a list of tools: {}",
+                    text::shorten(error.get(), 200)
+                ),
+            ));
+        }
+        let mut file = Self { entries: Vec::new() };
+        file.collect(text, whole.get(), String::new(), MOST_HOLDERS);
+        Ok(file)
+    }
+
+    /// Parses a file that holds one JSON value, such as a schema, with the same care and messages.
+    ///
+    /// # Errors
+    ///
+    /// If the text is not JSON, repeats a key with another value, or is past a [limit](limits).
+    pub fn parse_value(text: &str) -> Result<Value, FileError> {
+        let json = content(text)?;
+        json::parse_document(json).map_err(|error| FileError::syntax(text, json, &error))
+    }
+
+    /// The bytes of JSON `text` that a pointer leads to, or those of the nearest place that exists.
+    pub fn span(text: &str, pointer: &str) -> Range<usize> {
+        let mut found = text.trim_start_matches('\u{feff}').trim();
+        for step in
+            pointer.split('/').skip(1).take(limits::NESTING).map(referencing::unescape_segment)
+        {
+            let member = || members(found)?.get(&*step).copied();
+            let item = || items(found)?.get(step.parse::<usize>().ok()?).copied();
+            let Some(inner) = member().or_else(item) else { break };
+            found = inner.get();
+        }
+        offset_in(text, found)..offset_in(text, found) + found.len()
+    }
+
+    fn collect(&mut self, file: &'t str, json: &'t str, pointer: String, levels: usize) {
+        if levels > 0
+            && let Some(items) = items(json)
+        {
+            for (index, item) in items.into_iter().enumerate() {
+                self.collect(file, item.get(), child_pointer(&pointer, index), levels - 1);
+            }
+        } else if let Some((key, held)) = members(json).filter(|_| levels > 0).and_then(holder) {
+            self.collect(file, held.get(), child_pointer(&pointer, key), levels - 1);
+        } else {
+            self.entries.extend(FileEntry::read(file, json, pointer));
+        }
+    }
+
+    /// The tools, usable or not, in the file's order.
+    pub fn entries(&self) -> &[FileEntry<'t>] {
+        &self.entries
+    }
+}
+
+/// The member in which an object lists tools, unless it is a tool itself.
+fn holder(members: IndexMap<String, &RawValue>) -> Option<(&'static str, &RawValue)> {
+    let is_tool = ["inputSchema", "input_schema", "parameters", "properties"]
+        .iter()
+        .any(|key| members.contains_key(*key));
+    let mut held = HOLDERS.into_iter().filter_map(|key| Some((key, *members.get(key)?)));
+    held.find(|(_, value)| !is_tool && value.get().starts_with(['{', '[']))
+}
+
+impl<'t> FileEntry<'t> {
+    fn read(file: &'t str, text: &'t str, pointer: String) -> Option<Self> {
+        let (tool, places, failed_at) = match json::parse_document(text).map(envelope::open) {
+            Ok(Ok(opened)) => opened.map(|opened| (Ok(opened.tool), opened.places, None))?,
+            Ok(Err(error)) => (Err(error), Places::default(), None),
+            Err(error) => {
+                let name =
+                    ["/name", "/function/name", "/toolSpec/name"].into_iter().find_map(|pointer| {
+                        serde_json::from_str::<String>(&text[ToolsFile::span(text, pointer)]).ok()
+                    });
+                let (rule, message) = match error.kind {
+                    ParseErrorKind::TooDeep => (Rule::OverLimit, format!("it is {error}")),
+                    _ => (Rule::InvalidTool, error.message),
+                };
+                let broken = ToolError {
+                    name: name.unwrap_or_default(),
+                    note: Note::on_tool(rule, message),
+                };
+                (Err(broken), Places::default(), Some(error.offset))
+            }
+        };
+        Some(Self { tool, pointer, file, text, places, failed_at })
+    }
+
+    /// The tool, or why this entry is not one. Its schemas are read later, when it is compiled.
+    ///
+    /// # Errors
+    ///
+    /// If it has no name, say, or is nested too deeply.
+    pub fn tool(&self) -> Result<&Tool, &ToolError> {
+        self.tool.as_ref()
+    }
+
+    /// A JSON pointer into the file, to a part of this tool: its name or one of its schemas.
+    pub fn pointer(&self, part: Part) -> String {
+        [self.pointer.as_str(), self.place(part)].concat()
+    }
+
+    /// The bytes of the file that a note on this tool is about.
+    pub fn span(&self, note: &Note) -> Range<usize> {
+        let within = match self.failed_at {
+            Some(offset) => offset..self.text.ceil_char_boundary(offset + 1),
+            None => ToolsFile::span(self.text, &[self.place(note.part), &note.pointer].concat()),
+        };
+        let start = offset_in(self.file, self.text);
+        start + within.start..start + within.end
+    }
+
+    fn place(&self, part: Part) -> &str {
+        match part {
+            Part::Tool => &self.places.name,
+            Part::Input => &self.places.input,
+            Part::Output => &self.places.output,
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! Turns a lowered tool into its declaration.
+
+use serde_json::Value;
+
+use super::budgets::Plan;
+use super::tool::CompiledTool;
+use crate::call::Pipeline;
+use crate::json::{EXACT_IN_A_DOUBLE, Types};
+use crate::lower::{self, Purpose};
+use crate::note::{Note, Part, Rule};
+use crate::schema::Schema;
+use crate::shape::{Kind, Node, Scalar};
+use crate::target::{Dialect, Feature, Limit, Spelling};
+use crate::wire::{Declaration, Format, Wire};
+use crate::{gemini, text};
+
+/// Where MCP wants an object, any other result travels under this key.
+const RESULT_WRAPPER: &str = "result";
+
+pub(super) fn legal_names(names: &[&str], dialect: &Dialect) -> Vec<String> {
+    match &dialect.tool_names {
+        Some(rule) => rule.legalize(names),
+        None => names.iter().map(|name| (*name).to_owned()).collect(),
+    }
+}
+
+/// `target` is the request's dialect. The plan's may be its plain fallback.
+pub(super) fn tool(plan: Plan<'_>, name: String, target: &Dialect, repairs: bool) -> CompiledTool {
+    let dialect = plan.dialect;
+    let mut tool = unwrapped(plan, name, target, repairs);
+    let has_parameters = tool
+        .declared_schema
+        .get("properties")
+        .and_then(Value::as_object)
+        .is_some_and(|listed| !listed.is_empty());
+    let input = (has_parameters || dialect.allows(Feature::EmptyObject))
+        .then(|| spelt(&tool.declared_schema, dialect));
+    if input.is_none()
+        && let Some(about) = tool.declared_schema.get("description").and_then(Value::as_str)
+    {
+        tool.declared_description = lower::then(&tool.declared_description, about);
+    }
+    let length = tool.declared_description.chars().count();
+    if length > target.allowance(Limit::DescriptionCharacters) {
+        let message = format!(
+            "the description has {length} characters, and more than {} have been refused",
+            target.allowance(Limit::DescriptionCharacters)
+        );
+        tool.notes.push(Note::on_tool(Rule::LongDescription, message));
+    }
+    let output =
+        tool.output.as_ref().filter(|_| target.wire.declares_results()).and_then(|schema| {
+            let declared = result_schema(schema, dialect, target.wire);
+            let note = Note::new(
+                Rule::UndeclaredOutput,
+                "",
+                "not every valid result would fit the target's form of it, so it is not declared",
+            );
+            tool.notes.extend(declared.is_none().then(|| note.about(Part::Output)));
+            declared
+        });
+    tool.declaration = target.wire.declaration(Declaration {
+        name: &tool.declared_name,
+        description: &tool.declared_description,
+        input,
+        output,
+        strict: tool.is_strict,
+        openapi: dialect.spelling == Spelling::Openapi,
+        written: tool.definition.fields(),
+    });
+    tool
+}
+
+/// A response format. Its declaration is the request's fragment, or null where the API has none.
+pub(super) fn answer(plan: Plan<'_>, target: &Dialect, repairs: bool) -> CompiledTool {
+    let dialect = plan.dialect;
+    let name = legal_names(&[&plan.source.name], target).concat();
+    let mut answer = unwrapped(plan, name, target, repairs);
+    answer.pipeline.subject = "answer";
+    // The answer is text, in which numbers keep their digits.
+    answer.pipeline.has_doubles = false;
+    answer.notes.retain(|note| note.rule != Rule::LargeInteger);
+    let mut description =
+        Some(answer.declared_description.as_str()).filter(|text| !text.is_empty());
+    if matches!(target.wire, Wire::Anthropic | Wire::Gemini)
+        && let Some(description) = description.take()
+    {
+        let own = answer.declared_schema["description"].as_str().unwrap_or_default();
+        answer.declared_schema["description"] = lower::then(description, own).into();
+    }
+    let format = Format {
+        name: &answer.declared_name,
+        description,
+        schema: &spelt(&answer.declared_schema, dialect),
+        strict: answer.is_strict,
+        openapi: dialect.spelling == Spelling::Openapi,
+    };
+    answer.declaration = target.wire.response_format(&format).unwrap_or_default();
+    answer
+}
+
+/// All of a compiled tool but its envelope.
+fn unwrapped(
+    plan: Plan<'_>,
+    declared_name: String,
+    target: &Dialect,
+    repairs: bool,
+) -> CompiledTool {
+    let Plan { source, lowering, dialect } = plan;
+    let mut notes = source.notes;
+    notes.extend(lowering.notes);
+    let mut declared_description = source.tool.description().to_owned();
+    if declared_name != source.name {
+        notes.push(Note::on_tool(
+            Rule::IllegalToolName,
+            format!("declared as {}", text::quote(&declared_name)),
+        ));
+        let letters = |name: &str| name.replace(|c: char| !c.is_alphanumeric(), "");
+        if !letters(&declared_name).contains(&letters(&source.name)) {
+            declared_description = lower::then(
+                &declared_description,
+                &format!("Full name: {}.", Value::from(source.name.as_str())),
+            );
+        }
+    }
+    let has_doubles = !target.allows(Feature::LargeInteger);
+    if let Some(node) =
+        source.input.shape().nodes().iter().find(|node| has_doubles && may_pass_a_double(node))
+    {
+        notes.push(Note::new(
+            Rule::LargeInteger,
+            &node.pointer,
+            "an integer past 2^53 is refused, since this API would round it",
+        ));
+    }
+    let mut pipeline = Pipeline::new(source.name, source.input, lowering.codec);
+    (pipeline.repairs, pipeline.has_doubles) = (repairs, has_doubles);
+    CompiledTool {
+        position: source.position,
+        definition: source.tool,
+        prefix: source.prefix,
+        annotations: source.annotations,
+        output: source.output,
+        declared_name,
+        declared_description,
+        declared_schema: lowering.schema,
+        declaration: Value::Null,
+        is_strict: dialect.is_strict(),
+        notes,
+        fingerprint: std::sync::OnceLock::new(),
+        pipeline,
+    }
+}
+
+fn may_pass_a_double(node: &Node) -> bool {
+    let is_near =
+        |value: &Value| value.as_f64().is_some_and(|bound| bound.abs() <= EXACT_IN_A_DOUBLE as f64);
+    let has = |names: [&str; 2]| {
+        node.constraints.iter().any(|bound| names.contains(&bound.keyword) && is_near(&bound.value))
+    };
+    let is_narrow = node.constraints.iter().any(|constraint| constraint.value == "int32");
+    matches!(node.kind, Kind::Scalar { scalar: Scalar::Integer })
+        && !is_narrow
+        && !(has(["minimum", "exclusiveMinimum"]) && has(["maximum", "exclusiveMaximum"]))
+}
+
+/// Results are never encoded, so their schema is declared only if every valid one fits it as it is.
+fn result_schema(schema: &Schema, dialect: &Dialect, wire: Wire) -> Option<Value> {
+    let types = schema.shape().root().types;
+    let wraps = wire == Wire::Mcp && !types.meets(Types::OBJECT);
+    if wire != Wire::Gemini && types != Types::OBJECT && !wraps {
+        return None;
+    }
+    let lowering = lower::lower(
+        schema,
+        dialect,
+        Purpose::Result { wrapper: (wire != Wire::Gemini).then_some(RESULT_WRAPPER) },
+    )
+    .ok()?;
+    let is_unchanged =
+        if wraps { lowering.codec.only_wraps() } else { lowering.codec.is_identity() };
+    // A result under a root that says nothing of its type is an object on this wire anyway.
+    let narrows = |note: &Note| match note.rule {
+        Rule::ImpliedType => !(note.pointer.is_empty() && wire == Wire::Mcp),
+        rule => matches!(rule, Rule::OpenObject | Rule::ConditionalProperty),
+    };
+    (is_unchanged && !lowering.notes.iter().any(narrows)).then(|| spelt(&lowering.schema, dialect))
+}
+
+fn spelt(schema: &Value, dialect: &Dialect) -> Value {
+    match dialect.spelling {
+        Spelling::JsonSchema => schema.clone(),
+        Spelling::Openapi => {
+            serde_json::to_value(gemini::Schema::from_lowered(schema)).unwrap_or_default()
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! What a tool returns, and the check that it passes before a model sees it.
+
+use std::fmt::Display;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::toolset::CompiledTool;
+use crate::validate::{ErrorKind, ValueError};
+use crate::wire::Content;
+use crate::{json, text};
+
+/// A tool's result: text, structured data and images, or an error.
+///
+/// Most tools need not build one, since anything that serializes is [`IntoOutput`].
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Output {
+    pub(super) content: Vec<Content>,
+    pub(super) is_error: bool,
+}
+
+/// What a tool may return: an [`Output`], or anything that serializes.
+///
+/// A `Result` is opened, so that an `Err` is an error result. A float that is not finite is an
+/// error too, and never null.
+pub trait IntoOutput {
+    /// Converts it.
+    fn into_output(self) -> Output;
+}
+
+impl IntoOutput for Output {
+    fn into_output(self) -> Output {
+        self
+    }
+}
+
+impl<T: Serialize> IntoOutput for T {
+    fn into_output(self) -> Output {
+        match json::serialize(&self) {
+            Ok(Ok(data)) => Output::default().with(Content::Data(data)),
+            Ok(Err(Value::String(error))) => Output::error(error),
+            Ok(Err(error)) => Output::error(error),
+            Err(error) => Output::error(format!("{WITHHELD}: {error}")),
+        }
+    }
+}
+
+/// A model that is not told that the tool ran would run it again.
+const WITHHELD: &str = "The tool did run, but its result is invalid and is withheld";
+
+impl Output {
+    /// Plain text.
+    pub fn text(text: impl Into<String>) -> Self {
+        Self::default().with(Content::Text(text.into()))
+    }
+
+    /// Structured data.
+    pub fn data(data: impl Serialize) -> Self {
+        data.into_output()
+    }
+
+    /// A failure, in words for the model.
+    pub fn error(message: impl Display) -> Self {
+        Self { is_error: true, ..Self::text(message.to_string()) }
+    }
+
+    /// Adds a picture, whose bytes are in base64.
+    #[must_use]
+    pub fn with_image(self, media_type: impl Into<String>, base64: impl Into<String>) -> Self {
+        self.with(Content::Image { media_type: media_type.into(), data: base64.into() })
+    }
+
+    /// Adds any piece.
+    #[must_use]
+    pub fn with(mut self, content: Content) -> Self {
+        self.content.push(content);
+        self
+    }
+
+    /// An MCP server's `CallToolResult`, as JSON or in an SDK's type.
+    pub fn from_mcp(result: &impl Serialize) -> Self {
+        let result = match serde_json::to_value(result) {
+            Ok(result) if result.get("content").or(result.get("structuredContent")).is_some() => {
+                result
+            }
+            _ if let Ok(Some(kind)) =
+                serde_json::to_value(result).map(|result| result.get("resultType").cloned()) =>
+            {
+                return Self::error(format!(
+                    "The tool gave no final result, but one of type {kind}."
+                ));
+            }
+            _ => return Self::error("The tool's server gave no result."),
+        };
+        let data = result.get("structuredContent").filter(|data| !data.is_null());
+        // Servers are asked to repeat the data as text, and a model need not read it twice.
+        let repeats_data = |block: &&Value| {
+            data.is_some()
+                && block["text"].as_str().and_then(|text| serde_json::from_str(text).ok()).as_ref()
+                    == data
+        };
+        let blocks =
+            result["content"].as_array().into_iter().flatten().filter(|block| !repeats_data(block));
+        let content =
+            data.cloned().map(Content::Data).into_iter().chain(blocks.map(mcp_block)).collect();
+        Self { content, is_error: result["isError"] == true }
+    }
+
+    /// Its pieces, in order.
+    pub fn content(&self) -> &[Content] {
+        &self.content
+    }
+
+    /// Whether it tells of a failure.
+    pub fn is_error(&self) -> bool {
+        self.is_error
+    }
+
+    fn bytes(&self) -> usize {
+        let size = |content: &Content| match content {
+            Content::Text(text) | Content::Image { data: text, .. } => text.len(),
+            Content::Data(data) if json::measure(data).is_ok() => data.to_string().len(),
+            Content::Data(_) => usize::MAX,
+        };
+        self.content.iter().map(size).fold(0, usize::saturating_add)
+    }
+}
+
+fn mcp_block(block: &Value) -> Content {
+    let part = if block["type"] == "resource" { &block["resource"] } else { block };
+    let field = |key: &str| part[key].as_str();
+    match (field("text"), field("mimeType"), field("data").or(field("blob"))) {
+        (Some(text), ..) => Content::Text(text.to_owned()),
+        (None, Some(media_type), Some(data)) if media_type.starts_with("image/") => {
+            Content::Image { media_type: media_type.to_owned(), data: data.to_owned() }
+        }
+        (None, media_type, Some(_)) => Content::Text(format!(
+            "[left out: {}]",
+            text::shorten(media_type.unwrap_or("binary data"), 60)
+        )),
+        (None, ..) => Content::Text(block.to_string()),
+    }
+}
+
+impl CompiledTool {
+    /// Holds a result to the output schema, and to the [limit](crate::limits::VALUE_BYTES) on size.
+    /// An error result is held only to the limit.
+    ///
+    /// # Errors
+    ///
+    /// If it is invalid. The error is for the model: it says that the tool did run, and gives paths
+    /// but never values.
+    pub fn check_output(&self, output: &Output) -> Result<(), ValueError> {
+        let check = || {
+            ValueError::check_size(output.bytes())?;
+            let Some(schema) = self.output_schema().filter(|_| !output.is_error) else {
+                return Ok(());
+            };
+            let mut data = output
+                .content
+                .iter()
+                .filter_map(|content| match content {
+                    Content::Data(data) => Some(data),
+                    _ => None,
+                })
+                .peekable();
+            if data.peek().is_none() {
+                return Err(ValueError::new(
+                    ErrorKind::Invalid,
+                    "it has no `structuredContent`, which its output schema asks for",
+                ));
+            }
+            data.try_for_each(|data| schema.validate(data))
+        };
+        check().map_err(|error| error.masked().headed(WITHHELD))
+    }
+}

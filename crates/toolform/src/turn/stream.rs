@@ -1,0 +1,172 @@
+//! Follows a response while it streams.
+
+use std::collections::HashSet;
+use std::fmt;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::Calls;
+use super::call::check_fault;
+use crate::toolset::{Compiled, CompiledTool};
+use crate::validate::ValueError;
+use crate::wire::{Assembler, Progress, ResponseError};
+
+/// Reads a streamed response, in linear time and with no I/O of its own.
+///
+/// Feed it what arrives, show its [`Event`]s, and run the calls that [`finish`](Self::finish) returns.
+pub struct Stream<T = Value> {
+    tools: Compiled<T>,
+    assembler: Assembler,
+    started: HashSet<usize>,
+    finished: HashSet<usize>,
+}
+
+/// Something that happened in a [`Stream`]. Calls are numbered from 0, in the model's order.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Event {
+    /// More of the model's text.
+    Text(String),
+    /// A call has begun.
+    Started {
+        /// The call's number.
+        call: usize,
+        /// The tool's name in the set, or what the model wrote if there is no such tool.
+        name: String,
+    },
+    /// More of a call's arguments came. [`Stream::partial`] shows them.
+    Arguments {
+        /// The call's number.
+        call: usize,
+    },
+    /// A call's fate is certain, and [`Stream::arguments`] gives it. This waits for the reason that
+    /// the model stopped, since that can still condemn the call.
+    Finished {
+        /// The call's number.
+        call: usize,
+    },
+}
+
+/// Arguments that are still arriving, in the author's shape. They are for display: nothing has been
+/// validated, a string may be half written, and a number is held back until it is complete.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(transparent)]
+pub struct Partial(Value);
+
+impl Partial {
+    /// The part at a JSON pointer, such as `/title`, if it has begun. `""` is the whole.
+    pub fn peek(&self, pointer: &str) -> Option<&Value> {
+        self.0.pointer(pointer)
+    }
+}
+
+impl fmt::Display for Partial {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl<T> Compiled<T> {
+    /// Starts on a streamed response.
+    pub fn stream(&self) -> Stream<T> {
+        let assembler = Assembler::new(self.target().wire());
+        Stream { tools: self.clone(), assembler, started: HashSet::new(), finished: HashSet::new() }
+    }
+}
+
+impl<T> Stream<T> {
+    /// Takes bytes, split anywhere: server-sent events, or one JSON event to a line.
+    ///
+    /// # Errors
+    ///
+    /// If the provider sent an error, or the stream is not of this target's API.
+    pub fn push(&mut self, bytes: &[u8]) -> Result<Vec<Event>, ResponseError> {
+        let progress = self.assembler.push_bytes(bytes)?;
+        Ok(self.events(progress))
+    }
+
+    /// Takes one event that an SDK has parsed.
+    ///
+    /// # Errors
+    ///
+    /// As [`push`](Self::push).
+    pub fn push_event(
+        &mut self,
+        event: &(impl Serialize + ?Sized),
+    ) -> Result<Vec<Event>, ResponseError> {
+        let progress = self.assembler.push_event(&self.tools.json_text(event)?)?;
+        Ok(self.events(progress))
+    }
+
+    fn events(&mut self, progress: Vec<Progress>) -> Vec<Event> {
+        let mut events = Vec::new();
+        for step in progress {
+            let (call, event) = match step {
+                Progress::Text(text) => {
+                    events.push(Event::Text(text));
+                    continue;
+                }
+                Progress::Started(call) => (call, None),
+                Progress::Arguments(call) => (call, Some(Event::Arguments { call })),
+                Progress::Finished(call) => {
+                    self.finished.insert(call);
+                    (call, Some(Event::Finished { call }))
+                }
+            };
+            // Some servers name a call only in its second fragment.
+            let written = self.assembler.call(call).map_or("", |raw| &raw.name);
+            if (!written.is_empty() || self.finished.contains(&call)) && self.started.insert(call) {
+                let name = self
+                    .tools
+                    .declared_tool(written)
+                    .map_or(written, CompiledTool::name)
+                    .to_owned();
+                events.push(Event::Started { call, name });
+            }
+            events.extend(event.filter(|_| self.started.contains(&call)));
+        }
+        events
+    }
+
+    /// What has come of a call's arguments. It is built on each request, from all of the text so
+    /// far, so ask when you draw rather than at every event.
+    pub fn partial(&self, call: usize) -> Option<Partial> {
+        let raw = self.assembler.call(call)?;
+        self.tools
+            .declared_tool(&raw.name)
+            .ok()?
+            .pipeline
+            .decode_partial(&raw.arguments)
+            .map(Partial)
+    }
+
+    /// A call's validated arguments, or its feedback, once it has [finished](Event::Finished).
+    pub fn arguments(&self, call: usize) -> Option<Result<T, ValueError>> {
+        let raw = self.assembler.call(call).filter(|_| self.finished.contains(&call))?;
+        Some(
+            check_fault(raw)
+                .and_then(|()| self.tools.decode(&raw.name, &raw.arguments))
+                .map(|decoded| decoded.value),
+        )
+    }
+
+    /// Ends the stream and returns all of its calls. One that the stream left unfinished is an error
+    /// in its place.
+    ///
+    /// # Errors
+    ///
+    /// As [`push`](Self::push), and if the stream held no event at all.
+    pub fn finish(self) -> Result<Calls<T>, ResponseError> {
+        self.tools.calls_of(self.assembler.finish()?)
+    }
+}
+
+impl<T> fmt::Debug for Stream<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Stream")
+            .field("tools", &self.tools)
+            .field("calls", &self.started.len())
+            .finish_non_exhaustive()
+    }
+}

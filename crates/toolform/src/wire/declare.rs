@@ -1,0 +1,82 @@
+//! The envelope of a tool in a request.
+
+use serde_json::{Map, Value, json};
+
+use super::Wire;
+
+/// A tool, already in the target's dialect.
+#[derive(Debug)]
+pub(crate) struct Declaration<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) description: &'a str,
+    /// `None` where the API wants a tool without parameters to have no schema.
+    pub(crate) input: Option<Value>,
+    pub(crate) output: Option<Value>,
+    pub(crate) strict: bool,
+    /// Whether the schemas are in Gemini's OpenAPI dialect.
+    pub(crate) openapi: bool,
+    /// The tool as its author wrote it, for the keys that only some APIs know.
+    pub(crate) written: &'a Map<String, Value>,
+}
+
+impl Wire {
+    /// Whether a tool has a place for the schema of its result.
+    pub(crate) fn declares_results(self) -> bool {
+        matches!(self, Self::OpenAiResponses | Self::Gemini | Self::Mcp)
+    }
+
+    pub(crate) fn declaration(self, tool: Declaration<'_>) -> Value {
+        let (input_key, output_key) = match self {
+            Self::OpenAiChat | Self::OpenAiResponses => ("parameters", "output_schema"),
+            Self::Anthropic => ("input_schema", ""),
+            Self::Gemini if tool.openapi => ("parameters", "response"),
+            Self::Gemini => ("parametersJsonSchema", "responseJsonSchema"),
+            Self::Bedrock | Self::Mcp => ("inputSchema", "outputSchema"),
+        };
+        let input = tool
+            .input
+            .map(|schema| if self == Self::Bedrock { json!({"json": schema}) } else { schema });
+        // On Responses, a missing flag lets the server rewrite the schema to be strict.
+        let strict = (tool.strict || self == Self::OpenAiResponses)
+            && !matches!(self, Self::Gemini | Self::Mcp);
+        let fields = [
+            ("type", (self == Self::OpenAiResponses).then(|| "function".into())),
+            ("name", Some(tool.name.into())),
+            ("description", (!tool.description.is_empty()).then(|| tool.description.into())),
+            (input_key, input),
+            (output_key, tool.output),
+            ("strict", strict.then(|| tool.strict.into())),
+        ];
+        let mut declared: Map<String, Value> =
+            fields.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect();
+        let passed = tool.written.iter().filter(|(key, _)| self.passes_on(key));
+        declared.extend(passed.map(|(key, value)| (key.clone(), value.clone())));
+        match self {
+            Self::OpenAiChat => json!({"type": "function", "function": declared}),
+            Self::Bedrock => json!({"toolSpec": declared}),
+            _ => declared.into(),
+        }
+    }
+
+    /// Whether a further key of the author's tool means something to this API.
+    fn passes_on(self, key: &str) -> bool {
+        match self {
+            Self::Mcp => !matches!(key, "name" | "description" | "inputSchema" | "outputSchema"),
+            Self::Anthropic => {
+                matches!(key, "cache_control" | "defer_loading" | "eager_input_streaming")
+            }
+            Self::OpenAiResponses => key == "defer_loading",
+            Self::OpenAiChat | Self::Gemini | Self::Bedrock => false,
+        }
+    }
+
+    /// The request's `tools` field.
+    pub(crate) fn tools_field(self, declarations: Vec<Value>) -> Vec<Value> {
+        match self {
+            Self::Gemini if !declarations.is_empty() => {
+                vec![json!({"functionDeclarations": declarations})]
+            }
+            _ => declarations,
+        }
+    }
+}
