@@ -1,1 +1,75 @@
-fn main(){}
+//! The `toolform` command. Data goes to standard output, and messages to standard error.
+
+mod commands;
+mod diagnostic;
+mod input;
+mod options;
+mod output;
+mod values;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::commands::{declare, decode, encode, targets, validate};
+
+/// Declare an LLM tool to any provider, and get its calls back intact and validated.
+#[derive(Debug, Parser)]
+#[command(name = "toolform", version, max_term_width = 100)]
+#[command(
+    after_help = "Exit status: 0 fine; 1 something in the input failed, and the rest was done; 2 the command could not run."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    Declare(declare::Args),
+    Encode(encode::Args),
+    Decode(decode::Args),
+    Validate(validate::Args),
+    Targets(targets::Args),
+}
+
+/// How a command that could run has ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Fine,
+    /// Something in the input failed. The rest was still done.
+    Failed,
+}
+
+impl Status {
+    fn of(is_fine: bool) -> Self {
+        if is_fine { Self::Fine } else { Self::Failed }
+    }
+}
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Declare(args) => declare::run(&args),
+        Command::Encode(args) => encode::run(&args),
+        Command::Decode(args) => decode::run(&args),
+        Command::Validate(args) => validate::run(&args),
+        Command::Targets(args) => targets::run(&args),
+    };
+    match outcome {
+        Ok(Status::Fine) => ExitCode::SUCCESS,
+        Ok(Status::Failed) => ExitCode::from(1),
+        // The reader has seen enough, as with `| head`.
+        Err(error)
+            if error
+                .downcast_ref::<io::Error>()
+                .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            diagnostic::fatal(&error);
+            ExitCode::from(2)
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! `toolform declare`
+
+use anyhow::Result;
+use toolform::{CompiledTool, Severity};
+
+use crate::diagnostic::{self, count};
+use crate::options::{ToolsOptions, Use};
+use crate::{Status, output};
+
+/// Print the tools as a provider takes them
+///
+/// The output is the JSON array for the request's `tools` field (Bedrock: `toolConfig.tools`). With
+/// `--as output`, it is an object to merge into the request.
+#[derive(Debug, clap::Args)]
+#[command(
+    after_help = "Example:\n  toolform declare tools.json --target openai-chat-strict --notes"
+)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    tools: ToolsOptions,
+    /// List each change that was made, on standard error
+    #[arg(long)]
+    notes: bool,
+}
+
+pub(crate) fn run(args: &Args) -> Result<Status> {
+    let source = args.tools.read()?;
+    let (tools, status) = args.tools.compile(&source, &source.tools()?, false)?;
+    match (args.tools.usage, tools.response_format()) {
+        (Use::Tools, _) => output::document(&tools.declarations())?,
+        (Use::Output, Some(fragment)) => output::document(fragment)?,
+        (Use::Output, None) => return Ok(Status::Failed),
+    }
+
+    let declared: Vec<&CompiledTool> = tools.tools().iter().chain(tools.answer_format()).collect();
+    let notes = || {
+        declared.iter().flat_map(|tool| tool.notes().iter().map(move |note| (tool.name(), note)))
+    };
+    for (name, note) in notes().filter(|_| args.notes) {
+        diagnostic::say(format_args!("{}: {}: {note}", note.severity, name.escape_debug()));
+    }
+    let mut summary = format!(
+        "{} for {}",
+        count(declared.len(), if args.tools.usage == Use::Tools { "tool" } else { "format" }),
+        tools.target()
+    );
+    if tools.target().dialect().is_strict() {
+        summary += &format!(", {} strict", declared.iter().filter(|tool| tool.is_strict()).count());
+    }
+    summary += &format!("; {}", count(notes().count(), "note"));
+    match notes().filter(|(_, note)| note.severity == Severity::Warning).count() {
+        0 => {}
+        warnings => summary += &format!(", including {}", count(warnings, "warning")),
+    }
+    let hint = if args.notes || notes().next().is_none() { "" } else { " (see them with --notes)" };
+    diagnostic::say(format_args!("{summary}{hint}"));
+    Ok(status)
+}

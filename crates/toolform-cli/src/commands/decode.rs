@@ -1,0 +1,124 @@
+//! `toolform decode`
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde_json::Value;
+use serde_json::value::RawValue;
+use toolform::{Arena, Compiled, CompiledTool, Stop};
+
+use crate::diagnostic::{self, Diagnostic};
+use crate::options::{ToolsOptions, Use};
+use crate::output::{Label, Lines};
+use crate::values::{self, CallItem, Item};
+use crate::{Status, input};
+
+/// Turn a model's calls back into the author's shape, validated
+///
+/// Reads {"name", "arguments"} values, where `arguments` is an object or a string that holds the
+/// model's raw text, and prints {"name", "arguments", "repairs"} for each. A bad call gets
+/// {"name", "error"} in its place, whose `message` is feedback for the model.
+#[derive(Debug, clap::Args)]
+#[command(
+    after_help = "Examples:\n  toolform decode tools.json --target anthropic < calls.jsonl\n  toolform decode tools.json --target anthropic --response response.json"
+)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    tools: ToolsOptions,
+    /// The calls
+    #[arg(value_name = "FILE", default_value = "-", conflicts_with = "response")]
+    calls: PathBuf,
+    /// Decode every call in a provider's response body or stream, adding its `id`
+    #[arg(long, value_name = "FILE")]
+    response: Option<PathBuf>,
+    /// Refuse a call that could have been mended
+    #[arg(long)]
+    no_repair: bool,
+}
+
+pub(crate) fn run(args: &Args) -> Result<Status> {
+    let source = args.tools.read_beside(args.response.as_ref().unwrap_or(&args.calls))?;
+    let (tools, status) = args.tools.compile(&source, &source.tools()?, !args.no_repair)?;
+    let mut out = Lines::new();
+    let mut arena = Arena::new();
+    match (&args.response, tools.answer_format()) {
+        (_, None) if args.tools.usage == Use::Output => {}
+        (Some(path), _) => response(&tools, path, &mut out)?,
+        (None, Some(format)) => {
+            values::for_each(&args.calls, &mut out, |item, out| answer(&tools, format, item, out))?
+        }
+        (None, None) => values::for_each(&args.calls, &mut out, |item, out| {
+            call(&tools, item, &mut arena, out)
+        })?,
+    }
+    Ok(status.max(out.finish()?))
+}
+
+fn call(tools: &Compiled, item: Item<'_>, arena: &mut Arena, out: &mut Lines) -> io::Result<()> {
+    let call = match item.text.and_then(CallItem::parse) {
+        Ok(call) => call,
+        Err(error) => return out.failure(Label::default(), &error),
+    };
+    arena.clear();
+    let text = values::model_text(call.json());
+    let outcome = text
+        .as_ref()
+        .map_err(Clone::clone)
+        .and_then(|text| tools.decode_in(arena, &call.name, text));
+    let name = match &outcome {
+        Ok(decoded) => decoded.value.name(),
+        Err(_) => tools.declared_tool(&call.name).map_or(&*call.name, CompiledTool::name),
+    };
+    out.decoded(Label::named(name), &outcome)
+}
+
+/// An answer comes bare, or as the arguments of a call, the way that `encode` prints it.
+fn answer(
+    tools: &Compiled,
+    format: &CompiledTool,
+    item: Item<'_>,
+    out: &mut Lines,
+) -> io::Result<()> {
+    let is_ambiguous = format.declared_schema()["properties"].get("arguments").is_some();
+    let outcome = item.text.and_then(|text| {
+        let call = CallItem::parse(text).ok().filter(|_| !is_ambiguous);
+        let json = call.and_then(|call| call.arguments).map_or(text, RawValue::get);
+        tools.decode_answer::<Value>(&values::model_text(json)?)
+    });
+    out.decoded(Label::named(format.name()), &outcome)
+}
+
+fn response(tools: &Compiled, path: &Path, out: &mut Lines) -> Result<()> {
+    let calls = match tools.calls_in(&input::read_bytes(path)?) {
+        Ok(calls) => calls,
+        Err(error) => {
+            Diagnostic::error(format!("{}: {error}", input::display_name(path))).emit();
+            out.mark_failed();
+            return Ok(());
+        }
+    };
+    if let Some(format) = tools.answer_format() {
+        return Ok(out.decoded(Label::named(format.name()), &calls.answer::<Value>())?);
+    }
+    match calls.stop() {
+        _ if !calls.is_empty() => {}
+        Stop::CutOff => diagnostic::say("the response has no calls: it was cut off"),
+        Stop::Refused(reason) => diagnostic::say(format_args!(
+            "the response has no calls: it was refused ({})",
+            reason.escape_debug()
+        )),
+        _ => diagnostic::say("the response has no calls"),
+    }
+    if calls.is_empty() && *calls.stop() != Stop::Finished {
+        out.mark_failed();
+    }
+    for call in calls {
+        let label = Label { id: Some(call.id()), name: Some(call.name()) };
+        match call.json() {
+            Ok(arguments) => out.call(label, arguments, call.repairs(), call.misspellings())?,
+            Err(error) => out.failure(label, &error)?,
+        }
+    }
+    Ok(())
+}

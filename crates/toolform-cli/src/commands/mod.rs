@@ -1,0 +1,7 @@
+//! One module for each command, with its `Args` and its `run`.
+
+pub(crate) mod declare;
+pub(crate) mod decode;
+pub(crate) mod encode;
+pub(crate) mod targets;
+pub(crate) mod validate;

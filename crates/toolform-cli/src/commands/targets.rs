@@ -1,0 +1,143 @@
+//! `toolform targets`
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use toolform::Target;
+use toolform::target::{Dialect, Fact, NameRule, Table};
+
+use crate::{Status, options, output};
+
+/// List the targets, or show one's keywords, limits and sources
+///
+/// The rules come from providers' documents and SDKs and from recorded traffic, not from live calls.
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  toolform targets anthropic-strict")]
+pub(crate) struct Args {
+    /// The target to show
+    #[arg(value_name = "T", conflicts_with = "target_file")]
+    target: Option<Target>,
+    /// Show a target of your own, with all that it inherits
+    #[arg(long, value_name = "FILE")]
+    target_file: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(crate) fn run(args: &Args) -> Result<Status> {
+    let own = args.target_file.as_deref().map(options::read_target).transpose()?;
+    let out = &mut io::stdout().lock();
+    match own.as_ref().or(args.target.as_ref()) {
+        Some(target) if args.json => output::document(target.dialect())?,
+        Some(target) => show(target.dialect(), out)?,
+        None if args.json => {
+            output::document(&Vec::from_iter(Target::ALL.iter().map(Target::dialect)))?
+        }
+        None => Target::ALL
+            .iter()
+            .try_for_each(|target| writeln!(out, "{target:25}{}", target.dialect().description))?,
+    }
+    Ok(Status::Fine)
+}
+
+fn show(dialect: &Dialect, out: &mut impl Write) -> io::Result<()> {
+    writeln!(out, "{}: {}\nWire format: {}", dialect.name, dialect.description, dialect.wire)?;
+    if let Some(plain) = &dialect.fallback {
+        writeln!(out, "A tool that does not fit strict mode is declared as for {}.", plain.name)?;
+    }
+    writeln!(out, "What is not listed is accepted. toolform treats what is doubtful as refused.")?;
+
+    let rules = [("tools", &dialect.tool_names), ("properties", &dialect.property_names)];
+    section(
+        out,
+        "Names",
+        rules
+            .into_iter()
+            .filter_map(|(of, rule)| Some(format!("{of:28}{}", name_rule(rule.as_ref()?)))),
+    )?;
+    let tables: [(&str, &Table); 6] = [
+        ("Keywords", &dialect.keywords),
+        ("Keywords at the root", &dialect.root),
+        ("Keywords beside $ref", &dialect.beside_ref),
+        ("Keywords beside anyOf", &dialect.beside_any_of),
+        ("String formats", &dialect.formats),
+        ("Number formats", &dialect.number_formats),
+    ];
+    for (title, table) in tables {
+        let mut rows: Vec<_> = table.iter().collect();
+        rows.sort_by_key(|(name, fact)| (*name == "*", fact.value));
+        section(
+            out,
+            title,
+            rows.into_iter()
+                .map(|(name, fact)| row(if name == "*" { "(any other)" } else { name }, fact, "")),
+        )?;
+    }
+    section(
+        out,
+        "Features",
+        dialect.features.iter().map(|(feature, fact)| row(feature.key(), fact, feature.meaning())),
+    )?;
+    section(
+        out,
+        "Limits",
+        dialect.limits.iter().map(|(limit, fact)| row(limit.key(), fact, limit.meaning())),
+    )?;
+    let sources = dialect.sources.iter().map(|(key, source)| {
+        let url = source.url.as_ref().map(|url| format!("\n{:42}{url}", "")).unwrap_or_default();
+        format!("{key:28}{:12}{}{url}", source.date, source.title)
+    });
+    section(out, "Sources", sources)?;
+    writeln!(
+        out,
+        "\nThese rules come from documents, SDKs and recorded traffic, not from live calls."
+    )
+}
+
+fn section(
+    out: &mut impl Write,
+    title: &str,
+    rows: impl Iterator<Item = String>,
+) -> io::Result<()> {
+    let mut rows = rows.peekable();
+    if rows.peek().is_some() {
+        writeln!(out, "\n{title}")?;
+    }
+    rows.try_for_each(|row| writeln!(out, "  {}", row.trim_end()))
+}
+
+fn row(name: &str, fact: &Fact<impl Display>, meaning: &str) -> String {
+    let meaning = if meaning.is_empty() { String::new() } else { format!("{meaning} ") };
+    format!(
+        "{name:28}{:12}{meaning}{}",
+        fact.value.to_string(),
+        evidence(fact.doubtful, fact.source.as_deref(), fact.note.as_deref())
+    )
+}
+
+fn name_rule(rule: &NameRule) -> String {
+    let parts = [
+        rule.characters.as_ref().map(|characters| format!("[{characters}]")),
+        rule.first.as_ref().map(|first| format!("first [{first}]")),
+        rule.length.map(|length| format!("up to {length} characters")),
+        (!rule.reserved.is_empty()).then(|| format!("not {}", rule.reserved.join(" "))),
+    ];
+    let parts: Vec<String> = parts.into_iter().flatten().collect();
+    format!(
+        "{} {}",
+        parts.join(", "),
+        evidence(rule.doubtful, rule.source.as_deref(), rule.note.as_deref())
+    )
+}
+
+fn evidence(is_doubtful: bool, source: Option<&str>, note: Option<&str>) -> String {
+    let parts = [
+        is_doubtful.then(|| "(doubtful)".to_owned()),
+        source.map(|source| format!("[{source}]")),
+        note.map(str::to_owned),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,66 @@
+//! Files, and standard input under the name `-`.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use toolform::{FileError, ToolsFile, limits};
+
+use crate::diagnostic::Diagnostic;
+
+/// A file that has been read whole.
+#[derive(Debug)]
+pub(crate) struct Source {
+    /// How messages name it.
+    pub(crate) name: String,
+    pub(crate) text: String,
+}
+
+pub(crate) fn is_stdin(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+pub(crate) fn display_name(path: &Path) -> String {
+    if is_stdin(path) { "<stdin>".to_owned() } else { path.display().to_string() }
+}
+
+pub(crate) fn open(path: &Path) -> Result<Box<dyn Read>> {
+    if is_stdin(path) {
+        return Ok(Box::new(io::stdin()));
+    }
+    Ok(Box::new(File::open(path).with_context(|| format!("cannot read {}", path.display()))?))
+}
+
+/// All of a file, unless it is past the limit.
+pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    let (name, mut bytes) = (display_name(path), Vec::new());
+    open(path)?
+        .take(limits::FILE_BYTES as u64 + 1)
+        .read_to_end(&mut bytes)
+        .with_context(|| format!("cannot read {name}"))?;
+    if bytes.len() > limits::FILE_BYTES {
+        bail!("{name} is larger than the limit of {} MiB", limits::FILE_BYTES >> 20);
+    }
+    Ok(bytes)
+}
+
+impl Source {
+    pub(crate) fn read(path: &Path) -> Result<Self> {
+        let name = display_name(path);
+        let text = String::from_utf8(read_bytes(path)?)
+            .with_context(|| format!("{name} is not UTF-8; save it as UTF-8"))?;
+        Ok(Self { name, text })
+    }
+
+    pub(crate) fn tools(&self) -> Result<ToolsFile<'_>> {
+        ToolsFile::parse(&self.text).map_err(|error| self.blame(error))
+    }
+
+    /// An error that shows its place in this file.
+    pub(crate) fn blame(&self, error: FileError) -> anyhow::Error {
+        Diagnostic::error(error.message)
+            .at(self, error.offset..self.text.ceil_char_boundary(error.offset + 1))
+            .into()
+    }
+}

@@ -1,0 +1,129 @@
+//! JSON on standard output.
+
+use std::io::{self, BufWriter, StdoutLock, Write};
+
+use serde::Serialize;
+use toolform::{Decoded, Misspelling, Repair, ValueError};
+
+use crate::Status;
+
+/// One line of JSON for each item, so that lines in and out correspond.
+pub(crate) struct Lines {
+    out: BufWriter<StdoutLock<'static>>,
+    status: Status,
+}
+
+/// The line for a call: its arguments, or its error.
+#[derive(Serialize)]
+struct CallLine<'a, A> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<&'a str>,
+    name: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    arguments: Option<A>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    repairs: Option<&'a [Repair]>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    misspellings: &'a [Misspelling],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<&'a ValueError>,
+}
+
+/// Which call a line is about.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Label<'a> {
+    pub(crate) id: Option<&'a str>,
+    pub(crate) name: Option<&'a str>,
+}
+
+impl<'a> Label<'a> {
+    pub(crate) fn named(name: &'a str) -> Self {
+        Self { id: None, name: Some(name) }
+    }
+
+    fn line<A>(self, arguments: Option<A>) -> CallLine<'a, A> {
+        CallLine {
+            id: self.id,
+            name: self.name,
+            arguments,
+            repairs: None,
+            misspellings: &[],
+            error: None,
+        }
+    }
+}
+
+impl Lines {
+    pub(crate) fn new() -> Self {
+        Self { out: BufWriter::with_capacity(64 << 10, io::stdout().lock()), status: Status::Fine }
+    }
+
+    pub(crate) fn write(&mut self, item: &impl Serialize) -> io::Result<()> {
+        serde_json::to_writer(&mut self.out, item)?;
+        self.out.write_all(b"\n")
+    }
+
+    pub(crate) fn text(&mut self, line: impl std::fmt::Display) -> io::Result<()> {
+        writeln!(self.out, "{line}")
+    }
+
+    pub(crate) fn encoded(
+        &mut self,
+        label: Label<'_>,
+        arguments: &impl Serialize,
+    ) -> io::Result<()> {
+        self.write(&label.line(Some(arguments)))
+    }
+
+    pub(crate) fn call(
+        &mut self,
+        label: Label<'_>,
+        arguments: &impl Serialize,
+        repairs: &[Repair],
+        misspellings: &[Misspelling],
+    ) -> io::Result<()> {
+        self.write(&CallLine {
+            repairs: Some(repairs),
+            misspellings,
+            ..label.line(Some(arguments))
+        })
+    }
+
+    pub(crate) fn decoded(
+        &mut self,
+        label: Label<'_>,
+        outcome: &Result<Decoded<impl Serialize>, ValueError>,
+    ) -> io::Result<()> {
+        match outcome {
+            Ok(decoded) => {
+                self.call(label, &decoded.value, &decoded.repairs, &decoded.misspellings)
+            }
+            Err(error) => self.failure(label, error),
+        }
+    }
+
+    pub(crate) fn failure(&mut self, label: Label<'_>, error: &ValueError) -> io::Result<()> {
+        self.mark_failed();
+        self.write(&CallLine { error: Some(error), ..label.line(None::<()>) })
+    }
+
+    pub(crate) fn mark_failed(&mut self) {
+        self.status = Status::Failed;
+    }
+
+    pub(crate) fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+
+    pub(crate) fn finish(mut self) -> io::Result<Status> {
+        self.flush().map(|()| self.status)
+    }
+}
+
+/// One indented JSON document.
+pub(crate) fn document(value: &impl Serialize) -> io::Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    serde_json::to_writer_pretty(&mut out, value)?;
+    writeln!(out)?;
+    out.flush()
+}
