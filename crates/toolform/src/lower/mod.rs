@@ -92,8 +92,8 @@ pub(crate) fn lower_within(
                 continue;
             }
         };
-        // A strict mode is not worth a root that is only JSON text, since there is a plain one.
-        let fewest_levels = usize::from(dialect.is_strict());
+        // A strict mode is not worth a root that is only JSON text, if there is a plain one.
+        let fewest_levels = usize::from(dialect.fallback.is_some());
         allowance = allowance.reduced(reach, exceeded, fewest_levels).ok_or(Misfit(exceeded))?;
     }
 }

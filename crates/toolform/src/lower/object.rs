@@ -113,7 +113,8 @@ impl Lowerer<'_> {
         // An open object needs no property for a name that `required` can give by itself.
         let lists_required = !(self.takes_keys_of(others)
             && keeps_names
-            && self.dialect.allows(Feature::UnlistedRequired));
+            && self.dialect.allows(Feature::UnlistedRequired)
+            && self.dialect.allows(Feature::OpenByDefault));
         let (named, conditional): (Vec<_>, Vec<_>) =
             properties.iter().partition(|property| property.listing != Listing::Conditional);
         let (named, unlisted): (Vec<_>, Vec<_>) = named
@@ -137,7 +138,11 @@ impl Lowerer<'_> {
 
         let others = match self.extras(properties, others, unsaid) {
             Extras::Forbidden => Others::Closed,
-            Extras::Tolerated if self.takes_other_keys() => Others::Unsaid,
+            Extras::Tolerated
+                if self.takes_other_keys() && self.dialect.allows(Feature::OpenByDefault) =>
+            {
+                Others::Unsaid
+            }
             Extras::Tolerated => {
                 self.note(
                     Rule::OpenObject,
@@ -283,6 +288,8 @@ impl Lowerer<'_> {
                     }
                 };
             keywords.insert("additionalProperties".to_owned(), value);
+        } else if !self.dialect.allows(Feature::OpenByDefault) {
+            keywords.insert("additionalProperties".to_owned(), true.into());
         }
         if !patterns.is_empty() {
             // A key can match several patterns and be listed too, and only one encoding can apply.

@@ -101,7 +101,12 @@ impl Lowerer<'_> {
             schema.insert("required".to_owned(), required.into());
         }
         if listable.is_empty() && fields.iter().any(|field| field.absence == Absence::Null) {
-            self.append(&mut schema, "Null means omitted.");
+            let null = if self.dialect.allows(Feature::NullType) {
+                "Null"
+            } else {
+                "The alternative \"null\""
+            };
+            self.append(&mut schema, &format!("{null} means omitted."));
         }
         let others = match others {
             Others::Closed => {

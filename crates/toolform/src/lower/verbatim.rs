@@ -195,7 +195,12 @@ impl Lowerer<'_> {
     /// A dialect that wants objects closed or nodes typed changes nearly everything, so nothing is copied for it.
     pub(super) fn copies(&self) -> bool {
         let is_unreduced = Allowance { root_is_named: false, ..self.allowance } == Allowance::FULL;
-        let needs = [Feature::OpenObject, Feature::OptionalProperty, Feature::UntypedSchema];
+        let needs = [
+            Feature::OpenObject,
+            Feature::OpenByDefault,
+            Feature::OptionalProperty,
+            Feature::UntypedSchema,
+        ];
         is_unreduced
             && self.dialect.spelling == Spelling::JsonSchema
             && needs.iter().all(|feature| self.dialect.allows(*feature))

@@ -24,6 +24,8 @@ pub struct Dialect {
     pub wire: Wire,
     /// How schemas are written.
     pub spelling: Spelling,
+    /// Whether tools are declared with the strict flag.
+    pub(crate) strict: bool,
     /// For a strict mode: the dialect of the tools that do not fit it.
     #[serde(skip)]
     pub fallback: Option<Arc<Dialect>>,
@@ -69,10 +71,28 @@ pub(super) fn look_up(table: &Table, name: &str) -> Support {
     table.get(name).or_else(|| table.get("*")).map_or(Support::Ignored, |fact| fact.value)
 }
 
+/// Whether a well-formed pattern can only match a whole string: `^...$`, with no `|` between the two.
+fn is_anchored(pattern: &str) -> bool {
+    let (mut groups, mut in_class, mut ends_anchored) = (0, false, false);
+    let mut characters = pattern.chars();
+    while let Some(character) = characters.next() {
+        ends_anchored = character == '$' && !in_class;
+        match character {
+            '\\' => drop(characters.next()),
+            '[' | ']' => in_class = character == '[',
+            '(' if !in_class => groups += 1,
+            ')' if !in_class => groups -= 1,
+            '|' if !in_class && groups == 0 => return false,
+            _ => {}
+        }
+    }
+    pattern.starts_with('^') && ends_anchored
+}
+
 impl Dialect {
     /// Whether tools are declared with the strict flag.
     pub fn is_strict(&self) -> bool {
-        self.fallback.is_some()
+        self.strict
     }
 
     /// What the provider does with a keyword.
@@ -170,7 +190,9 @@ impl Dialect {
             usize::try_from(pattern.largest_repeat()).unwrap_or(usize::MAX),
         );
         let used = FEATURES.into_iter().filter(|(used, _)| pattern.uses(*used));
-        used.map(|(_, feature)| self.feature(feature)).fold(repeat, Support::max)
+        let unanchored = (!is_anchored(pattern.as_str())).then_some(Feature::RegexUnanchored);
+        let features = used.map(|(_, feature)| feature).chain(unanchored);
+        features.map(|feature| self.feature(feature)).fold(repeat, Support::max)
     }
 
     /// The feature that a member of an enum needs and the dialect lacks.

@@ -153,6 +153,8 @@ vocabulary! {
         OptionalProperty = "optional-property",
         /// an object that allows keys beyond its listed ones
         OpenObject = "open-object",
+        /// an object that allows other keys without saying so
+        OpenByDefault = "open-by-default",
         /// an object with no properties in it
         EmptyObject = "empty-object",
         /// a nested object without the keyword `properties`
@@ -199,6 +201,8 @@ vocabulary! {
         RequiredRecursion = "required-recursion",
         /// an integer past 2^53 in a call
         LargeInteger = "large-integer",
+        /// a pattern that may match only a part of the string
+        RegexUnanchored = "regex-unanchored",
         /// lookahead or lookbehind in a pattern
         RegexLookaround = "regex-lookaround",
         /// a backreference in a pattern
@@ -225,6 +229,10 @@ vocabulary! {
         EnumMembers = "enum-members",
         /// characters in one schema's property names, definition names and enum members
         Characters = "characters",
+        /// branches in one union
+        Branches = "branches",
+        /// bytes in one schema
+        Bytes = "bytes",
         /// members of an enum before `long-enum-characters` applies to it
         LongEnumMembers = "long-enum-members",
         /// characters in one long enum

@@ -28,6 +28,7 @@ struct File {
     name: Option<String>,
     description: Option<String>,
     extends: Option<String>,
+    strict: Option<bool>,
     fallback: Option<String>,
     answers: Option<String>,
     wire: Option<Wire>,
@@ -96,6 +97,7 @@ impl File {
             description: String::new(),
             wire,
             spelling: Spelling::default(),
+            strict: false,
             fallback: None,
             answers: None,
             tool_names: None,
@@ -118,6 +120,8 @@ impl File {
         }
         replace(&mut dialect.name, self.name);
         replace(&mut dialect.description, self.description);
+        replace(&mut dialect.strict, self.strict.or(self.fallback.map(|_| true)));
+        dialect.fallback = dialect.fallback.take().filter(|_| dialect.strict);
         replace(&mut dialect.answers, self.answers.map(Some));
         replace(&mut dialect.wire, self.wire);
         replace(&mut dialect.spelling, self.spelling);

@@ -17,6 +17,8 @@ pub(crate) struct Size {
     properties: usize,
     members: usize,
     characters: usize,
+    branches: usize,
+    bytes: usize,
 }
 
 fn is_definition(child: &RawChild<'_>) -> bool {
@@ -34,7 +36,7 @@ pub(crate) fn characters(member: &Value) -> usize {
 
 impl Size {
     pub(crate) fn of(schema: &Value) -> Self {
-        let mut size = Self::default();
+        let mut size = Self { bytes: schema.to_string().len(), ..Self::default() };
         size.add(schema, 1, 1);
         size
     }
@@ -46,6 +48,7 @@ impl Size {
         }
         let members = schema.get("enum").and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
         self.members += members.len();
+        self.branches = self.branches.max(schema["anyOf"].as_array().map_or(0, Vec::len));
         self.properties += names(schema).count();
         self.characters += members.iter().chain(schema.get("const")).map(characters).sum::<usize>();
         self.characters += names(schema).map(|name| name.chars().count()).sum::<usize>();
@@ -64,13 +67,15 @@ impl Size {
         }
     }
 
-    pub(crate) fn amounts(self) -> [(Limit, usize); 5] {
+    pub(crate) fn amounts(self) -> [(Limit, usize); 7] {
         [
             (Limit::Depth, self.depth),
             (Limit::Nesting, self.nesting),
             (Limit::Properties, self.properties),
             (Limit::EnumMembers, self.members),
             (Limit::Characters, self.characters),
+            (Limit::Branches, self.branches),
+            (Limit::Bytes, self.bytes),
         ]
     }
 }

@@ -87,6 +87,14 @@ targets! {
     BedrockStrict = "bedrock-strict",
     /// MCP's `tools/list`.
     Mcp = "mcp",
+    /// xAI's Chat Completions, where tools are always enforced.
+    Xai = "xai",
+    /// DeepSeek's beta endpoint, where every tool must be strict.
+    DeepSeekStrict = "deepseek-strict",
+    /// Moonshot's Kimi.
+    Moonshot = "moonshot",
+    /// Ollama's OpenAI-compatible endpoint.
+    Ollama = "ollama",
 }
 
 impl Target {

@@ -33,13 +33,14 @@ pub(super) fn tool(plan: Plan<'_>, name: String, target: &Dialect, repairs: bool
         .get("properties")
         .and_then(Value::as_object)
         .is_some_and(|listed| !listed.is_empty());
-    let input = (has_parameters || dialect.allows(Feature::EmptyObject))
-        .then(|| spelt(&tool.declared_schema, dialect));
-    if input.is_none()
-        && let Some(about) = tool.declared_schema.get("description").and_then(Value::as_str)
+    let has_schema = has_parameters || dialect.allows(Feature::EmptyObject);
+    if !(has_schema && dialect.takes_at_root("description"))
+        && let Some(Value::String(about)) =
+            tool.declared_schema.as_object_mut().and_then(|root| root.shift_remove("description"))
     {
-        tool.declared_description = lower::then(&tool.declared_description, about);
+        tool.declared_description = lower::then(&tool.declared_description, &about);
     }
+    let input = has_schema.then(|| spelt(&tool.declared_schema, dialect));
     let length = tool.declared_description.chars().count();
     if length > target.allowance(Limit::DescriptionCharacters) {
         let message = format!(
