@@ -2,9 +2,11 @@
 
 mod commands;
 mod diagnostic;
+mod handler;
 mod input;
 mod options;
 mod output;
+mod runtime;
 mod values;
 
 use std::io;
@@ -31,6 +33,7 @@ enum Command {
     Encode(encode::Args),
     Decode(decode::Args),
     Validate(validate::Args),
+    Run(commands::run::Args),
     Targets(targets::Args),
 }
 
@@ -54,6 +57,7 @@ fn main() -> ExitCode {
         Command::Encode(args) => encode::run(&args),
         Command::Decode(args) => decode::run(&args),
         Command::Validate(args) => validate::run(&args),
+        Command::Run(args) => commands::run::run(&args),
         Command::Targets(args) => targets::run(&args),
     };
     match outcome {

@@ -3,5 +3,6 @@
 pub(crate) mod declare;
 pub(crate) mod decode;
 pub(crate) mod encode;
+pub(crate) mod run;
 pub(crate) mod targets;
 pub(crate) mod validate;

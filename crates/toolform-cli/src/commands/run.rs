@@ -1,0 +1,80 @@
+//! `toolform run`
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use toolform::{CompiledTool, Part, Severity, Target, ToolsFile, Toolset};
+
+use crate::diagnostic::Diagnostic;
+use crate::handler::{self, Failure, Handler};
+use crate::input::{self, Source};
+use crate::{Status, options, runtime};
+
+/// Run one call of a tool, with its arguments and its result validated
+///
+/// The arguments come from standard input. The command starts only if they are valid, and what it
+/// prints is passed on only if it fits the tool's output schema. Without one, any text will do.
+#[derive(Debug, clap::Args)]
+#[command(
+    after_help = "Example:\n  echo '{\"a\": 1, \"b\": 2}' | toolform run tools.json add -- python3 handler.py"
+)]
+pub(crate) struct Args {
+    /// A file of tools in MCP's form or any provider's, or a bare schema
+    tools: PathBuf,
+    /// The tool to call
+    name: String,
+    /// Refuse arguments that would need a repair
+    #[arg(long)]
+    no_repair: bool,
+    #[command(flatten)]
+    handler: Handler,
+}
+
+pub(crate) fn run(args: &Args) -> Result<Status> {
+    if input::is_stdin(&args.tools) {
+        bail!("the arguments come from standard input, so the tools must be in a file");
+    }
+    let source = Source::read(&args.tools)?;
+    let file = source.tools()?;
+    let tools = Toolset::from_file(&file).repair(!args.no_repair).compile_isolated(Target::Mcp);
+    let tool = tools.tool(&args.name)?;
+    warn_of_output_schema(tool, &source, &file);
+
+    let text = Source::read(Path::new("-"))?.text;
+    let arguments = match handler::arguments(&tools, tool, &text) {
+        Ok(arguments) => arguments,
+        Err(error) => return Ok(fail(&error)),
+    };
+    for repair in &arguments.repairs {
+        Diagnostic::new(Severity::Info, format!("repaired: {repair}")).emit();
+    }
+    for misspelling in &arguments.misspellings {
+        Diagnostic::new(Severity::Warning, misspelling.to_string()).emit();
+    }
+    match runtime::block_on(async { Ok(args.handler.run(tool, &arguments.value).await) })? {
+        Ok(printed) => {
+            let mut out = io::stdout().lock();
+            out.write_all(printed.text.as_bytes())?;
+            out.flush()?;
+            Ok(Status::Fine)
+        }
+        Err(Failure::Start(error)) => Err(error.into()),
+        Err(failure) => Ok(fail(&failure)),
+    }
+}
+
+fn fail(reason: &impl ToString) -> Status {
+    Diagnostic::error(reason.to_string()).emit();
+    Status::Failed
+}
+
+/// An output schema that cannot be read checks nothing, which its author has to know.
+pub(crate) fn warn_of_output_schema(tool: &CompiledTool, source: &Source, file: &ToolsFile<'_>) {
+    if tool.output_schema().is_none() {
+        for note in tool.notes().iter().filter(|note| note.part == Part::Output) {
+            let title = format!("`{}`: {}", tool.name(), note.message);
+            options::locate(note, title, source, file.entries().get(tool.position())).emit();
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! Runs a tool's handler: a command that reads arguments as JSON, and prints a result.
+
+use std::borrow::Cow;
+use std::ffi::OsString;
+use std::io;
+use std::pin::pin;
+use std::process::{Command, ExitStatus};
+use std::time::Duration;
+
+use serde_json::Value;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::process::{ChildStdin, ChildStdout};
+use tokio::time::timeout;
+use toolform::limits::VALUE_BYTES;
+use toolform::{
+    Compiled, CompiledTool, Content, Decoded, ErrorKind, Output, ToolsFile, ValueError,
+};
+use toolform_mcp::ProcessTree;
+
+/// How long a handler's output may stay open after it has exited, held by something it started.
+const LINGER: Duration = Duration::from_millis(500);
+
+/// How much of a failed handler's output goes into the error.
+const REASON_CHARACTERS: usize = 2_000;
+
+#[derive(Debug, Clone, clap::Args)]
+pub(crate) struct Handler {
+    /// End a call that takes longer than this, with all that it started
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
+    pub(crate) timeout: Duration,
+    /// The handler. It gets the arguments on standard input, and the tool's name in TOOLFORM_TOOL
+    #[arg(last = true, required = true, value_name = "COMMAND")]
+    pub(crate) command: Vec<OsString>,
+}
+
+/// A result that has passed its checks.
+#[derive(Debug)]
+pub(crate) struct Printed {
+    /// Exactly what the handler printed.
+    pub(crate) text: String,
+    /// The same as data or as plain text.
+    #[allow(dead_code)]
+    pub(crate) output: Output,
+}
+
+/// Why a handler gave no result. The message is for the model, so it never holds the handler's
+/// standard error or any value from an invalid result.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Failure {
+    #[error("The tool did not run: {0}")]
+    Start(toolform_mcp::Error),
+    #[error("The tool was stopped at its time limit of {0:?}. It may have done part of its work.")]
+    Timeout(Duration),
+    #[error("The tool failed ({status}){}{reason}", if reason.is_empty() { "." } else { ": " })]
+    Exit { status: ExitStatus, reason: String },
+    #[error("The tool was stopped: its result is {}.", ValueError::too_large())]
+    TooLarge,
+    #[error("The tool did run, but its result is withheld: {0}.")]
+    Unreadable(String),
+    #[error(transparent)]
+    Invalid(ValueError),
+    #[error("The tool's result could not be read: {0}")]
+    Io(#[from] io::Error),
+}
+
+/// Parses an option's value as a time limit.
+pub(crate) fn seconds(text: &str) -> Result<Duration, &'static str> {
+    const YEAR: f64 = 365.0 * 24.0 * 3600.0;
+    let seconds = text.parse().ok().filter(|seconds| (0.001..=YEAR).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or("expected seconds, from 0.001 up to a year")
+}
+
+/// The words after `--` as a command.
+pub(crate) fn command(words: &[OsString]) -> Command {
+    let mut words = words.iter();
+    let mut command = Command::new(words.next().cloned().unwrap_or_default());
+    command.args(words);
+    command
+}
+
+/// Repairs and validates argument text in the author's shape, for `tool` of `tools`.
+pub(crate) fn arguments(
+    tools: &Compiled,
+    tool: &CompiledTool,
+    text: &str,
+) -> Result<Decoded<Value>, ValueError> {
+    // Even MCP has a model write some arguments in another shape, such as a list at the root.
+    let declared = if tool.is_encoded() {
+        tool.encode_text(text)?.to_string().into()
+    } else {
+        Cow::from(text)
+    };
+    tools.decode(tool.declared_name(), &declared)
+}
+
+impl Handler {
+    /// Runs the handler on valid [`arguments`], and checks its result. Dropping the future kills it.
+    pub(crate) async fn run(
+        &self,
+        tool: &CompiledTool,
+        arguments: &Value,
+    ) -> Result<Printed, Failure> {
+        let mut command = command(&self.command);
+        command.env("TOOLFORM_TOOL", tool.name());
+        let (mut process, input, output) = ProcessTree::spawn(command).map_err(Failure::Start)?;
+        let exchange = async {
+            tokio::select! {
+                ended = collect(&mut process, output) => ended,
+                never = feed(input, format!("{arguments}\n")) => match never {},
+            }
+        };
+        let Ok(ended) = timeout(self.timeout, exchange).await else {
+            process.terminate().await;
+            return Err(Failure::Timeout(self.timeout));
+        };
+        let (status, bytes) = ended?;
+        if !status.success() {
+            let printed = String::from_utf8_lossy(&bytes);
+            let reason = printed.trim().chars().take(REASON_CHARACTERS).collect();
+            return Err(Failure::Exit { status, reason });
+        }
+        let text = String::from_utf8(bytes)
+            .map_err(|_| Failure::Unreadable("it is not UTF-8".to_owned()))?;
+        let output = interpret(tool, &text)?;
+        tool.check_output(&output).map_err(Failure::Invalid)?;
+        Ok(Printed { text, output })
+    }
+}
+
+/// Writes the arguments and closes the pipe. A handler is free to leave them unread.
+async fn feed(mut input: ChildStdin, arguments: String) -> std::convert::Infallible {
+    let _ = input.write_all(arguments.as_bytes()).await;
+    drop(input);
+    std::future::pending().await
+}
+
+/// Reads what the handler prints, until it has exited.
+async fn collect(
+    process: &mut ProcessTree,
+    output: ChildStdout,
+) -> Result<(ExitStatus, Vec<u8>), Failure> {
+    let mut bytes = Vec::new();
+    let status = {
+        let mut reading = pin!(async {
+            let length = output.take(VALUE_BYTES as u64 + 1).read_to_end(&mut bytes).await?;
+            if length > VALUE_BYTES { Err(Failure::TooLarge) } else { Ok(()) }
+        });
+        tokio::select! {
+            read = &mut reading => {
+                read?;
+                process.wait().await?
+            }
+            status = process.wait() => {
+                timeout(LINGER, reading).await.unwrap_or(Ok(()))?;
+                status?
+            }
+        }
+    };
+    Ok((status, bytes))
+}
+
+/// With an output schema the result is JSON. Without one it is text, whatever it holds.
+fn interpret(tool: &CompiledTool, text: &str) -> Result<Output, Failure> {
+    let Some(schema) = tool.output_schema() else {
+        return Ok(Output::text(text.strip_suffix('\n').unwrap_or(text)));
+    };
+    let text = text.trim_start_matches('\u{feff}');
+    let data = ToolsFile::parse_value(text).map_err(|error| {
+        Failure::Unreadable(match text.trim() {
+            "" => "it is empty, and the output schema asks for JSON".to_owned(),
+            _ => format!(
+                "the output schema asks for one JSON value, and reading it failed at line {}, column {}",
+                error.line, error.column
+            ),
+        })
+    })?;
+    // `data` holds such an integer as a double.
+    if schema.validate_text(text).is_err_and(|error| error.kind() == ErrorKind::Syntax) {
+        return Err(Failure::Unreadable(
+            "it has an integer that does not fit in 64 bits".to_owned(),
+        ));
+    }
+    Ok(Output::default().with(Content::Data(data)))
+}

@@ -1,0 +1,59 @@
+//! Runs the commands that start other programs, so that a signal to us ends those too.
+
+use std::io;
+
+use anyhow::Result;
+
+/// Runs `work` to its end, or until a signal comes.
+///
+/// On a signal, `work` and every task are dropped, which kills their children, and the process
+/// exits with 128 plus the signal's number, as shells report it.
+pub(crate) fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    // With one thread, every task has been dropped by the time that the runtime has.
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let ended = runtime.block_on(async {
+        let signal = signal()?;
+        io::Result::Ok(tokio::select! {
+            outcome = work => Ok(outcome),
+            number = signal => Err(number),
+        })
+    });
+    // A read of standard input cannot be cancelled, so it is not waited for.
+    runtime.shutdown_background();
+    ended?.unwrap_or_else(|number| std::process::exit(128 + number))
+}
+
+/// Listens from now on for a request to stop, and yields its number.
+#[cfg(unix)]
+fn signal() -> io::Result<impl Future<Output = i32>> {
+    use tokio::signal::unix::SignalKind;
+
+    let listen = |kind: SignalKind| {
+        tokio::signal::unix::signal(kind).map(|mut signals| async move {
+            signals.recv().await;
+            kind.as_raw_value()
+        })
+    };
+    let interrupt = listen(SignalKind::interrupt())?;
+    let terminate = listen(SignalKind::terminate())?;
+    let hangup = listen(SignalKind::hangup())?;
+    let quit = listen(SignalKind::quit())?;
+    Ok(async {
+        tokio::select! {
+            number = interrupt => number,
+            number = terminate => number,
+            number = hangup => number,
+            number = quit => number,
+        }
+    })
+}
+
+#[cfg(windows)]
+fn signal() -> io::Result<impl Future<Output = i32>> {
+    const SIGINT: i32 = 2;
+    let mut interrupts = tokio::signal::windows::ctrl_c()?;
+    Ok(async move {
+        interrupts.recv().await;
+        SIGINT
+    })
+}

@@ -1,0 +1,31 @@
+//! Why a conversation with a server or a client could not go on.
+
+use std::io;
+use std::process::ExitStatus;
+use std::time::Duration;
+
+/// Why serving, relaying or listing stopped. The failure of one call is never such an error.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A program could not be started.
+    #[error("cannot start `{program}`: {reason}")]
+    Start {
+        /// The program's name, without its arguments.
+        program: String,
+        /// What the system said.
+        reason: io::Error,
+    },
+    /// The server exited, or closed its output.
+    #[error("the server ended{}", .0.map(|status| format!(" ({status})")).unwrap_or_default())]
+    Ended(Option<ExitStatus>),
+    /// The server stayed silent.
+    #[error("the server gave no answer within {0:?}")]
+    Timeout(Duration),
+    /// The other side refused a request, or broke the protocol.
+    #[error("{0}")]
+    Protocol(String),
+    /// A socket or a standard stream failed.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}

@@ -1,0 +1,127 @@
+//! JSON-RPC messages whose contents stay text, so that no field is dropped and no number rounded.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+pub(crate) const METHOD_NOT_FOUND: i32 = -32601;
+
+/// The key of `_meta` under which a request names its revision, from 2026-07-28 on.
+pub(crate) const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
+
+/// A request, a notification or a response. One that repeats any of these keys is refused, since
+/// two readers could take it for two different messages.
+#[derive(Debug, Deserialize)]
+pub(crate) struct Message<'a> {
+    #[serde(rename = "jsonrpc")]
+    _version: Version,
+    #[serde(borrow)]
+    pub(crate) id: Option<&'a RawValue>,
+    pub(crate) method: Option<String>,
+    #[serde(borrow, default, deserialize_with = "present")]
+    pub(crate) result: Option<&'a RawValue>,
+    #[serde(borrow)]
+    pub(crate) error: Option<&'a RawValue>,
+}
+
+#[derive(Debug, Deserialize)]
+enum Version {
+    #[serde(rename = "2.0")]
+    Two,
+}
+
+impl<'a> Message<'a> {
+    pub(crate) fn parse(line: &'a str) -> serde_json::Result<Self> {
+        serde_json::from_str(line.trim_start_matches('\u{feff}'))
+    }
+
+    /// A response's result, or else what went wrong.
+    pub(crate) fn outcome(&self) -> Result<&'a RawValue, String> {
+        match (self.result, self.error) {
+            (_, Some(error)) => Err(Object::of(Some(error))
+                .read("message")
+                .unwrap_or_else(|| error.get().to_owned())),
+            (Some(result), None) => Ok(result),
+            (None, None) => Err("its answer has no result".to_owned()),
+        }
+    }
+}
+
+/// Keeps `null` apart from a member that is absent.
+pub(crate) fn present<'de, D: Deserializer<'de>>(
+    member: D,
+) -> Result<Option<&'de RawValue>, D::Error> {
+    Deserialize::deserialize(member).map(Some)
+}
+
+/// The id of a message that cannot be read whole. SDKs write it before the contents, or last.
+pub(crate) fn salvage_id(ends: &str) -> Option<Value> {
+    const KEY: &str = "\"id\"";
+    let id_in = |object: String| serde_json::from_str::<Value>(&object).ok()?.get("id").cloned();
+    let early = || {
+        let start = ends.find(KEY)?;
+        id_in(format!("{}}}", &ends[..start + ends[start..].find(',')?]))
+    };
+    let late = || id_in(format!("{{{}", &ends[ends.rfind(KEY)?..]));
+    let is_message = ends.starts_with('{') && ends.contains("\"jsonrpc\"");
+    is_message.then(|| early().or_else(late)).flatten()
+}
+
+/// A JSON object, taken apart one level deep.
+#[derive(Debug, Clone, Default, Serialize)]
+pub(crate) struct Object<'a>(IndexMap<String, std::borrow::Cow<'a, RawValue>>);
+
+impl<'a> Object<'a> {
+    pub(crate) fn parse(text: &'a str) -> Option<Self> {
+        let members: IndexMap<String, &RawValue> =
+            serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()?;
+        let borrowed = |(key, value)| (key, std::borrow::Cow::Borrowed(value));
+        Some(Self(members.into_iter().map(borrowed).collect()))
+    }
+
+    /// Anything but an object has no members.
+    pub(crate) fn of(value: Option<&'a RawValue>) -> Self {
+        value.and_then(|value| Self::parse(value.get())).unwrap_or_default()
+    }
+
+    pub(crate) fn get(&self, key: &str) -> Option<&RawValue> {
+        self.0.get(key).map(AsRef::as_ref)
+    }
+
+    /// A member, if it is there and of this type.
+    pub(crate) fn read<'s, T: Deserialize<'s>>(&'s self, key: &str) -> Option<T> {
+        serde_json::from_str(self.get(key)?.get()).ok()
+    }
+}
+
+pub(crate) fn request(id: &impl Serialize, method: &str, params: &impl Serialize) -> String {
+    format!(
+        r#"{{"jsonrpc":"2.0","id":{},"method":{},"params":{}}}"#,
+        text(id),
+        text(&method),
+        text(params)
+    )
+}
+
+pub(crate) fn notification(method: &str, params: &Value) -> String {
+    json!({"jsonrpc": "2.0", "method": method, "params": params}).to_string()
+}
+
+pub(crate) fn result(id: &impl Serialize, result: &impl Serialize) -> String {
+    format!(r#"{{"jsonrpc":"2.0","id":{},"result":{}}}"#, text(id), text(result))
+}
+
+pub(crate) fn error(id: &impl Serialize, code: i32, message: &str) -> String {
+    let error = json!({"code": code, "message": message});
+    format!(r#"{{"jsonrpc":"2.0","id":{},"error":{error}}}"#, text(id))
+}
+
+/// Only JSON values, strings and collections of them come here, and those always serialize.
+pub(crate) fn raw(value: &impl Serialize) -> Box<RawValue> {
+    serde_json::value::to_raw_value(value).unwrap_or_default()
+}
+
+pub(crate) fn text(value: &impl Serialize) -> String {
+    Box::<str>::from(raw(value)).into()
+}

@@ -1,0 +1,4 @@
+//! Serving, relaying and listing, as a client and a server see them.
+
+#[cfg(unix)]
+mod list;
