@@ -2,6 +2,7 @@
 
 mod budget;
 mod call;
+pub mod check;
 mod codec;
 mod derive;
 mod format;
@@ -26,7 +27,7 @@ mod wire;
 
 pub use crate::call::{Arena, Decoded, Misspelling, View};
 pub use crate::json::{Path, Step};
-pub use crate::note::{Note, Part, Rule, Severity};
+pub use crate::note::{Note, Part, Rule, Severity, UnknownRule};
 pub use crate::repair::{Repair, RepairKind};
 pub use crate::schema::{Schema, SchemaError};
 pub use crate::target::Target;

@@ -1,11 +1,14 @@
 //! What a dialect has against one subschema as it is written.
 //!
-//! Lowering leaves alone whatever draws no objection, so this is the one place that decides it.
+//! Lowering leaves alone whatever draws no objection, and a check as-is reports each one, so this
+//! is the one place that decides it.
+
+use std::collections::HashSet;
 
 use serde_json::{Map, Value};
 
 use super::dialect::look_up;
-use super::{Dialect, Feature, Support};
+use super::{Dialect, Feature, Limit, Support, measure};
 use crate::json::Types;
 use crate::note::Rule;
 use crate::schema::document::strings;
@@ -20,6 +23,8 @@ pub(crate) struct Objection {
     pub(crate) steps: Vec<String>,
     /// What is objected to, as a phrase.
     pub(crate) subject: String,
+    /// What to write instead, where that is more particular than the rule's help.
+    pub(crate) remedy: Option<&'static str>,
 }
 
 /// Where a subschema stands.
@@ -49,6 +54,8 @@ impl Dialect {
         review.keywords(position);
         review.typing();
         review.members();
+        review.long_enum();
+        review.branches();
         review.containers(position);
         for child in keyword::raw_children(schema).iter().filter(|child| child.schema.is_boolean())
         {
@@ -75,16 +82,19 @@ impl Review<'_> {
         support: Support,
         rule: Rule,
         steps: &[&str],
+        remedy: Option<&'static str>,
         subject: impl FnOnce() -> String,
     ) {
         if !support.is_accepted() {
             let steps = steps.iter().map(|step| (*step).to_owned()).collect();
-            self.objections.push(Objection { support, rule, steps, subject: subject() });
+            self.objections.push(Objection { support, rule, steps, subject: subject(), remedy });
         }
     }
 
     fn feature(&mut self, feature: Feature, rule: Rule, steps: &[&str]) {
-        self.object_to(self.dialect.feature(feature), rule, steps, || feature.meaning().to_owned());
+        self.object_to(self.dialect.feature(feature), rule, steps, feature_remedy(feature), || {
+            feature.meaning().to_owned()
+        });
     }
 
     fn has(&self, name: &str) -> bool {
@@ -100,29 +110,45 @@ impl Review<'_> {
         for (name, value) in self.schema {
             let (rule, steps) = (rule_for(name), &[name.as_str()]);
             let support = dialect.keyword_with(name, value, self.types);
-            self.object_to(support, rule, steps, || match dialect.takes(name) {
-                true => format!("`{name}: {}`", text::shorten(&value.to_string(), 60)),
-                false => format!("`{}`", name.escape_debug()),
+            self.object_to(support, rule, steps, keyword_remedy(name), || {
+                match dialect.takes(name) {
+                    true => format!("`{name}: {}`", text::shorten(&value.to_string(), 60)),
+                    false => format!("`{}`", name.escape_debug()),
+                }
             });
             if !support.is_accepted() || keyword::STRUCTURAL.contains(&name.as_str()) {
                 continue;
             }
             if position == Position::Root {
-                self.object_to(look_up(&dialect.root, name), Rule::NonObjectRoot, steps, || {
-                    format!("`{name}` at the root")
-                });
+                self.object_to(
+                    look_up(&dialect.root, name),
+                    Rule::NonObjectRoot,
+                    steps,
+                    None,
+                    || format!("`{name}` at the root"),
+                );
             }
             for (host, table) in [("$ref", &dialect.beside_ref), ("anyOf", &dialect.beside_any_of)]
             {
                 if self.has(host) && name != host && dialect.takes(host) {
                     let subject = || format!("`{}` beside `{host}`", name.escape_debug());
-                    self.object_to(look_up(table, name), Rule::ComposedSchema, steps, subject);
+                    let remedy = match host {
+                        "$ref" => "remove it, or write the definition out in place of `$ref`",
+                        _ => "move it into each branch of `anyOf`",
+                    };
+                    self.object_to(
+                        look_up(table, name),
+                        Rule::ComposedSchema,
+                        steps,
+                        Some(remedy),
+                        subject,
+                    );
                 }
             }
             if matches!(name.as_str(), "items" | "properties" | "required")
                 && !keyword::restricts(name).meets(self.types)
             {
-                self.feature(Feature::MisplacedKeyword, Rule::UnsupportedConstraint, steps);
+                self.feature(Feature::MisplacedKeyword, Rule::MisplacedKeyword, steps);
             }
         }
     }
@@ -167,10 +193,34 @@ impl Review<'_> {
         }
     }
 
+    fn long_enum(&mut self) {
+        let Some(Value::Array(members)) = self.schema.get("enum") else { return };
+        let is_long = self.dialect.amount(Limit::LongEnumMembers, members.len());
+        if !is_long.is_accepted() {
+            let characters = members.iter().map(measure::characters).sum();
+            let support = self.dialect.amount(Limit::LongEnumCharacters, characters).min(is_long);
+            self.object_to(support, Rule::OversizedSchema, &["enum"], None, || {
+                format!("an enum of {} members and {characters} characters", members.len())
+            });
+        }
+    }
+
+    fn branches(&mut self) {
+        let Some(Value::Array(branches)) = self.schema.get("anyOf") else { return };
+        let mut firsts = branches
+            .iter()
+            .filter_map(|branch| branch.get("properties")?.as_object()?.iter().next());
+        let mut seen = HashSet::new();
+        if !self.dialect.allows(Feature::SharedFirstKey) && firsts.any(|first| !seen.insert(first))
+        {
+            self.feature(Feature::SharedFirstKey, Rule::AmbiguousUnion, &["anyOf"]);
+        }
+    }
+
     fn containers(&mut self, position: Position) {
         let (dialect, schema) = (self.dialect, self.schema);
         if self.is(Types::ARRAY) && !self.has("items") {
-            self.feature(Feature::ArrayWithoutItems, Rule::UnsupportedSpelling, &["type"]);
+            self.feature(Feature::ArrayWithoutItems, Rule::ArrayWithoutItems, &["type"]);
         }
         let properties = schema.get("properties").and_then(Value::as_object);
         let names = || properties.into_iter().flat_map(Map::keys).map(String::as_str);
@@ -183,6 +233,7 @@ impl Review<'_> {
                 dialect.property_name(name).min(worst),
                 Rule::IllegalPropertyName,
                 &["properties", name],
+                None,
                 subject,
             );
         }
@@ -197,13 +248,14 @@ impl Review<'_> {
                 dialect.pattern(pattern),
                 Rule::UnsupportedConstraint,
                 &["patternProperties", pattern],
+                keyword_remedy("pattern"),
                 subject,
             );
         }
         if !self.is(Types::OBJECT) {
             return;
         }
-        let required: std::collections::HashSet<&str> =
+        let required: HashSet<&str> =
             schema.get("required").into_iter().flat_map(strings).collect();
         for name in names().filter(|name| !required.contains(name)) {
             self.feature(Feature::OptionalProperty, Rule::OptionalProperty, &["properties", name]);
@@ -213,12 +265,16 @@ impl Review<'_> {
             self.feature(Feature::UnlistedRequired, Rule::UnlistedRequired, &["required"]);
         }
         match (properties, position) {
-            (None, Position::Root) => {
-                self.feature(Feature::RootWithoutProperties, Rule::UnsupportedSpelling, &["type"])
-            }
-            (None, Position::Nested) => {
-                self.feature(Feature::ObjectWithoutProperties, Rule::UnsupportedSpelling, &["type"])
-            }
+            (None, Position::Root) => self.feature(
+                Feature::RootWithoutProperties,
+                Rule::ObjectWithoutProperties,
+                &["type"],
+            ),
+            (None, Position::Nested) => self.feature(
+                Feature::ObjectWithoutProperties,
+                Rule::ObjectWithoutProperties,
+                &["type"],
+            ),
             (Some(_), _) => {}
         }
         let is_empty = names().next().is_none();
@@ -249,4 +305,34 @@ fn rule_for(name: &str) -> Rule {
         _ if keyword::is_annotation(name) => Rule::UnsupportedAnnotation,
         _ => Rule::UnsupportedConstraint,
     }
+}
+
+fn keyword_remedy(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "const" => "write an `enum` of one member",
+        "$ref" | "$defs" | "definitions" => "write each definition out where it is used",
+        "$schema" | "$id" | "$comment" => "remove it",
+        "additionalProperties" => {
+            "remove it; for a map, write a list of objects with a `key` and a `value`"
+        }
+        "pattern" => "keep to classes, groups, anchors and small repeats, or check it in the tool",
+        "format" => "remove `format`, say it in the description, and check it in the tool",
+        "nullable" => "write an `anyOf` with the branch `{\"type\": \"null\"}`",
+        _ => return None,
+    })
+}
+
+fn feature_remedy(feature: Feature) -> Option<&'static str> {
+    Some(match feature {
+        Feature::NullType => "leave null out, and make the property optional",
+        Feature::TypeList => "write an `anyOf` with a branch for each type",
+        Feature::EnumBesideTypeList => {
+            "write an `anyOf` with the enum in one branch and null in another"
+        }
+        Feature::UntypedEnum => "add the `type` of its members",
+        Feature::EmptyObject => {
+            "list its properties; a tool without parameters goes without a schema"
+        }
+        _ => return None,
+    })
 }

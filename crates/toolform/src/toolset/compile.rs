@@ -37,17 +37,18 @@ impl fmt::Debug for CompileError {
 }
 
 /// A tool whose schemas have been read.
-pub(super) struct Source {
+#[derive(Clone)]
+pub(crate) struct Source {
     /// Its position in the set.
     pub(super) position: usize,
-    pub(super) tool: Tool,
+    pub(crate) tool: Tool,
     /// With its prefix.
-    pub(super) name: String,
+    pub(crate) name: String,
     pub(super) prefix: Option<String>,
     pub(super) annotations: Map<String, Value>,
-    pub(super) input: Schema,
-    pub(super) output: Option<Schema>,
-    pub(super) notes: Vec<Note>,
+    pub(crate) input: Schema,
+    pub(crate) output: Option<Schema>,
+    pub(crate) notes: Vec<Note>,
 }
 
 impl<T> Toolset<T> {
@@ -65,9 +66,24 @@ impl<T> Toolset<T> {
     /// Prepares the tools that can be used, and [leaves out](Compiled::left_out) the others. This
     /// suits tools that you did not write.
     pub fn compile_isolated(&self, target: Target) -> Compiled<T> {
-        let mistakes: Vec<Entry> =
-            self.mistakes.iter().map(|mistake| Err(mistake.clone()).into()).collect();
-        let entries = self.entries.iter().map(|(entry, _)| entry).chain(&mistakes).collect();
+        self.compile_read(self.read(), target)
+    }
+
+    /// The part of compiling that is the same for every target.
+    pub(crate) fn read(&self) -> Vec<Result<Source, ToolError>> {
+        let entries = self.entries.iter().enumerate();
+        entries
+            .map(|(position, (entry, _))| Source::read(entry, position, self.declares_defaults))
+            .chain(self.mistakes.iter().cloned().map(Err))
+            .collect()
+    }
+
+    /// The rest, from what [`read`](Self::read) gave.
+    pub(crate) fn compile_read(
+        &self,
+        entries: Vec<Result<Source, ToolError>>,
+        target: Target,
+    ) -> Compiled<T> {
         let catalog =
             compile(entries, self.answer.as_ref(), target, self.repairs, self.declares_defaults);
         let readers =
@@ -77,7 +93,7 @@ impl<T> Toolset<T> {
 }
 
 fn compile(
-    entries: Vec<&Entry>,
+    entries: Vec<Result<Source, ToolError>>,
     answer: Option<&Entry>,
     target: Target,
     repairs: bool,
@@ -87,8 +103,9 @@ fn compile(
     let mut left_out = Vec::new();
     let mut names = HashSet::new();
     let mut sources = Vec::new();
-    for (position, entry) in entries.iter().enumerate() {
-        match Source::read(entry, position, declares_defaults) {
+    let answer_position = entries.len();
+    for (position, entry) in entries.into_iter().enumerate() {
+        match entry {
             Ok(source) if names.insert(source.name.clone()) => sources.push(source),
             Ok(source) => {
                 let message =
@@ -106,11 +123,11 @@ fn compile(
     }
 
     let answer = answer.map(|entry| {
-        let source = Source::read(entry, entries.len(), declares_defaults)?;
+        let source = Source::read(entry, answer_position, declares_defaults)?;
         budgets::plan_answer(source, &target)
     });
     let answer = answer.transpose().unwrap_or_else(|error| {
-        left_out.push((entries.len(), error));
+        left_out.push((answer_position, error));
         None
     });
     let (mut plans, misfits): (Vec<Plan<'_>>, _) = budgets::plan(sources, answer.as_ref(), dialect);
@@ -120,7 +137,7 @@ fn compile(
     let total = plans.len();
     if let Some(first_too_many) = plans.get_mut(dialect.allowance(Limit::Tools)) {
         let message = format!(
-            "the request has {total} tools, and {target} is known to take {}",
+            "the request has {total} tools, and the target is known to take {}",
             dialect.allowance(Limit::Tools)
         );
         first_too_many.source.notes.push(Note::on_tool(Rule::TooManyTools, message));

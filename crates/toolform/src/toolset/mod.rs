@@ -12,6 +12,7 @@ use std::sync::Arc;
 use serde_json::{Map, Value};
 
 pub use self::compile::CompileError;
+pub(crate) use self::compile::Source;
 pub use self::compiled::Compiled;
 pub use self::tool::CompiledTool;
 use crate::call::Reader;

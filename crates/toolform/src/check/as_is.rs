@@ -1,0 +1,252 @@
+//! What a provider has against one tool as it is written.
+
+use indexmap::IndexMap;
+use serde_json::Value;
+
+use super::subject::{Site, Subject, Written};
+use crate::json::{Types, child_pointer};
+use crate::note::{Note, Part, Rule};
+use crate::target::objection::Position;
+use crate::target::{Dialect, Feature, Limit, NameRule, Spelling, Support, Wire};
+use crate::text;
+
+/// Something that a provider refuses, or may.
+#[derive(Debug)]
+pub(super) struct Refusal {
+    pub(super) support: Support,
+    pub(super) rule: Rule,
+    pub(super) part: Part,
+    pub(super) pointer: String,
+    /// What is refused, as a phrase.
+    pub(super) subject: String,
+    pub(super) help: Option<String>,
+}
+
+impl Refusal {
+    pub(super) fn of_tool(support: Support, rule: Rule, subject: String) -> Self {
+        Self { support, rule, part: Part::Tool, pointer: String::new(), subject, help: None }
+    }
+
+    pub(super) fn note(&self, message: String) -> Note {
+        Note::new(self.rule, &self.pointer, message).about(self.part)
+    }
+}
+
+/// Keywords whose subschemas are still needed once the keyword itself has been rewritten.
+const OUTLIVED: [&str; 5] = ["$defs", "definitions", "oneOf", "allOf", "prefixItems"];
+
+pub(super) fn refusals(subject: &Subject<'_>, dialect: &Dialect) -> Vec<Refusal> {
+    let names = dialect.tool_names.as_ref().filter(|_| subject.tool.is_some());
+    let mut refusals = Vec::from_iter(names.and_then(|rule| name(subject.name, rule)));
+    if let Some(written) = &subject.input {
+        refusals.extend(Review::of(subject, written, dialect));
+    }
+    if let Some(written) = subject.output.as_ref().filter(|_| dialect.wire.declares_results()) {
+        // The rules were recorded for arguments. Only a typed message must hold results to them too.
+        let worst = match dialect.spelling {
+            Spelling::Openapi => Support::Refused,
+            Spelling::JsonSchema => Support::Doubtful,
+        };
+        let found = Review::of(subject, written, dialect.fallback.as_deref().unwrap_or(dialect));
+        refusals.extend(
+            found.into_iter().map(|found| Refusal { support: found.support.min(worst), ..found }),
+        );
+    }
+    refusals
+}
+
+fn name(name: &str, rule: &NameRule) -> Option<Refusal> {
+    let support = if rule.doubtful { Support::Doubtful } else { Support::Refused };
+    let subject = || format!("the tool name {}", text::quote(name));
+    (!rule.allows(name)).then(|| Refusal::of_tool(support, Rule::IllegalToolName, subject()))
+}
+
+struct Review<'a> {
+    written: &'a Written<'a>,
+    dialect: &'a Dialect,
+    refusals: Vec<Refusal>,
+}
+
+impl<'a> Review<'a> {
+    fn of(subject: &Subject<'_>, written: &'a Written<'a>, dialect: &'a Dialect) -> Vec<Refusal> {
+        let mut review = Self { written, dialect, refusals: Vec::new() };
+        let wants_object = written.part == Part::Input || dialect.wire != Wire::Gemini;
+        if wants_object {
+            review.root();
+        }
+        let mut next = 0;
+        while let Some(site) = written.sites.get(next) {
+            next += 1;
+            match site.keyword {
+                None if wants_object => review.site(site, Position::Root),
+                Some(holder) if !dialect.takes(holder) && !OUTLIVED.contains(&holder) => {
+                    next = site.end
+                }
+                _ => review.site(site, Position::Nested),
+            }
+        }
+        review.broken_references(subject);
+        review.recursion();
+        review.meta_schema();
+        review.size();
+        review.refusals
+    }
+
+    fn refuse(
+        &mut self,
+        support: Support,
+        rule: Rule,
+        pointer: &str,
+        subject: impl FnOnce() -> String,
+    ) {
+        if !support.is_accepted() {
+            let (part, pointer) = (self.written.part, pointer.to_owned());
+            self.refusals.push(Refusal {
+                support,
+                rule,
+                part,
+                pointer,
+                subject: subject(),
+                help: None,
+            });
+        }
+    }
+
+    fn feature(&mut self, feature: Feature, rule: Rule, pointer: &str) {
+        self.refuse(self.dialect.feature(feature), rule, pointer, || feature.meaning().to_owned());
+    }
+
+    fn root(&mut self) {
+        let root = self.written.root;
+        let is_empty = root.as_object().is_some_and(serde_json::Map::is_empty);
+        let (support, pointer) = match (root.get("type"), self.dialect.wire) {
+            (Some(Value::String(name)), _) if name.eq_ignore_ascii_case("object") => return,
+            (Some(_), _) => (Support::Refused, "/type"),
+            // No refusal is on record for these.
+            (None, Wire::Gemini) => (Support::Doubtful, ""),
+            (None, Wire::OpenAiChat | Wire::OpenAiResponses) if is_empty => (Support::Doubtful, ""),
+            (None, _) => (Support::Refused, ""),
+        };
+        self.refuse(support, Rule::NonObjectRoot, pointer, || {
+            "a root without `\"type\": \"object\"`".to_owned()
+        });
+    }
+
+    fn site(&mut self, site: &Site<'_>, position: Position) {
+        for objection in self.dialect.objections(site.schema, position) {
+            let pointer = objection
+                .steps
+                .iter()
+                .fold(site.pointer.clone(), |parent, step| child_pointer(&parent, step));
+            self.refusals.push(Refusal {
+                support: objection.support,
+                rule: objection.rule,
+                part: self.written.part,
+                pointer,
+                subject: objection.subject,
+                help: objection.remedy.map(str::to_owned),
+            });
+        }
+        if let Some(Value::String(reference)) = site.schema.get("$ref")
+            && self.dialect.takes("$ref")
+            && !is_top_level(reference)
+        {
+            self.feature(
+                Feature::NestedReference,
+                Rule::NestedReference,
+                &child_pointer(&site.pointer, "$ref"),
+            );
+        }
+    }
+
+    /// A provider that follows references cannot follow these.
+    fn broken_references(&mut self, subject: &Subject<'_>) {
+        if self.dialect.keyword("$ref") != Support::Enforced {
+            return;
+        }
+        let part = self.written.part;
+        for note in subject.notes().filter(|note| note.part == part) {
+            let subject = match note.rule {
+                Rule::DanglingReference => "a `$ref` that leads to nothing",
+                Rule::EndlessReference => "a cycle of references that consumes no input",
+                _ => continue,
+            };
+            self.refuse(Support::Refused, note.rule, &note.pointer, || subject.to_owned());
+        }
+    }
+
+    fn recursion(&mut self) {
+        let Some(schema) = self.written.read.filter(|_| self.dialect.takes("$ref")) else { return };
+        // The root is read first, so the last reference to a definition is the nearest to its cycle.
+        let subschemas = schema.document().subschemas.iter();
+        let uses: IndexMap<_, _> =
+            subschemas.filter_map(|user| Some((user.reference()?, user))).collect();
+        for (id, user) in uses {
+            let definition = &schema.shape().definitions()[id.0];
+            let feature = match self.dialect.allows(Feature::Recursion) {
+                false if definition.recursive => Feature::Recursion,
+                true if definition.recursive_through_required => Feature::RequiredRecursion,
+                _ => continue,
+            };
+            self.feature(feature, Rule::RecursiveSchema, &user.pointer_to("$ref"));
+        }
+    }
+
+    fn meta_schema(&mut self) {
+        let is_typed = self.dialect.spelling == Spelling::Openapi;
+        if self.dialect.allows(Feature::MalformedSchema) && !is_typed {
+            return;
+        }
+        for pointer in self.written.malformed() {
+            let Some(value) = self.written.root.pointer(pointer) else { continue };
+            let key = pointer.rsplit('/').next().unwrap_or_default();
+            let support = match is_typed && fits_no_field(key, value) {
+                true => Support::Refused,
+                false => self.dialect.feature(Feature::MalformedSchema),
+            };
+            self.refuse(support, Rule::MalformedSchema, pointer, || {
+                format!("the malformed value {}", text::shorten(&value.to_string(), 60))
+            });
+        }
+    }
+
+    fn size(&mut self) {
+        for (limit, amount) in self.written.size.amounts() {
+            self.refusals.extend(
+                excess(self.dialect, limit, amount, Rule::OversizedSchema, "a schema")
+                    .map(|refusal| Refusal { part: self.written.part, ..refusal }),
+            );
+        }
+    }
+}
+
+/// The refusal of `whole` for having `amount` of something, if that is too much.
+pub(super) fn excess(
+    dialect: &Dialect,
+    limit: Limit,
+    amount: usize,
+    rule: Rule,
+    whole: &str,
+) -> Option<Refusal> {
+    let support = dialect.amount(limit, amount);
+    let most = dialect.limits.get(&limit).filter(|_| !support.is_accepted())?.value;
+    let subject = format!("{whole} with {amount} {} (the limit is {most})", limit.meaning());
+    Some(Refusal::of_tool(support, rule, subject))
+}
+
+fn is_top_level(reference: &str) -> bool {
+    let name =
+        reference.strip_prefix("#/$defs/").or_else(|| reference.strip_prefix("#/definitions/"));
+    reference == "#" || name.is_some_and(|name| !name.contains('/'))
+}
+
+/// Gemini's message takes much that the meta-schema does not, such as `STRING`, but not these.
+fn fits_no_field(keyword: &str, value: &Value) -> bool {
+    match (keyword, value) {
+        ("type", Value::String(name)) => {
+            Types::named(&name.to_ascii_lowercase()).is_none() && name != "TYPE_UNSPECIFIED"
+        }
+        ("required", Value::Bool(_)) | ("items", Value::Array(_)) => true,
+        _ => false,
+    }
+}

@@ -1,0 +1,69 @@
+//! What a provider has against a request that holds all of the tools as they are written.
+
+use super::as_is::{Refusal, excess};
+use super::subject::Subject;
+use crate::note::Rule;
+use crate::target::measure::Cost;
+use crate::target::{Dialect, Limit, Support};
+
+/// Each refusal, with the position of the tool at which the limit is passed.
+pub(super) fn refusals(subjects: &[&Subject<'_>], dialect: &Dialect) -> Vec<(usize, Refusal)> {
+    let mut found = Vec::new();
+    let counts: Vec<usize> =
+        subjects.iter().map(|subject| usize::from(subject.tool.is_some())).collect();
+    found.extend(shared(dialect, Limit::Tools, &counts, Rule::TooManyTools));
+    for (position, subject) in subjects.iter().enumerate() {
+        let length = subject.tool.map_or(0, |tool| tool.description().chars().count());
+        let long =
+            excess(dialect, Limit::DescriptionCharacters, length, Rule::LongDescription, "a tool");
+        found.extend(long.map(|refusal| (position, refusal)));
+    }
+    // These two limits only ever warn: they are no fault of a name or a schema.
+    for (_, refusal) in &mut found {
+        refusal.support = Support::Doubtful;
+    }
+    if !dialect.is_strict() {
+        return found;
+    }
+
+    let costs: Vec<Cost> = subjects
+        .iter()
+        .map(|subject| subject.input.as_ref().map(|input| Cost::of(input.root)).unwrap_or_default())
+        .collect();
+    let each = |amount: fn(&Cost) -> usize| costs.iter().map(amount).collect::<Vec<_>>();
+    for (limit, amounts) in [
+        (Limit::StrictTools, counts),
+        (Limit::OptionalParameters, each(|cost| cost.optional)),
+        (Limit::UnionParameters, each(|cost| cost.unions)),
+    ] {
+        found.extend(shared(dialect, limit, &amounts, Rule::OverBudget));
+    }
+    for (position, cost) in costs.iter().enumerate() {
+        let wide = excess(
+            dialect,
+            Limit::StrictProperties,
+            cost.properties,
+            Rule::OversizedSchema,
+            "a schema",
+        );
+        found.extend(wide.map(|refusal| (position, refusal)));
+    }
+    found
+}
+
+/// A limit on the sum of `amounts`.
+fn shared(
+    dialect: &Dialect,
+    limit: Limit,
+    amounts: &[usize],
+    rule: Rule,
+) -> Option<(usize, Refusal)> {
+    let total = amounts.iter().copied().fold(0, usize::saturating_add);
+    let refusal = excess(dialect, limit, total, rule, "a set")?;
+    let mut so_far = 0_usize;
+    let position = amounts.iter().position(|amount| {
+        so_far = so_far.saturating_add(*amount);
+        dialect.amount(limit, so_far) == refusal.support
+    })?;
+    Some((position, refusal))
+}
