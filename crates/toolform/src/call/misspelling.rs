@@ -45,12 +45,8 @@ struct Search<'s> {
 
 impl Watch {
     pub(super) fn new(shape: &Shape) -> Self {
-        // A required name that is misspelt is missing, which the validator reports.
         let can_hide_one = |node: &Node| match &node.kind {
-            Kind::Object { properties, others } => {
-                properties.iter().any(|property| !property.required)
-                    && !others.rest.is_some_and(|rest| shape.is_never(rest))
-            }
+            Kind::Object { others, .. } => !others.rest.is_some_and(|rest| shape.is_never(rest)),
             _ => false,
         };
         Self(shape.leads_to(can_hide_one))
@@ -125,11 +121,9 @@ impl Search<'_> {
         let Kind::Object { properties, .. } = &node.kind else { return };
         self.examined += 1;
         if self.examined <= MOST_EXAMINED && self.found.len() < limits::PROBLEMS {
-            let unused = properties
-                .iter()
-                .map(|property| property.name.as_str())
-                .filter(|name| object.get(name).is_none());
-            let nearest = text::nearest(key, unused);
+            let names = properties.iter().map(|property| property.name.as_str());
+            let unused = names.clone().filter(|name| object.get(name).is_none());
+            let nearest = text::nearest(key, unused).or_else(|| text::nearest(key, names));
             self.found.extend(nearest.map(|nearest| Misspelling {
                 path: trail.key(key).path(),
                 nearest: nearest.to_owned(),

@@ -1,6 +1,6 @@
 //! Enums, and stand-ins for the members that a dialect refuses.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
 use super::lowerer::{Declared, Halt, Lowered, Lowerer, typed};
@@ -9,9 +9,10 @@ use crate::codec::{CodecId, Footprint, Transform};
 use crate::json::Types;
 use crate::names::Namespace;
 use crate::note::Rule;
-use crate::shape::Node;
+use crate::shape::{Kind, Node, NodeId};
 use crate::target::measure::characters;
 use crate::target::{Feature, Limit};
+use crate::text;
 
 impl Lowerer<'_> {
     pub(super) fn members(&mut self, members: &[Value], node: &Node) -> Result<Lowered, Halt> {
@@ -26,6 +27,47 @@ impl Lowerer<'_> {
             lowered.schema.shift_remove("enum");
         }
         Ok(lowered)
+    }
+
+    /// A union of constants, which is how generators write an enum whose members have descriptions.
+    pub(super) fn documented_members(
+        &mut self,
+        node: &Node,
+        branches: &[NodeId],
+    ) -> Result<Option<Lowered>, Halt> {
+        let shape = self.shape;
+        let each = branches.iter().map(|branch| match &shape[*branch] {
+            branch @ Node { kind: Kind::Enum { members }, .. }
+                if branch.constraints.is_empty() && branch.conditions.is_empty() =>
+            {
+                Some((branch, members))
+            }
+            _ => None,
+        });
+        let Some(each) = each.collect::<Option<Vec<_>>>().filter(|each| each.len() > 1) else {
+            return Ok(None);
+        };
+        let members: IndexSet<&Value> = each.iter().flat_map(|(_, members)| *members).collect();
+        let members: Vec<Value> = members.into_iter().cloned().collect();
+        let legend = each.iter().filter_map(|(branch, members)| {
+            let meaning = branch
+                .description
+                .as_deref()
+                .or_else(|| branch.annotations.get("title")?.as_str())?;
+            Some(format!("{}: {meaning}", text::join(*members, "or")))
+        });
+        let legend = legend.collect::<Vec<_>>().join("\n");
+        self.spend(legend.len() + members.iter().map(weight_of).sum::<usize>())?;
+        self.note(
+            Rule::UnsupportedSpelling,
+            &node.pointer,
+            "the union of constants is declared as one enum",
+        );
+        let mut lowered = self.listed(&members, None, &node.pointer);
+        if !legend.is_empty() {
+            self.append(&mut lowered.schema, &legend);
+        }
+        Ok(Some(lowered))
     }
 
     /// An enum of `members`. `stated` are the types that the author gave it.
@@ -51,7 +93,9 @@ impl Lowerer<'_> {
         }
         let is_identity = wire == members;
         let mut schema = self.enum_schema(&wire, stated, pointer);
-        legend.iter().for_each(|sentence| self.append(&mut schema, sentence));
+        if !legend.is_empty() {
+            self.append(&mut schema, &legend.join(" "));
+        }
         if is_identity {
             return Lowered {
                 schema,

@@ -98,6 +98,9 @@ pub(crate) fn lower_within(
     }
 }
 
+/// Where a schema has to be cut at all, no dialect takes more levels than this.
+const MOST_LEVELS: usize = 32;
+
 impl Allowance {
     /// What to try after an attempt that went as far as `reach`.
     fn reduced(self, reach: Reach, exceeded: Option<Limit>, fewest_levels: usize) -> Option<Self> {
@@ -107,7 +110,7 @@ impl Allowance {
                 Some(Self { members: (reach.members - 1).min(reach.members * 9 / 10), ..self })
             }
             Some(Limit::Depth | Limit::Nesting) if reach.levels > fewest_levels => {
-                Some(Self { levels: (reach.levels - 1).min(32), ..self })
+                Some(Self { levels: (reach.levels - 1).min(MOST_LEVELS), ..self })
             }
             _ if reach.references > 0 => {
                 Some(Self { references: less(reach.references).min(8), ..self })
@@ -115,9 +118,9 @@ impl Allowance {
             _ if reach.levels > fewest_levels => {
                 Some(Self { levels: less(reach.levels).max(fewest_levels), ..self })
             }
-            _ if self.levels > fewest_levels => {
-                Some(Self { levels: (self.levels - 1).min(32), ..self })
-            }
+            // What is copied as written is not counted, so the first reduction only stops the copying.
+            _ if self.levels > MOST_LEVELS => Some(Self { levels: MOST_LEVELS, ..self }),
+            _ if self.levels > fewest_levels => Some(Self { levels: fewest_levels, ..self }),
             _ => None,
         }
     }

@@ -1,5 +1,6 @@
 //! Objects, maps, and objects that are both.
 
+use indexmap::IndexSet;
 use serde_json::{Map, Value};
 
 use super::lowerer::{Declared, Halt, Lowered, Lowerer};
@@ -49,6 +50,7 @@ impl Lowerer<'_> {
                 Extras::Typed
             }
             Some(rest) if self.shape.is_never(rest) => Extras::Forbidden,
+            _ if !others.patterns.is_empty() => Extras::Typed,
             Some(rest) if self.shape.is_blank(rest) => Extras::Free,
             Some(_) => Extras::Typed,
             None if lists_some || unsaid == Unsaid::Nothing => Extras::Tolerated,
@@ -168,13 +170,8 @@ impl Lowerer<'_> {
         if is_open && !unlisted.is_empty() {
             let required = object.schema.entry("required").or_insert(Value::Array(Vec::new()));
             let unlisted = unlisted.iter().map(|property| Value::from(property.name.as_str()));
-            let missing: Vec<Value> = unlisted
-                .filter(|name| !required.as_array().is_some_and(|listed| listed.contains(name)))
-                .collect();
-            required
-                .as_array_mut()
-                .into_iter()
-                .for_each(|listed| listed.extend_from_slice(&missing));
+            let listed = required.as_array().into_iter().flatten().cloned();
+            *required = listed.chain(unlisted).collect::<IndexSet<Value>>().into_iter().collect();
         }
         if matches!(node.kind, Kind::Map { .. }) && is_open && !self.was_written(node, "properties")
         {
@@ -330,10 +327,17 @@ impl Lowerer<'_> {
     }
 
     fn entries(&mut self, others: &Entries) -> Result<Lowered, Halt> {
-        let live = |id: &NodeId| !self.shape.is_never(*id);
+        let shape = self.shape;
+        let live = |id: &NodeId| !shape.is_never(*id);
         let patterns: Vec<_> = others.patterns.iter().filter(|entry| live(&entry.node)).collect();
         let is_closed = others.rest.is_some_and(|rest| !live(&rest));
         let mut key = self.scalar(Scalar::String);
+        for banned in others.patterns.iter().filter(|entry| !live(&entry.node)) {
+            self.append(
+                &mut key.schema,
+                &format!("Must not match the regex `{}`.", banned.pattern()),
+            );
+        }
         let mut values = Vec::new();
         for entry in &patterns {
             let (pattern, mut value) = (Value::from(entry.pattern()), self.node(entry.node)?);

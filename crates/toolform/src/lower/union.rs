@@ -33,6 +33,13 @@ impl Lowerer<'_> {
         branches: &[NodeId],
         is_exclusive: bool,
     ) -> Result<Lowered, Halt> {
+        // A union that must be rewritten anyway is best declared as the enum that it is.
+        let holds_description = self.dialect.takes_beside_any_of("description");
+        if (is_exclusive || !holds_description)
+            && let Some(members) = self.documented_members(node, branches)?
+        {
+            return Ok(members);
+        }
         let mut alternatives = Vec::new();
         for &branch in branches {
             if self.shape.is_never(branch) {
@@ -52,6 +59,17 @@ impl Lowerer<'_> {
                 &node.pointer,
                 "`oneOf` is declared as `anyOf`, and decoding checks that only one branch fits",
             );
+        }
+        let has_choice =
+            alternatives.iter().filter(|alternative| alternative.types != Types::NULL).count() > 1;
+        let first = alternatives.iter_mut().find(|alternative| alternative.types != Types::NULL);
+        // The union's own description will have to go into its first branch, and must stay apart from that one's.
+        if let Some(first) = first.filter(|first| first.lowered.schema.contains_key("description"))
+            && has_choice
+            && !holds_description
+            && node.description.is_some()
+        {
+            self.prepend(&mut first.lowered.schema, "This alternative:");
         }
         Ok(self.union(alternatives, node.origin.is_type_list, &node.pointer))
     }

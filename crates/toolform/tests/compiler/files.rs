@@ -1,0 +1,128 @@
+//! Tools files, in every form.
+
+use serde_json::{Value, json};
+use toolform::{Part, Target, Tool, ToolsFile, Toolset};
+
+use crate::holding;
+
+fn tools_in(text: &str) -> Vec<Tool> {
+    ToolsFile::parse(text)
+        .unwrap()
+        .entries()
+        .iter()
+        .map(|entry| entry.tool().unwrap().clone())
+        .collect()
+}
+
+fn add() -> Tool {
+    Tool::new(
+        "add",
+        "Adds.",
+        json!({"type": "object", "properties": {"a": {"type": "integer"}}, "required": ["a"], "additionalProperties": false}),
+    )
+}
+
+#[test]
+fn every_targets_declaration_reads_back_as_a_tool() {
+    for target in Target::ALL {
+        let declared =
+            json!(Toolset::from_tools([add()]).compile(target.clone()).unwrap().declarations());
+        let tools =
+            Toolset::from_tools(tools_in(&declared.to_string())).compile(Target::Mcp).unwrap();
+        assert_eq!(tools.tools()[0].definition().description(), "Adds.", "{target}");
+        assert!(
+            tools.decode("add", r#"{"a": 1}"#).is_ok() && tools.decode("add", "{}").is_err(),
+            "{target}"
+        );
+    }
+}
+
+#[test]
+fn a_tool_is_found_in_every_container() {
+    let built_in = json!([{"type": "web_search"}, {"type": "bash_20250124", "name": "bash"}, {"cachePoint": {"type": "default"}}, {"googleSearch": {}}, add()]);
+    for file in [
+        json!(add()),
+        json!([add()]),
+        json!({"tools": [add()], "nextCursor": "2"}),
+        json!({"jsonrpc": "2.0", "id": 1, "result": {"tools": [add()]}}),
+        json!({"model": "m", "toolConfig": {"tools": [add()]}}),
+        built_in,
+    ] {
+        assert_eq!(tools_in(&file.to_string()), [add()], "{file}");
+        assert_eq!(
+            tools_in(&format!("\u{feff}{file:#}\n").replace('\n', "\r\n")),
+            [add()],
+            "{file}"
+        );
+    }
+}
+
+#[test]
+fn a_bare_schema_is_one_tool() {
+    let mut schema = holding(json!({}));
+    assert_eq!(tools_in(&schema.to_string()), [Tool::new("tool", "", schema.clone())]);
+    schema["title"] = "Order".into();
+    assert_eq!(tools_in(&schema.to_string())[0].name(), "Order");
+}
+
+#[test]
+fn unknown_keys_are_kept_for_mcp_alone() {
+    let toolset = Toolset::from_tools([add()
+        .with("annotations", json!({"readOnlyHint": true}))
+        .with("future", 1)]);
+    let keys = |target| {
+        toolset.compile(target).unwrap().declarations()[0]
+            .as_object()
+            .unwrap()
+            .keys()
+            .cloned()
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(keys(Target::Mcp), ["name", "description", "inputSchema", "annotations", "future"]);
+    assert_eq!(keys(Target::Anthropic), ["name", "description", "input_schema"]);
+}
+
+#[test]
+fn a_mistake_in_the_text_has_a_line_a_column_and_a_remedy() {
+    for (text, message) in [
+        ("", "line 1, column 1: the file is empty"),
+        ("[\n  // é\n]", "line 2, column 3: JSON has no comments"),
+        ("[{\"name\": \"é\",}]", "line 1, column 15: JSON allows no trailing comma"),
+        ("[{\"name\": \"a\"},\n]", "line 2, column 1: JSON allows no trailing comma"),
+        ("{'name': 1}", "line 1, column 2: JSON strings take straight double quotes"),
+        ("{\"name\": \"a\"}\n{\"name\": \"b\"}", "line 2, column 1: more follows the JSON value"),
+        ("{\"tools\": [", "line 1, column 11: the file ends before the JSON does"),
+        (
+            "{\"jsonrpc\": \"2.0\", \"error\": {\"code\": 1}}",
+            "line 1, column 1: this is an error reply",
+        ),
+    ] {
+        let error = ToolsFile::parse(text).unwrap_err().to_string();
+        assert!(error.starts_with(message), "{text}: {error}");
+    }
+}
+
+#[test]
+fn a_broken_entry_spoils_no_other() {
+    let deep = "[".repeat(200) + &"]".repeat(200);
+    let text = format!(
+        r#"[7, {{"name": "deep", "inputSchema": {deep}}}, {{"name": "twice", "title": "a", "title": "b"}}, {{"name": "slip", "input_shema": {{}}}}, {}]"#,
+        json!(add())
+    );
+    let tools = Toolset::from_file(&ToolsFile::parse(&text).unwrap()).compile_isolated(Target::Mcp);
+    assert_eq!(
+        Vec::from_iter(tools.left_out().map(|(_, error)| error.name.as_str())),
+        ["", "deep", "twice", "slip"]
+    );
+    assert_eq!(tools.tools().len(), 1);
+}
+
+#[test]
+fn a_note_leads_to_its_place_in_the_file() {
+    let file: Value = json!({"tools": [{"toolSpec": {"name": "t", "inputSchema": {"json": holding(json!({"type": "int"}))}}}]});
+    let text = format!("{file:#}");
+    let file = ToolsFile::parse(&text).unwrap();
+    let tools = Toolset::from_file(&file).compile(Target::Mcp).unwrap();
+    assert_eq!(&text[file.entries()[0].span(&tools.tools()[0].notes()[0])], "\"int\"");
+    assert_eq!(file.entries()[0].pointer(Part::Input), "/tools/0/toolSpec/inputSchema/json");
+}

@@ -1,0 +1,27 @@
+//! Reading, lowering, decoding and validation, case by case.
+
+mod budgets;
+mod encodings;
+mod files;
+mod laws;
+mod reading;
+mod shape;
+mod target_files;
+mod validation;
+
+use serde_json::{Value, json};
+use toolform::{Compiled, Rule, Target, Tool, Toolset};
+
+/// A set of one tool, named `t`.
+fn compile(schema: Value, target: Target) -> Compiled {
+    Toolset::from_tools([Tool::new("t", "A tool.", schema)]).compile(target).unwrap()
+}
+
+/// An object with one required property, `v`.
+fn holding(property: Value) -> Value {
+    json!({"type": "object", "properties": {"v": property}, "required": ["v"]})
+}
+
+fn rules(tools: &Compiled) -> Vec<Rule> {
+    tools.tools().iter().flat_map(|tool| tool.notes()).map(|note| note.rule).collect()
+}

@@ -1,0 +1,104 @@
+//! The built-in targets' files, and users' own.
+
+use serde_json::json;
+use toolform::Target;
+use toolform::target::Table;
+
+use crate::{compile, holding};
+
+#[test]
+fn every_built_in_fact_has_a_dated_source() {
+    for target in Target::ALL {
+        let dialect = target.dialect();
+        assert_eq!(dialect.name, target.name());
+        let tables = [
+            &dialect.keywords,
+            &dialect.root,
+            &dialect.beside_ref,
+            &dialect.beside_any_of,
+            &dialect.formats,
+            &dialect.number_formats,
+        ];
+        let supports = tables
+            .into_iter()
+            .flat_map(Table::values)
+            .chain(dialect.features.values())
+            .map(|fact| &fact.source);
+        let names =
+            dialect.tool_names.iter().chain(&dialect.property_names).map(|rule| &rule.source);
+        for source in supports.chain(names).chain(dialect.limits.values().map(|fact| &fact.source))
+        {
+            assert!(dialect.sources[source.as_ref().unwrap()].date.starts_with("20"), "{target}");
+        }
+    }
+}
+
+#[test]
+fn a_file_follows_a_provider_in_both_directions() {
+    let target = Target::from_toml(
+        r#"
+        format = 1
+        extends = "anthropic-strict"
+        lifted-limits = ["min-items"]
+        keywords.maximum = "enforced"
+        keywords.pattern = { value = "refused", note = "Since last week." }
+        names.property = { characters = "a-z0-9_", length = 32 }
+    "#,
+    );
+    let property = json!({"type": "array", "minItems": 2, "items": {"type": ["integer", "string"], "maximum": 9, "pattern": "^a"}});
+    let tools =
+        compile(json!({"type": "object", "properties": {"my-list": property}}), target.unwrap());
+    assert_eq!(
+        tools.tools()[0].declared_schema()["properties"],
+        json!({"my_list": {
+            "type": "array", "minItems": 2, "description": "Stands for \"my-list\".",
+            "items": {"type": ["integer", "string"], "maximum": 9, "description": "Must match the regex `^a`."},
+        }})
+    );
+    assert!(tools.tools()[0].is_strict());
+}
+
+#[test]
+fn a_file_can_start_from_nothing() {
+    let tools = compile(
+        holding(json!({"const": 1})),
+        Target::from_toml("wire = 'anthropic'\nkeywords.const = 'refused'").unwrap(),
+    );
+    assert_eq!(tools.declarations()[0]["input_schema"]["properties"]["v"], json!({"enum": [1]}));
+}
+
+#[test]
+fn a_mistake_in_a_file_is_named() {
+    for (text, message) in [
+        ("", "a target needs `extends"),
+        ("format = 2\nnew-key = 1", "format 2"),
+        ("extends = 'antropic'", "did you mean \"anthropic\"?"),
+        ("extends = 'mcp'\n[keywords]\nminLenght = 'refused'", "did you mean \"minLength\"?"),
+        ("extends = 'mcp'\n[keywords]\nminimum = 'banned'", "line 3"),
+        ("extends = 'mcp'\n[limit]", "unknown field `limit`"),
+        ("extends = 'mcp'\nkeywords.anyOf = 'refused'", "must take `anyOf`"),
+        (
+            "extends = 'mcp'\nlimits.depth = { value = 3, source = 'blog' }",
+            "\"blog\" is not under [sources]",
+        ),
+        ("extends = 'gemini-openapi'\nkeywords.oneOf = 'ignored'", "no place for `oneOf`"),
+    ] {
+        let error = Target::from_toml(text).unwrap_err().to_string();
+        assert!(error.contains(message), "{text}: {error}");
+    }
+}
+
+#[test]
+fn an_unknown_target_gets_a_suggestion() {
+    for (name, meant) in
+        [("openai-strict", "openai-chat-strict"), ("Gemini", "gemini"), ("bedrok", "bedrock")]
+    {
+        assert!(
+            name.parse::<Target>()
+                .unwrap_err()
+                .to_string()
+                .ends_with(&format!("did you mean \"{meant}\"?")),
+            "{name}"
+        );
+    }
+}
