@@ -109,10 +109,14 @@ impl Generated {
     }
 }
 
-/// The schema of what a type writes.
+/// The schema of what a type writes. A `Result` is opened, as its values are.
 pub(crate) fn output_schema<T: JsonSchema>() -> Value {
     let generated = Generated::with::<T>(SchemaSettings::draft2020_12().for_serialize());
-    generated.with_definitions(generated.expanded(generated.root.clone()), tighten::number_formats)
+    let mut root = generated.expanded(generated.root.clone());
+    if T::schema_id().starts_with("Result<") {
+        root = generated.expanded(root["oneOf"][0]["properties"]["Ok"].take());
+    }
+    generated.with_definitions(root, tighten::output)
 }
 
 /// Removes a doc comment from a schema. schemars has split off its `# Heading` as the title.
@@ -125,8 +129,9 @@ pub(super) fn take_description(schema: &mut Value) -> String {
 /// Removes the keywords that JSON Schema does not know, which come from `#[schemars(extend(...))]`.
 pub(super) fn take_extensions(schema: &mut Value) -> Map<String, Value> {
     let Value::Object(own) = schema else { return Map::new() };
-    let (known, extensions) =
-        std::mem::take(own).into_iter().partition(|(name, _)| keyword::find(name).is_some());
+    let is_known =
+        |name: &str| keyword::find(name).is_some() || keyword::STRUCTURAL.contains(&name);
+    let (known, extensions) = std::mem::take(own).into_iter().partition(|(name, _)| is_known(name));
     *own = known;
     extensions
 }

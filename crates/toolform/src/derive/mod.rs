@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 
 pub(crate) use self::generate::output_schema;
 use self::generate::{Generated, take_description};
-use self::probe::Layout;
+use self::probe::{Layout, Tagging};
 pub(crate) use self::tighten::without_defaults;
 use crate::call::{Reader, deserialize};
 use crate::tool::{Tool, ToolError};
@@ -52,16 +52,17 @@ impl<T: DeserializeOwned + JsonSchema + 'static> Toolset<T> {
         let generated = Generated::of::<T>();
         let entries = match probe::layout::<T>(&generated.root) {
             Layout::Struct => vec![single::<T>(&T::schema_name(), "")],
+            Layout::Enum(Tagging::External([])) => Vec::new(),
             Layout::Enum(tagging) => variants::split::<T>(&generated, &tagging)?,
             Layout::Untagged => {
                 let remedy =
                     "an untagged enum has no names for its tools; remove `#[serde(untagged)]`";
-                return Err(ToolError::invalid(std::any::type_name::<T>(), remedy));
+                return Err(unusable::<T>(remedy));
             }
             Layout::Other => {
                 let remedy =
                     "tools come from an enum or a struct with named fields; wrap this type in one";
-                return Err(ToolError::invalid(std::any::type_name::<T>(), remedy));
+                return Err(unusable::<T>(remedy));
             }
         };
         Ok(Self::of_entries(entries))
@@ -102,6 +103,13 @@ impl<T> Toolset<T> {
         }
         self
     }
+}
+
+/// Names the type without its modules, since a message shows only the start of a long name.
+fn unusable<T>(remedy: impl Into<String>) -> ToolError {
+    let paths = std::any::type_name::<T>().split_inclusive(['<', '>', '(', ')', '[', ']', ' ']);
+    let name: String = paths.filter_map(|path| path.rsplit("::").next()).collect();
+    ToolError::invalid(name, remedy)
 }
 
 fn single<T: DeserializeOwned + JsonSchema + 'static>(

@@ -1,6 +1,6 @@
 //! Adds to a derived schema what serde knows and schemars does not say.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::generate::Generated;
 use crate::schema::document::strings;
@@ -29,16 +29,30 @@ fn for_each_child(schema: &mut Value, mut visit: impl FnMut(&str, &mut Value)) {
 }
 
 pub(super) fn input(generated: &Generated, schema: &mut Value) {
-    close(generated, schema, false);
+    close(generated, schema, false, &mut Vec::new());
     number_formats(schema);
+}
+
+/// A default says nothing about a result, so it is never worth the risk of declaring.
+pub(super) fn output(schema: &mut Value) {
+    number_formats(schema);
+    strip_defaults(schema);
 }
 
 /// serde ignores an unknown key, so a model would never learn that its invention did nothing.
 ///
 /// An object that is put together from parts, by `flatten` or an internal tag, is closed once as a
 /// whole. Its parts stay open, so they are copied out of their definitions, which are closed.
-fn close(generated: &Generated, schema: &mut Value, is_part: bool) {
-    if is_part || schema.get("properties").is_some() {
+/// `copying` holds the references on the way here, since a part may hold itself.
+fn close(generated: &Generated, schema: &mut Value, is_part: bool, copying: &mut Vec<Value>) {
+    let outer = copying.len();
+    if let Some(reference) = schema.get("$ref")
+        && (is_part || schema.get("properties").is_some())
+    {
+        if copying.contains(reference) {
+            return;
+        }
+        copying.push(reference.clone());
         *schema = generated.expanded(schema.take());
     }
     let has = |name: &str| schema.get(name).is_some();
@@ -54,15 +68,18 @@ fn close(generated: &Generated, schema: &mut Value, is_part: bool) {
         schema[if has_parts { "unevaluatedProperties" } else { "additionalProperties" }] =
             false.into();
     }
-    for_each_child(schema, |name, child| match name {
-        "allOf" | "anyOf" | "oneOf" => close(generated, child, is_part || (has_parts && is_object)),
-        "not" | "if" | "then" | "else" | "dependentSchemas" => close(generated, child, true),
-        _ => close(generated, child, false),
+    for_each_child(schema, |name, child| {
+        let is_part = match name {
+            "allOf" | "anyOf" | "oneOf" => is_part || (has_parts && is_object),
+            _ => matches!(name, "not" | "if" | "then" | "else" | "dependentSchemas"),
+        };
+        close(generated, child, is_part, copying);
     });
+    copying.truncate(outer);
 }
 
 /// Validators know `int32` and `int64`. schemars' other number formats become ranges.
-pub(super) fn number_formats(schema: &mut Value) {
+fn number_formats(schema: &mut Value) {
     for_each_child(schema, |_, child| number_formats(child));
     let Value::Object(own) = schema else { return };
     let (least, most): (Option<i64>, Option<i64>) = match own.get("format").and_then(Value::as_str)
@@ -99,22 +116,26 @@ pub(super) fn mark_plain_options(read: &mut Generated, written: &Generated) {
                 ("properties", Value::Object(properties)) => {
                     for (key, property) in properties {
                         mark(property, &written[name][key]);
-                        if let Some(property) = property
-                            .as_object_mut()
-                            .filter(|property| !property.contains_key("default"))
+                        if property.get("default").is_none()
                             && always_written.contains(key)
                             && !needed.contains(key)
+                            && let Ok(property) = <&mut schemars::Schema>::try_from(property)
                         {
                             property.insert(NULL_IS_ABSENT.to_owned(), true.into());
                         }
                     }
                 }
-                ("anyOf" | "oneOf" | "allOf" | "prefixItems", Value::Array(list))
-                    if written[name].as_array().map(Vec::len) == Some(list.len()) =>
-                {
-                    list.iter_mut()
-                        .enumerate()
-                        .for_each(|(at, child)| mark(child, &written[name][at]));
+                ("anyOf" | "oneOf" | "allOf" | "prefixItems", Value::Array(list)) => {
+                    let twins = written[name].as_array().map_or(&[][..], Vec::as_slice);
+                    let is_aligned = twins.len() == list.len();
+                    for (at, child) in list.iter_mut().enumerate() {
+                        // A variant may be skipped in one direction only.
+                        let twin = match is_aligned {
+                            true => twins.get(at),
+                            false => twins.iter().find(|twin| keys(twin).eq(keys(child))),
+                        };
+                        twin.into_iter().for_each(|twin| mark(child, twin));
+                    }
                 }
                 ("items" | "additionalProperties", child) => mark(child, &written[name]),
                 _ => {}
@@ -127,23 +148,23 @@ pub(super) fn mark_plain_options(read: &mut Generated, written: &Generated) {
     }
 }
 
+/// What tells one variant from another: its keys, and the constants that they hold.
+fn keys(variant: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    let properties = variant["properties"].as_object().into_iter().flatten();
+    properties.map(|(key, property)| (key, &property["const"]))
+}
+
 /// The tool without its string and container defaults, which may have been computed from a secret.
 pub(crate) fn without_defaults(tool: &Tool) -> Tool {
-    fn strip(schema: &mut Value) {
-        for_each_child(schema, |_, child| strip(child));
-        let is_harmless =
-            |value: &Value| value.is_null() || value.is_boolean() || value.is_number();
-        schema.as_object_mut().into_iter().for_each(|own: &mut Map<_, _>| {
-            own.retain(|name, value| name != "default" || is_harmless(value))
-        });
+    let mut schema = tool.input_schema().clone();
+    strip_defaults(&mut schema);
+    tool.clone().with("inputSchema", schema)
+}
+
+fn strip_defaults(schema: &mut Value) {
+    for_each_child(schema, |_, child| strip_defaults(child));
+    let is_harmless = |value: &Value| value.is_null() || value.is_boolean() || value.is_number();
+    if let Value::Object(own) = schema {
+        own.retain(|name, value| name != "default" || is_harmless(value));
     }
-    ["inputSchema", "outputSchema"].into_iter().fold(tool.clone(), |stripped, key| {
-        match tool.get(key).cloned() {
-            Some(mut schema) => {
-                strip(&mut schema);
-                stripped.with(key, schema)
-            }
-            None => stripped,
-        }
-    })
 }

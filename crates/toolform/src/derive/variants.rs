@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::generate::{Generated, take_description, take_extensions};
 use super::probe::Tagging;
-use super::{entry, with_no_parameters};
+use super::{entry, unusable, with_no_parameters};
 use crate::call::{Reader, deserialize};
 use crate::json::{Json, Trail};
 use crate::schema::document::strings;
@@ -23,11 +23,19 @@ struct Variant {
     arguments: Option<Value>,
 }
 
+/// What serde expects beside a variant's name.
+#[derive(Clone, Copy, PartialEq)]
+enum Payload {
+    Nothing,
+    /// `()` or a unit struct. It is null to serde, and a tool without parameters to the model.
+    Unit,
+    Arguments,
+}
+
 pub(super) fn split<T: DeserializeOwned + 'static>(
     generated: &Generated,
     tagging: &Tagging,
 ) -> Result<Vec<(Entry, Reader<T>)>, ToolError> {
-    let unusable = |message: String| ToolError::invalid(std::any::type_name::<T>(), message);
     // schemars merges the unit variants that have no docs into one `enum`, which may be all there is.
     let mut alone = generated.root.clone();
     take_description(&mut alone);
@@ -37,15 +45,19 @@ pub(super) fn split<T: DeserializeOwned + 'static>(
 
     let mut variants = Vec::new();
     for branch in branches {
-        variants.extend(read(generated, branch.clone(), tagging).map_err(unusable)?);
+        variants.extend(read::<T>(generated, branch.clone(), tagging).map_err(unusable::<T>)?);
     }
     if let Tagging::External(order) = tagging {
         variants.sort_by_key(|variant| order.iter().position(|name| *name == variant.name));
     }
     let tool = |variant: Variant| {
-        let reader = reader(variant.name.clone(), tagging.clone(), variant.arguments.is_some());
-        let mut arguments = generated
-            .expanded(variant.arguments.unwrap_or_else(|| with_no_parameters(&Value::Null)));
+        let held = variant.arguments.map(|arguments| generated.expanded(arguments));
+        let (payload, mut arguments) = match held {
+            None => (Payload::Nothing, with_no_parameters(&Value::Null)),
+            Some(unit) if unit["type"] == "null" => (Payload::Unit, with_no_parameters(&unit)),
+            Some(arguments) => (Payload::Arguments, arguments),
+        };
+        let reader = reader(variant.name.clone(), tagging.clone(), payload);
         arguments
             .as_object_mut()
             .into_iter()
@@ -55,7 +67,7 @@ pub(super) fn split<T: DeserializeOwned + 'static>(
     Ok(variants.into_iter().map(tool).collect())
 }
 
-fn read(
+fn read<T: DeserializeOwned>(
     generated: &Generated,
     mut branch: Value,
     tagging: &Tagging,
@@ -76,7 +88,7 @@ fn read(
             .collect()
     };
     let nameless = || {
-        "a variant's schema does not show its name; remove `#[schemars(with)]` or `schema_with` from the variant".to_owned()
+        "a variant's schema does not show its name; derive `JsonSchema` for the enum, without `schema_with`".to_owned()
     };
     let (tag, content) = match *tagging {
         Tagging::External(_) => {
@@ -84,7 +96,8 @@ fn read(
                 pinned(&branch).iter().map(|name| variant(name, None)).collect();
             return match branch["properties"].as_object().and_then(|only| only.iter().next()) {
                 Some((name, arguments)) => Ok(vec![variant(name, Some(arguments.clone()))]),
-                None if units.is_empty() => Err(nameless()),
+                // The `enum` is empty if serde skips each of its variants.
+                None if units.is_empty() && !branch["enum"].is_array() => Err(nameless()),
                 None => Ok(units),
             };
         }
@@ -108,6 +121,14 @@ fn read(
             "the variant `{name}` has a field `{tag}`, which is also the enum's tag; rename one, or drop `#[serde(tag)]`"
         ));
     }
+    // schemars describes a variant that holds a string or a list as if it held nothing.
+    if branch == json!({"type": "object", "properties": {}})
+        && T::deserialize(json!({tag: name})).is_err()
+    {
+        return Err(format!(
+            "the variant `{name}` holds no struct for the tag to stand in; give it named fields, or drop `#[serde(tag)]`"
+        ));
+    }
     Ok(vec![variant(&name, Some(branch))])
 }
 
@@ -125,14 +146,15 @@ fn has_field(generated: &Generated, schema: &Value, name: &str, depth: usize) ->
 fn reader<T: DeserializeOwned + 'static>(
     name: String,
     tagging: Tagging,
-    has_arguments: bool,
+    payload: Payload,
 ) -> Reader<T> {
     Arc::new(move |arguments, arena| {
         let label = Json::String(&name);
+        let arguments = if payload == Payload::Unit { Json::Null } else { arguments };
         match (&tagging, arguments) {
-            (Tagging::External(_), _) if !has_arguments => deserialize(label, 0),
+            (Tagging::External(_), _) if payload == Payload::Nothing => deserialize(label, 0),
             (Tagging::External(_), _) => deserialize(Json::object(&[(&name, arguments)], arena), 1),
-            (Tagging::Adjacent { tag, .. }, _) if !has_arguments => {
+            (Tagging::Adjacent { tag, .. }, _) if payload == Payload::Nothing => {
                 deserialize(Json::object(&[(tag, label)], arena), 0)
             }
             (Tagging::Adjacent { tag, content }, _) => {
