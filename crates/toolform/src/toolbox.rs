@@ -48,14 +48,34 @@ pub struct Job<C = ()>(Box<dyn FnOnce(Context<C>) -> BoxFuture<'static, Output> 
 
 /// What a handler knows beside its arguments. It dereferences to the application's own `C`.
 #[derive(Debug, Clone)]
-#[non_exhaustive]
 pub struct Context<C = ()> {
-    /// What the application gave for this call.
-    pub state: C,
+    // Public fields would silently hide those of `C`: `user.id` must not be the call's.
+    state: C,
+    call_id: String,
+    tool_name: String,
+    tool_source: Option<String>,
+}
+
+impl<C> Context<C> {
     /// The call's id.
-    pub id: String,
+    pub fn call_id(&self) -> &str {
+        &self.call_id
+    }
+
     /// The tool's name without its source's prefix, which is what its server knows it by.
-    pub name: String,
+    pub fn tool_name(&self) -> &str {
+        &self.tool_name
+    }
+
+    /// The [prefix](Toolset::prefixed) of the tool's source, if it has one.
+    pub fn tool_source(&self) -> Option<&str> {
+        self.tool_source.as_deref()
+    }
+
+    /// What the application gave for this call.
+    pub fn into_state(self) -> C {
+        self.state
+    }
 }
 
 impl<C> Deref for Context<C> {
@@ -92,12 +112,12 @@ impl<T: Send + 'static> Toolset<T> {
         handler: impl Fn(T, Context<C>) -> Handled<O> + Send + Sync + 'static,
     ) -> Toolbox<C> {
         self.bind::<C, O>(move |arguments, context| {
-            Box::pin(ready(finish(handler(arguments, context))))
+            Box::pin(ready(handler(arguments, context).into()))
         })
     }
 
     /// The same with an async handler. For an MCP server's tools, it forwards the call under
-    /// [`Context::name`] and returns [`Output::from_mcp`].
+    /// [`Context::tool_name`] and returns [`Output::from_mcp`].
     pub fn handle_async<C: Send + 'static, O: HandlerOutput, F>(
         self,
         handler: impl Fn(T, Context<C>) -> F + Send + Sync + 'static,
@@ -107,7 +127,7 @@ impl<T: Send + 'static> Toolset<T> {
     {
         self.bind::<C, O>(move |arguments, context| {
             let running = handler(arguments, context);
-            Box::pin(async move { finish(running.await) })
+            Box::pin(async move { running.await.into() })
         })
     }
 
@@ -127,10 +147,6 @@ impl<T: Send + 'static> Toolset<T> {
             Job(Box::new(move |context| handler(arguments, context)))
         })
     }
-}
-
-fn finish(handled: Handled<impl IntoOutput>) -> Output {
-    handled.map_or_else(Output::error, IntoOutput::into_output)
 }
 
 impl<C: Send + 'static> Toolbox<C> {
@@ -173,8 +189,9 @@ impl<C> Call<Job<C>> {
         let running = self.arguments().map(|job| {
             (job.0)(Context {
                 state,
-                id: self.id().to_owned(),
-                name: self.original_name().to_owned(),
+                call_id: self.id().to_owned(),
+                tool_name: self.original_name().to_owned(),
+                tool_source: self.source().map(str::to_owned),
             })
         });
         match running {
@@ -186,6 +203,7 @@ impl<C> Call<Job<C>> {
 
 impl<C> Calls<Job<C>> {
     /// Runs the calls concurrently, on whatever runtime awaits this. The replies keep their order.
+    /// A handler that is not async holds up the others while it runs.
     pub async fn run(self, state: C) -> Vec<Reply>
     where
         C: Clone,

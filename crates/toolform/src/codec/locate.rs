@@ -15,6 +15,8 @@ struct Walk<'a> {
     path: Vec<Step>,
     /// The record that holds the current place.
     holder: Option<&'a Record>,
+    /// The length of the path to the entry whose value the current place is.
+    entry: Option<usize>,
 }
 
 impl Codec {
@@ -39,12 +41,24 @@ impl Codec {
             }
             _ => {}
         }
+        let is_about_key = matches!(problem.complaint, Complaint::Unknown { .. })
+            || problem.schema_path.ends_with("/propertyNames");
         problem.path = Path(walk.path);
+        if let Some(entry) = walk.entry.filter(|_| is_about_key) {
+            problem.path.0.truncate(entry);
+            problem.path.0.push(Step::Key(ENTRY_KEY.to_owned()));
+        }
     }
 
     fn walk<'a>(&'a self, wire: &'a Json<'a>, path: &Path) -> Walk<'a> {
-        let mut walk =
-            Walk { codec: self, at: self.root, value: Some(wire), path: Vec::new(), holder: None };
+        let mut walk = Walk {
+            codec: self,
+            at: self.root,
+            value: Some(wire),
+            path: Vec::new(),
+            holder: None,
+            entry: None,
+        };
         for step in path.steps() {
             walk.unwrap();
             walk.step(step);
@@ -96,7 +110,7 @@ impl<'a> Walk<'a> {
     }
 
     fn step(&mut self, step: &Step) {
-        self.holder = None;
+        (self.holder, self.entry) = (None, None);
         match (&self.codec[self.at], step, self.value) {
             (Transform::Object(record), Step::Key(key), _) => {
                 let stands_beside = self.value.is_some_and(|object| object.get(key).is_some());
@@ -133,6 +147,7 @@ impl<'a> Walk<'a> {
                 match entries.iter().position(is_for_key) {
                     Some(index) => {
                         self.enter(Step::Index(index), CodecId::SAME);
+                        self.entry = Some(self.path.len());
                         self.enter(Step::Key(ENTRY_VALUE.to_owned()), *values);
                     }
                     None => self.enter(step.clone(), *values),

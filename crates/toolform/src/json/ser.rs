@@ -1,5 +1,6 @@
 //! Turns a Rust value into JSON without the losses that serde_json allows itself.
 
+use bumpalo::Bump;
 use serde::ser::{self, Error as _, Serialize, Serializer};
 use serde_json::{Error, Value};
 
@@ -10,7 +11,12 @@ use crate::limits;
 /// `Result` at the top is opened rather than written as `{"Ok": ...}`.
 pub(crate) fn serialize(value: &impl Serialize) -> Result<Result<Value, Value>, Error> {
     let is_result = value.serialize(Inspector { depth: 0 })?;
-    let mut value = serde_json::to_value(value)?;
+    // By way of text, since `to_value` turns `0.1_f32` into 0.10000000149011612, and keeps only the
+    // last of two members with one key.
+    let text = serde_json::to_string(value)?;
+    let mut value = super::parse(&text, &Bump::new())
+        .map(|parsed| parsed.value.to_value())
+        .map_err(|error| Error::custom(error.message))?;
     let mut variant = |name: &str| value.get_mut(name).filter(|_| is_result).map(Value::take);
     Ok(variant("Err").map(Err).or_else(|| variant("Ok").map(Ok)).unwrap_or(Ok(value)))
 }
@@ -63,12 +69,10 @@ impl Serializer for Inspector {
         serialize_i16(i16) -> bool;
         serialize_i32(i32) -> bool;
         serialize_i64(i64) -> bool;
-        serialize_i128(i128) -> bool;
         serialize_u8(u8) -> bool;
         serialize_u16(u16) -> bool;
         serialize_u32(u32) -> bool;
         serialize_u64(u64) -> bool;
-        serialize_u128(u128) -> bool;
         serialize_char(char) -> bool;
         serialize_str(&str) -> bool;
         serialize_bytes(&[u8]) -> bool;
@@ -83,6 +87,17 @@ impl Serializer for Inspector {
         serialize_map(Option<usize>) -> Self;
         serialize_struct(&'static str, usize) -> Self;
         serialize_struct_variant(&'static str, u32, &'static str, usize) -> Self;
+    }
+
+    fn serialize_i128(self, number: i128) -> Result<bool, Error> {
+        match serde_json::Number::from_i128(number) {
+            Some(_) => Ok(false),
+            None => Err(Error::custom("it holds an integer past 64 bits")),
+        }
+    }
+
+    fn serialize_u128(self, number: u128) -> Result<bool, Error> {
+        self.serialize_i128(number.try_into().unwrap_or(i128::MAX))
     }
 
     fn serialize_f32(self, number: f32) -> Result<bool, Error> {

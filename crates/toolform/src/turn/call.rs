@@ -67,14 +67,18 @@ impl<T> Compiled<T> {
         &self,
         value: &(impl Serialize + ?Sized),
     ) -> Result<String, ResponseError> {
-        let text = serde_json::to_string(value);
-        let text = text.and_then(|text| {
-            if text.starts_with('"') { serde_json::from_str(&text) } else { Ok(text) }
-        });
-        text.map_err(|error| ResponseError::Unreadable {
-            expected: self.target().wire(),
-            reason: error.to_string(),
-        })
+        let unreadable =
+            |reason| ResponseError::Unreadable { expected: self.target().wire(), reason };
+        let text = serde_json::to_string(value).map_err(|error| unreadable(error.to_string()))?;
+        match text.as_bytes() {
+            [b'"', ..] => {
+                serde_json::from_str(&text).map_err(|error| unreadable(error.to_string()))
+            }
+            [b'[', b'0'..=b'9', ..] => {
+                Err(unreadable("it is bytes; give those to `calls_in` or `push`".to_owned()))
+            }
+            _ => Ok(text),
+        }
     }
 
     pub(super) fn calls_of(&self, assistant: Assistant) -> Result<Calls<T>, ResponseError> {

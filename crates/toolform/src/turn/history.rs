@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
@@ -124,18 +125,28 @@ impl Extend<Reply> for Turn {
 }
 
 impl<T> Compiled<T> {
+    /// A message of text from the user, in this target's spelling.
+    pub fn user_message(&self, text: &str) -> Value {
+        self.target().wire().user_message(text)
+    }
+
     /// The model's turn and then its results, to append to the request's `messages`, `input` or
     /// `contents`. A call with no reply gets an error result, since every API wants one for each.
+    ///
+    /// The turn is found through its replies. To keep one that has no calls, such as the model's
+    /// answer, [`render`](Self::render) it.
     pub fn messages(&self, replies: impl IntoIterator<Item = Reply>) -> Vec<Value> {
-        let mut turns: Vec<(Arc<Turn>, Turn)> = Vec::new();
+        let mut turns: IndexMap<*const Turn, (Arc<Turn>, Vec<Reply>)> = IndexMap::new();
         for reply in replies {
-            if !turns.iter().any(|(asked, _)| Arc::ptr_eq(asked, &reply.turn)) {
-                turns.push((Arc::clone(&reply.turn), Turn::clone(&reply.turn)));
-            }
-            let own = turns.iter_mut().find(|(asked, _)| Arc::ptr_eq(asked, &reply.turn));
-            own.into_iter().zip([reply]).for_each(|((_, turn), reply)| turn.extend([reply]));
+            let own = turns.entry(Arc::as_ptr(&reply.turn));
+            own.or_insert_with(|| (Arc::clone(&reply.turn), Vec::new())).1.push(reply);
         }
-        turns.iter().flat_map(|(_, turn)| self.render(turn)).collect()
+        let answered = turns.into_values().map(|(asked, replies)| {
+            let mut turn = Turn::clone(&asked);
+            turn.extend(replies);
+            turn
+        });
+        answered.flat_map(|turn| self.render(&turn)).collect()
     }
 
     /// The same in an SDK's own type for a message.
@@ -155,14 +166,15 @@ impl<T> Compiled<T> {
     /// Calls are encoded anew, ids are made legal, and signatures go only to the API that issued
     /// them. A call that cannot be encoded is replayed as it is.
     pub fn render(&self, turn: &Turn) -> Vec<Value> {
-        let pairs = || turn.assistant.calls.iter().zip(&turn.calls);
-        let tools: Vec<Option<&CompiledTool>> =
-            turn.calls.iter().map(|call| self.tool(&call.name).ok()).collect();
+        // A name that was unknown stays as it was written, or its feedback would make no sense.
+        let tool = |call: &PastCall| call.declaration.and_then(|_| self.tool(&call.name).ok());
+        let tools: Vec<Option<&CompiledTool>> = turn.calls.iter().map(tool).collect();
+        let pairs = turn.assistant.calls.iter().zip(&turn.calls);
         let encoded: Vec<Option<Value>> =
-            pairs().zip(&tools).map(|((raw, call), tool)| reencode(raw, call, (*tool)?)).collect();
+            pairs.zip(&tools).map(|((raw, call), tool)| reencode(raw, call, (*tool)?)).collect();
         let answers =
-            pairs().zip(&tools).zip(&encoded).map(|(((raw, call), tool), encoded)| Answered {
-                name: tool.map_or(&raw.name, |tool| tool.declared_name()),
+            turn.calls.iter().zip(&tools).zip(&encoded).map(|((call, tool), encoded)| Answered {
+                name: tool.map(CompiledTool::declared_name),
                 arguments: encoded.as_ref(),
                 content: call.result().unwrap_or_default(),
                 is_error: call.is_error(),

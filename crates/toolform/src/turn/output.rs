@@ -23,6 +23,9 @@ pub struct Output {
 ///
 /// A `Result` is opened, so that an `Err` is an error result. A float that is not finite is an
 /// error too, and never null.
+#[diagnostic::on_unimplemented(
+    note = "derive `Serialize`; for a `Result` whose error only has `Display`, use `Output::from(result)`"
+)]
 pub trait IntoOutput {
     /// Converts it.
     fn into_output(self) -> Output;
@@ -34,6 +37,7 @@ impl IntoOutput for Output {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Serialize> IntoOutput for T {
     fn into_output(self) -> Output {
         match json::serialize(&self) {
@@ -79,19 +83,14 @@ impl Output {
 
     /// An MCP server's `CallToolResult`, as JSON or in an SDK's type.
     pub fn from_mcp(result: &impl Serialize) -> Self {
-        let result = match serde_json::to_value(result) {
-            Ok(result) if result.get("content").or(result.get("structuredContent")).is_some() => {
-                result
-            }
-            _ if let Ok(Some(kind)) =
-                serde_json::to_value(result).map(|result| result.get("resultType").cloned()) =>
-            {
-                return Self::error(format!(
-                    "The tool gave no final result, but one of type {kind}."
-                ));
-            }
-            _ => return Self::error("The tool's server gave no result."),
-        };
+        let result = serde_json::to_value(result).unwrap_or_default();
+        if let Some(kind) = result["resultType"].as_str().filter(|kind| *kind != "complete") {
+            let kind = text::quote(kind);
+            return Self::error(format!("The tool gave no final result, but one of type {kind}."));
+        }
+        if result["content"].is_null() && result["structuredContent"].is_null() {
+            return Self::error("The tool's server gave no result.");
+        }
         let data = result.get("structuredContent").filter(|data| !data.is_null());
         // Servers are asked to repeat the data as text, and a model need not read it twice.
         let repeats_data = |block: &&Value| {
@@ -116,13 +115,19 @@ impl Output {
         self.is_error
     }
 
-    fn bytes(&self) -> usize {
+    fn check_limits(&self) -> Result<(), ValueError> {
         let size = |content: &Content| match content {
-            Content::Text(text) | Content::Image { data: text, .. } => text.len(),
-            Content::Data(data) if json::measure(data).is_ok() => data.to_string().len(),
-            Content::Data(_) => usize::MAX,
+            Content::Text(text) | Content::Image { data: text, .. } => Ok(text.len()),
+            Content::Data(data) => json::measure(data).map(|_| data.to_string().len()),
         };
-        self.content.iter().map(size).fold(0, usize::saturating_add)
+        ValueError::check_size(self.content.iter().map(size).sum::<Result<usize, _>>()?)
+    }
+}
+
+/// For a `Result` that does not serialize, such as an `io::Result` or one that holds an [`Output`].
+impl<T: IntoOutput, E: Display> From<Result<T, E>> for Output {
+    fn from(result: Result<T, E>) -> Self {
+        result.map_or_else(Self::error, T::into_output)
     }
 }
 
@@ -152,7 +157,7 @@ impl CompiledTool {
     /// but never values.
     pub fn check_output(&self, output: &Output) -> Result<(), ValueError> {
         let check = || {
-            ValueError::check_size(output.bytes())?;
+            output.check_limits()?;
             let Some(schema) = self.output_schema().filter(|_| !output.is_error) else {
                 return Ok(());
             };

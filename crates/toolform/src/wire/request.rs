@@ -1,4 +1,4 @@
-//! The fields of a request that steer the answer.
+//! The fields of a request that ask for an answer, and steer it.
 
 use serde_json::{Value, json};
 
@@ -33,6 +33,18 @@ pub(crate) struct Format<'a> {
 }
 
 impl Wire {
+    /// A message of text from the user.
+    pub(crate) fn user_message(self, text: &str) -> Value {
+        match self {
+            Self::OpenAiChat | Self::OpenAiResponses | Self::Anthropic => {
+                json!({"role": "user", "content": text})
+            }
+            Self::Gemini => json!({"role": "user", "parts": [{"text": text}]}),
+            Self::Bedrock => json!({"role": "user", "content": [{"text": text}]}),
+            Self::Mcp => json!({"role": "user", "content": {"type": "text", "text": text}}),
+        }
+    }
+
     /// The value of `tool_choice` (Gemini: `toolConfig`; Bedrock: `toolConfig.toolChoice`), if
     /// the API can spell this choice.
     pub(crate) fn tool_choice(self, choice: ToolChoice<'_>) -> Option<Value> {

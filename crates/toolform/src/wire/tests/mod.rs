@@ -48,7 +48,7 @@ fn answer(to: Wire, turn: &Assistant, content: &[Content], is_error: bool) -> Va
     let saved: Assistant = serde_json::from_str(&serde_json::to_string(turn).unwrap()).unwrap();
     assert_eq!(&saved, turn);
     let answers: Vec<_> = (saved.calls.iter())
-        .map(|call| Answered { name: &call.name, arguments: None, content, is_error })
+        .map(|_| Answered { name: None, arguments: None, content, is_error })
         .collect();
     to.messages(&saved, &answers).into()
 }

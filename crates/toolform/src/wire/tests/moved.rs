@@ -72,7 +72,8 @@ fn ids_and_names_are_made_legal() {
 fn a_re_encoded_call_replaces_the_models_and_an_unanswered_one_still_gets_a_result() {
     let turn = stream(Wire::Bedrock, &Script::two_calls().events(Wire::Bedrock));
     let arguments = json!({"town": "Bern"});
-    let answer = Answered { name: "g", arguments: Some(&arguments), content: &[], is_error: false };
+    let answer =
+        Answered { name: Some("g"), arguments: Some(&arguments), content: &[], is_error: false };
     for to in APIS {
         let messages = Value::from(to.messages(&turn, &[answer]));
         let expected = [("g", r#"{"town":"Bern"}"#), ("f1", r#"{"days":[1,2]}"#)];

@@ -35,8 +35,8 @@ pub enum Content {
 /// A call as its destination knows it, and its result.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Answered<'a> {
-    /// The name declared to the destination.
-    pub(crate) name: &'a str,
+    /// The name declared to the destination, or `None` to replay the model's own, made legal.
+    pub(crate) name: Option<&'a str>,
     /// The arguments re-encoded for the destination, or `None` to replay the model's own.
     pub(crate) arguments: Option<&'a Value>,
     /// What the tool returned, or what went wrong.

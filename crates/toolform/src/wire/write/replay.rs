@@ -112,8 +112,7 @@ fn has_its_parts(assistant: &Assistant) -> bool {
 impl<'a> Call<'a> {
     fn new(wire: Wire, raw: &'a RawCall, answer: Option<&Answered<'a>>, ids: &mut Ids) -> Self {
         // A call with no result would fail the whole request.
-        let unanswered =
-            Answered { name: &raw.name, arguments: None, content: &[], is_error: true };
+        let unanswered = Answered { name: None, arguments: None, content: &[], is_error: true };
         let Answered { name, arguments, content, is_error } = answer.copied().unwrap_or(unanswered);
         let id = if wire.takes_id(&raw.id) && ids.claim(&raw.id) {
             raw.id.clone()
@@ -122,7 +121,7 @@ impl<'a> Call<'a> {
         };
         Self {
             id,
-            name: wire.legal_name(name),
+            name: name.map_or_else(|| wire.legal_name(&raw.name), str::to_owned),
             outcome: Outcome { content, is_error },
             raw,
             encoded: arguments,
