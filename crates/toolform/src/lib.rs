@@ -1,4 +1,115 @@
-//! toolform
+//! Define an LLM tool once, declare it to any provider, and get its calls back intact and validated.
+//!
+//! Each provider takes its own small subset of JSON Schema. toolform rewrites your schemas into that
+//! subset, turns the model's calls back into your shape, and lets no invalid call or result through.
+//! It does no I/O and needs no async runtime, so it works with any HTTP client or SDK.
+//!
+//! Build a [`Toolset`] in one of three ways, and [`compile`](Toolset::compile) it for a [`Target`].
+//!
+//! # From an enum
+//!
+//! Each variant is a tool, and doc comments are its descriptions. serde's and schemars' attributes
+//! are the only ones.
+//!
+//! ```
+//! use schemars::JsonSchema;
+//! use serde::Deserialize;
+//! use serde_json::json;
+//! use toolform::{Target, Toolset};
+//!
+//! #[derive(Deserialize, JsonSchema)]
+//! #[serde(rename_all = "snake_case")]
+//! enum Request {
+//!     /// Switch the lamp in a room.
+//!     SetLamp { room: String, on: bool },
+//!     /// List the rooms.
+//!     ListRooms,
+//! }
+//!
+//! let tools = Toolset::<Request>::derive()?.compile(Target::Anthropic)?;
+//! let mut messages = vec![tools.user_message("Light the hall.")];
+//! let body = json!({"messages": messages, "tools": tools.declarations()});
+//!
+//! // Send `body` with the client of your choice. The model answers:
+//! let response = json!({"type": "message", "stop_reason": "tool_use", "content": [
+//!     {"type": "tool_use", "id": "t1", "name": "set_lamp", "input": {"room": "hall", "on": true}},
+//! ]});
+//!
+//! let replies = tools.calls(&response)?.map(|call| match call.arguments() {
+//!     Ok(Request::SetLamp { room, on }) => call.reply(json!({"room": room, "on": on})),
+//!     Ok(Request::ListRooms) => call.reply(["hall", "kitchen"]),
+//!     Err(feedback) => call.reject(feedback),
+//! });
+//! messages.extend(tools.messages(replies));
+//! assert_eq!(messages[2]["content"][0]["tool_use_id"], "t1");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # From functions
+//!
+//! A [`Toolbox`] holds sync or async handlers and runs the calls for you. A handler's argument gives
+//! the input schema, and its result the output schema.
+//!
+//! ```
+//! # use schemars::JsonSchema;
+//! # use serde::Deserialize;
+//! # use serde_json::json;
+//! use toolform::{Target, Toolbox};
+//!
+//! #[derive(Deserialize, JsonSchema)]
+//! struct Text {
+//!     text: String,
+//! }
+//!
+//! let tools = Toolbox::new()
+//!     .tool("count", "Count the words.", |Text { text }, _| Ok(text.split_whitespace().count()))
+//!     .compile(Target::Gemini)?;
+//!
+//! let response = json!({"candidates": [{"finishReason": "STOP", "content": {"parts": [
+//!     {"functionCall": {"name": "count", "args": {"text": "to be or not"}}},
+//! ]}}]});
+//! let messages = tools.messages(tools.calls(&response)?.run_blocking(()));
+//! assert_eq!(messages[1]["parts"][0]["functionResponse"]["response"]["output"], 4);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # From JSON Schema
+//!
+//! Build a [`Tool`], or read an MCP server's list as a [`ToolsFile`]. Calls decode into JSON in the
+//! schema's own shape, whatever the model had to write.
+//!
+//! ```
+//! # use serde_json::json;
+//! use toolform::{Target, Tool, Toolset};
+//!
+//! let tool = Tool::new("tag", "Tag the server.", json!({
+//!     "type": "object",
+//!     "properties": {"tags": {"type": "object", "additionalProperties": {"type": "string"}}},
+//!     "required": ["tags"],
+//! }));
+//! let tools = Toolset::from_tools([tool]).compile(Target::OpenAiChatStrict)?;
+//!
+//! // Strict mode has no maps, so the model was asked for a list of entries.
+//! let decoded = tools.decode("tag", r#"{"tags": [{"key": "env", "value": "prod"}]}"#)?;
+//! assert_eq!(decoded.value, json!({"tags": {"env": "prod"}}));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # Where next
+//!
+//! | To | See |
+//! |---|---|
+//! | Mix the three in one set | [`Toolset::join`], [`Toolset::handle`], [`Toolset::prefixed`] |
+//! | Follow a streamed response | [`Compiled::stream`] |
+//! | Save a conversation, or move it to another provider | [`Turn`], [`Compiled::render`] |
+//! | Ask for a structured answer | [`Toolset::answering`], [`Calls::answer`] |
+//! | Force or forbid a call | [`Compiled::tool_choice`] |
+//! | See what was changed for a target, or mended in a call | [`CompiledTool::notes`], [`Call::repairs`] |
+//! | Validate any JSON | [`Schema`] |
+//! | Write Gemini's own schema type | [`gemini`] |
+//!
+//! This crate turns on serde_json's `preserve_order`, since the order of properties matters to a
+//! model. Cargo unifies features, so every `serde_json::Map` in your build keeps insertion order.
 
 mod budget;
 mod call;

@@ -1,0 +1,11 @@
+//! The whole turn: calls and streams in, repair and feedback, results and history out.
+
+mod calls;
+mod feedback;
+mod history;
+mod model;
+mod properties;
+mod repair;
+mod requests;
+mod results;
+mod streams;

@@ -1,0 +1,5 @@
+//! Whole conversations over HTTP, against a mock on the loopback interface.
+
+mod agent;
+mod mock;
+mod sdk;
