@@ -5,12 +5,14 @@ use std::io::Write;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use toolform::{Note, Severity};
+use toolform::{Note, Severity, check};
 
 use crate::input::Source;
 
-/// A line longer than this is of no use to show, as in a minified file.
-const LONGEST_LINE: usize = 2_000;
+/// Of a line longer than this, as in a minified file, only the surroundings of the place are shown.
+const LONGEST_LINE: usize = 400;
+/// The bytes shown before a place in such a line, and from it on.
+const SURROUNDINGS: (usize, usize) = (24, 56);
 
 #[derive(Debug)]
 pub(crate) struct Diagnostic {
@@ -26,8 +28,34 @@ struct Place {
     file: String,
     line: usize,
     column: usize,
-    /// The line, and the part of it to underline.
-    excerpt: Option<(String, Range<usize>)>,
+    excerpt: String,
+    is_whole_line: bool,
+    underlined: Range<usize>,
+}
+
+impl Place {
+    /// Looks no further than [`LONGEST_LINE`] from `span`, so that many places cost little.
+    fn new(source: &Source, span: Range<usize>, line: usize, column: usize) -> Self {
+        let (before, after) =
+            source.text.split_at_checked(span.start).unwrap_or((&source.text, ""));
+        let within = |(back, ahead): (usize, usize)| {
+            let before = &before[before.floor_char_boundary(before.len().saturating_sub(back))..];
+            let head = before.rsplit('\n').next().unwrap_or_default();
+            let tail = after[..after.ceil_char_boundary(ahead)].lines().next().unwrap_or_default();
+            (head.trim_start_matches('\u{feff}'), tail)
+        };
+        let (head, tail) = within((2 * LONGEST_LINE, 2 * LONGEST_LINE));
+        let is_whole_line = head.len() + tail.len() <= LONGEST_LINE;
+        let (head, tail) = if is_whole_line { (head, tail) } else { within(SURROUNDINGS) };
+        Self {
+            file: source.name.clone(),
+            line,
+            column,
+            excerpt: [head, tail].concat(),
+            is_whole_line,
+            underlined: head.len()..head.len() + span.len().min(tail.len()),
+        }
+    }
 }
 
 impl Diagnostic {
@@ -44,20 +72,19 @@ impl Diagnostic {
     }
 
     /// Underlines `span`, as far as its first line goes.
-    pub(crate) fn at(mut self, source: &Source, span: Range<usize>) -> Self {
-        let (before, after) =
-            source.text.split_at_checked(span.start).unwrap_or((&source.text, ""));
+    pub(crate) fn at(self, source: &Source, span: Range<usize>) -> Self {
+        let before = source.text.get(..span.start).unwrap_or(&source.text);
         let head = before.rsplit('\n').next().unwrap_or_default().trim_start_matches('\u{feff}');
-        let tail = after.lines().next().unwrap_or_default();
-        let underlined = head.len()..head.len() + span.len().min(tail.len());
-        self.place = Some(Place {
-            file: source.name.clone(),
-            line: before.matches('\n').count() + 1,
-            column: head.chars().count() + 1,
-            excerpt: (head.len() + tail.len() <= LONGEST_LINE)
-                .then(|| ([head, tail].concat(), underlined)),
-        });
-        self
+        let (line, column) = (before.matches('\n').count() + 1, head.chars().count() + 1);
+        Self { place: Some(Place::new(source, span, line, column)), ..self }
+    }
+
+    /// The same where the line and the column are known.
+    pub(crate) fn at_place(self, source: &Source, place: &check::Place) -> Self {
+        Self {
+            place: Some(Place::new(source, place.span.clone(), place.line, place.column)),
+            ..self
+        }
     }
 
     /// Adds a line such as `= help: ...`.
@@ -79,30 +106,34 @@ impl fmt::Display for Diagnostic {
             Severity::Warning => Level::WARNING,
             Severity::Info => Level::INFO,
         };
-        let title = level.primary_title(&self.title);
+        let title = level.clone().primary_title(&self.title);
         let mut group = Group::with_title(match self.rule {
             Some(rule) => title.id(rule),
             None => title,
         });
-        group = match &self.place {
-            Some(Place { file, line, excerpt: Some((text, span)), .. }) => group.element(
-                Snippet::source(text)
-                    .path(file)
-                    .line_start(*line)
-                    .annotation(AnnotationKind::Primary.span(span.clone())),
-            ),
-            Some(Place { file, line, column, .. }) => {
-                group.element(Origin::path(file).line(*line).char_column(*column))
+        let mut groups = Vec::new();
+        if let Some(place) = &self.place {
+            let mut snippet = Snippet::source(&place.excerpt)
+                .line_start(place.line)
+                .annotation(AnnotationKind::Primary.span(place.underlined.clone()));
+            if place.is_whole_line {
+                snippet = snippet.path(&place.file);
+            } else {
+                // A snippet would give the column within the excerpt.
+                let origin = Origin::path(&place.file).line(place.line).char_column(place.column);
+                groups.push(group.element(origin));
+                group = Group::with_level(level);
             }
-            None => group,
-        };
+            group = group.element(snippet);
+        }
         // Unlike a title, a footer is written as it is given, escape sequences and all.
-        let inert = |text: &str| text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}");
-        let footers = self
-            .footers
-            .iter()
-            .map(|(label, text)| Level::NOTE.with_name(*label).message(inert(text)));
-        f.write_str(&Renderer::styled().render(&[group.elements(footers)]))
+        let footers = self.footers.iter().map(|(label, text)| {
+            Level::NOTE
+                .with_name(*label)
+                .message(text.lines().map(inert).collect::<Vec<_>>().join("\n"))
+        });
+        groups.push(group.elements(footers));
+        f.write_str(&Renderer::styled().term_width(100).render(&groups))
     }
 }
 
@@ -119,6 +150,11 @@ pub(crate) fn fatal(error: &anyhow::Error) {
         Some(diagnostic) => diagnostic.emit(),
         None => Diagnostic::error(format!("{error:#}")).emit(),
     }
+}
+
+/// Someone else's text, with nothing in it that a terminal would act on.
+pub(crate) fn inert(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
 }
 
 /// `1 tool`, `2 tools`.

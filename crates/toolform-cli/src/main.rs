@@ -29,12 +29,14 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    Check(commands::check::Args),
     Declare(declare::Args),
     Encode(encode::Args),
     Decode(decode::Args),
     Validate(validate::Args),
     Run(commands::run::Args),
     Targets(targets::Args),
+    Completions(commands::completions::Args),
 }
 
 /// How a command that could run has ended.
@@ -53,12 +55,14 @@ impl Status {
 
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
+        Command::Check(args) => commands::check::run(&args),
         Command::Declare(args) => declare::run(&args),
         Command::Encode(args) => encode::run(&args),
         Command::Decode(args) => decode::run(&args),
         Command::Validate(args) => validate::run(&args),
         Command::Run(args) => commands::run::run(&args),
         Command::Targets(args) => targets::run(&args),
+        Command::Completions(args) => commands::completions::run(&args),
     };
     match outcome {
         Ok(Status::Fine) => ExitCode::SUCCESS,

@@ -138,7 +138,7 @@ mod wire;
 
 pub use crate::call::{Arena, Decoded, Misspelling, View};
 pub use crate::json::{Path, Step};
-pub use crate::note::{Note, Part, Rule, Severity, UnknownRule};
+pub use crate::note::{Explanation, Note, Part, Rule, Severity, UnknownRule};
 pub use crate::repair::{Repair, RepairKind};
 pub use crate::schema::{Schema, SchemaError};
 pub use crate::target::Target;

@@ -1,5 +1,7 @@
 //! One module for each command, with its `Args` and its `run`.
 
+pub(crate) mod check;
+pub(crate) mod completions;
 pub(crate) mod declare;
 pub(crate) mod decode;
 pub(crate) mod encode;

@@ -1,6 +1,6 @@
 //! Gathers one tool's findings, so that each is there once however many targets raise it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
 
@@ -32,8 +32,12 @@ impl Concern {
         }
     }
 
+    fn help(&self, rule: Rule) -> String {
+        self.help.as_deref().unwrap_or(rule.help()).to_owned()
+    }
+
     fn about(self, note: Note) -> Finding {
-        let help = self.help.unwrap_or_else(|| note.rule.help().to_owned());
+        let help = self.help(note.rule);
         Finding { note, help, targets: self.targets, doubtful: self.doubtful, place: None }
     }
 }
@@ -64,27 +68,34 @@ impl Findings {
             .map(|(mut note, concern)| {
                 let is_certain = concern.doubtful.len() < concern.targets.len();
                 note.severity = if is_certain { Severity::Error } else { Severity::Warning };
-                let verb = if is_certain { "refuses" } else { "may refuse" };
+                let verb = if is_certain { "refuses" } else { "may refuse or misread" };
                 note.message = format!("the provider {verb} {}", note.message);
                 concern.about(note)
             })
             .collect();
 
-        // A slip that a provider refuses is one finding, and reading it found what was meant.
-        let mut slips: IndexMap<(Part, &str), Vec<&Note>> = IndexMap::new();
-        for note in self.noted.keys().filter(|note| note.rule != Rule::UndescribedParameter) {
-            slips.entry((note.part, &note.pointer)).or_default().push(note);
+        // A slip that a provider refuses is one finding, and the slip knows best what was meant.
+        let mut slips: HashMap<(Part, &str), Vec<(&Note, &Concern)>> = HashMap::new();
+        for (note, concern) in
+            self.noted.iter().filter(|(note, _)| note.rule != Rule::UndescribedParameter)
+        {
+            slips.entry((note.part, &note.pointer)).or_default().push((note, concern));
         }
         let mut absorbed = HashSet::new();
         for finding in &mut refused {
             let Note { rule, part, pointer, .. } = finding.note.clone();
-            for slip in slips.get(&(part, pointer.as_str())).into_iter().flatten() {
-                if rule == Rule::MalformedSchema {
-                    finding.help = mending(slip);
+            for (slip, concern) in slips.get(&(part, pointer.as_str())).into_iter().flatten() {
+                match (rule, slip.rule) {
+                    (Rule::MalformedSchema, _) => finding.help = mending(slip),
+                    (Rule::UnsupportedAnnotation, Rule::MisspeltKeyword)
+                    | (Rule::UnsupportedConstraint | Rule::RiskyFormat, Rule::MisspeltFormat) => {
+                        finding.note.rule = slip.rule;
+                        finding.help = concern.help(slip.rule);
+                    }
+                    _ if rule == slip.rule => {}
+                    _ => continue,
                 }
-                if rule == Rule::MalformedSchema || rule == slip.rule {
-                    absorbed.insert(Note::clone(slip));
-                }
+                absorbed.insert(Note::clone(slip));
             }
         }
         self.noted.retain(|note, _| !absorbed.contains(note));

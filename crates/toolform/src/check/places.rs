@@ -6,8 +6,9 @@ use std::ops::Range;
 use serde_json::value::RawValue;
 
 use super::{Finding, Place, Report};
-use crate::note::{Note, Part, Rule};
-use crate::tool::FileEntry;
+use crate::json::child_pointer;
+use crate::note::{Note, Rule};
+use crate::tool::{FileEntry, ToolsFile};
 
 /// Also puts each tool's findings into the order of the file.
 pub(super) fn locate(report: &mut Report, text: &str, entries: &[FileEntry<'_>]) {
@@ -16,10 +17,13 @@ pub(super) fn locate(report: &mut Report, text: &str, entries: &[FileEntry<'_>])
         line: 1,
         column: 1,
     };
+    let mut outline = Outline { text, whole: ToolsFile::span(text, ""), children: HashMap::new() };
     for (tool, entry) in report.tools.iter_mut().zip(entries) {
-        let mut outline = Outline { text, entry, parts: HashMap::new(), children: HashMap::new() };
-        let mut found: Vec<(Range<usize>, Finding)> =
-            tool.findings.drain(..).map(|finding| (outline.span(&finding.note), finding)).collect();
+        let mut found: Vec<(Range<usize>, Finding)> = tool
+            .findings
+            .drain(..)
+            .map(|finding| (outline.place(entry, &finding.note), finding))
+            .collect();
         found.sort_by_key(|(span, _)| span.start);
         tool.findings.extend(found.into_iter().map(|(span, finding)| {
             cursor.advance(text, span.start);
@@ -49,24 +53,30 @@ impl Cursor {
     }
 }
 
-/// One tool's text, each container of which is parsed at most once.
+/// A file's text, each container of which is parsed at most once.
 struct Outline<'t> {
     text: &'t str,
-    entry: &'t FileEntry<'t>,
-    parts: HashMap<Part, Range<usize>>,
+    whole: Range<usize>,
     /// By the offset of their container.
     children: HashMap<usize, HashMap<String, &'t RawValue>>,
 }
 
 impl Outline<'_> {
-    /// The place that the note points to, or the nearest one that exists.
-    fn span(&mut self, note: &Note) -> Range<usize> {
-        let whole_part = || self.entry.span(&Note::new(Rule::InvalidTool, "", "").about(note.part));
-        let mut span = self.parts.entry(note.part).or_insert_with(whole_part).clone();
-        if self.entry.tool().is_err() {
-            return span;
+    fn place(&mut self, entry: &FileEntry<'_>, note: &Note) -> Range<usize> {
+        if entry.tool().is_err() {
+            return entry.span(note);
         }
-        for step in note.pointer.split('/').skip(1).map(referencing::unescape_segment) {
+        let part = entry.pointer(note.part);
+        match part.strip_suffix("/name").filter(|_| note.rule == Rule::LongDescription) {
+            Some(tool) => self.span(&child_pointer(tool, "description")),
+            None => self.span(&(part + &note.pointer)),
+        }
+    }
+
+    /// The place that a pointer leads to, or the nearest one that exists.
+    fn span(&mut self, pointer: &str) -> Range<usize> {
+        let mut span = self.whole.clone();
+        for step in pointer.split('/').skip(1).map(referencing::unescape_segment) {
             let container = &self.text[span.clone()];
             let children = self.children.entry(span.start).or_insert_with(|| children(container));
             let Some(child) = children.get(&*step).map(|child| child.get()) else { break };

@@ -1,11 +1,13 @@
 //! What toolform reports about a tool: each slip it mended, each rewrite, each reason to give up.
 
+mod explanation;
 mod rule;
 
 use std::fmt;
 
 use serde::Serialize;
 
+pub use self::explanation::Explanation;
 pub use self::rule::{Rule, UnknownRule};
 
 /// One change or finding.

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use serde_json::{Map, Value};
 
 use super::dialect::look_up;
-use super::{Dialect, Feature, Limit, Support, measure};
+use super::{Dialect, Feature, Limit, Spelling, Support, measure};
 use crate::json::Types;
 use crate::note::Rule;
 use crate::schema::document::strings;
@@ -108,8 +108,13 @@ impl Review<'_> {
     fn keywords(&mut self, position: Position) {
         let dialect = self.dialect;
         for (name, value) in self.schema {
-            let (rule, steps) = (rule_for(name), &[name.as_str()]);
+            let steps = &[name.as_str()];
             let support = dialect.keyword_with(name, value, self.types);
+            let rule = match (name.as_str(), dialect.spelling) {
+                ("format", Spelling::Openapi) => Rule::RiskyFormat,
+                ("additionalProperties", _) if *value == false => Rule::UnsupportedSpelling,
+                _ => rule_for(name),
+            };
             self.object_to(support, rule, steps, keyword_remedy(name), || {
                 match dialect.takes(name) {
                     true => format!("`{name}: {}`", text::shorten(&value.to_string(), 60)),
@@ -146,6 +151,7 @@ impl Review<'_> {
                 }
             }
             if matches!(name.as_str(), "items" | "properties" | "required")
+                && !value.is_boolean()
                 && !keyword::restricts(name).meets(self.types)
             {
                 self.feature(Feature::MisplacedKeyword, Rule::MisplacedKeyword, steps);
@@ -285,6 +291,13 @@ impl Review<'_> {
         match schema.get("additionalProperties").filter(|_| dialect.takes("additionalProperties")) {
             None if !dialect.takes("additionalProperties") => {}
             Some(Value::Bool(false)) => {}
+            // To be taken as closed harms only an object that has nothing but other keys.
+            None if is_empty
+                && position == Position::Nested
+                && dialect.allows(Feature::OpenObject) =>
+            {
+                self.feature(Feature::OpenByDefault, Rule::FreeFormObject, &["type"])
+            }
             None => self.feature(Feature::OpenObject, Rule::OpenObject, &["type"]),
             Some(_) => {
                 let rule = if is_empty { Rule::MapType } else { Rule::ExtraProperties };

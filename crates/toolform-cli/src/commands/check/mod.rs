@@ -1,0 +1,195 @@
+//! `toolform check`
+
+mod allow;
+mod explain;
+mod findings;
+mod summary;
+mod table;
+
+use std::ffi::OsString;
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use clap::{ArgGroup, ValueEnum};
+use rayon::prelude::*;
+use serde::Serialize;
+use toolform::check::{Check, Report};
+use toolform::{Rule, Target};
+
+use self::allow::Allow;
+use self::summary::Summary;
+use crate::input::{self, Source};
+use crate::{Status, diagnostic, handler, options, output, runtime};
+
+/// Check tools against providers' rules, and for slips
+///
+/// The question is whether the tools will work through toolform. With --as-is, it is whether the
+/// provider will take their names and schemas unchanged. Each file counts as one request.
+#[derive(Debug, clap::Args)]
+#[command(group(ArgGroup::new("targets").multiple(true)))]
+#[command(after_help = "Examples:
+  toolform check tools.json
+  toolform check tools.json --as-is --target anthropic --target gemini
+  toolform check --deny warnings --allow missing-description:ping -- python3 server.py
+  toolform check --explain map-type")]
+pub(crate) struct Args {
+    /// Files of tools in MCP's form or any provider's, or bare schemas; - for standard input
+    #[arg(value_name = "TOOLS", required_unless_present_any = ["server", "explain"])]
+    paths: Vec<PathBuf>,
+    /// A provider and mode to check against; all of them by default
+    #[arg(short, long, value_name = "T", group = "targets", value_delimiter = ',')]
+    target: Vec<Target>,
+    /// A target of your own, in TOML, which may extend a built-in one
+    #[arg(long, value_name = "FILE", group = "targets")]
+    target_file: Vec<PathBuf>,
+    /// Fail on what the provider is known to refuse if it is sent unchanged; needs a target
+    #[arg(long, requires = "targets")]
+    as_is: bool,
+    /// How to print the report
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Show every finding in full, however many there are of its rule
+    #[arg(short, long)]
+    verbose: bool,
+    /// Fail on warnings too
+    #[arg(long, value_enum, value_name = "LEVEL")]
+    deny: Option<Deny>,
+    /// Silence a rule, for all tools or for one
+    #[arg(long, value_name = "RULE[:TOOL]")]
+    allow: Vec<Allow>,
+    /// Explain a rule, with an example; without a name, list the rules
+    #[arg(long, value_name = "RULE", exclusive = true)]
+    explain: Option<Option<Rule>>,
+    /// How long the server may take to list its tools
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = handler::seconds)]
+    timeout: Duration,
+    /// An MCP server to start, whose tools are checked
+    #[arg(last = true, value_name = "COMMAND")]
+    server: Vec<OsString>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+enum Format {
+    /// A table, and findings with their places underlined
+    #[default]
+    Full,
+    /// One line for each finding
+    Concise,
+    /// One JSON document
+    Json,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Deny {
+    Warnings,
+}
+
+/// A file, or a server's list, with what was found in it.
+#[derive(Debug, Serialize)]
+struct Checked {
+    #[serde(rename = "file", serialize_with = "by_name")]
+    source: Source,
+    #[serde(flatten)]
+    report: Report,
+}
+
+fn by_name<S: serde::Serializer>(source: &Source, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&source.name)
+}
+
+#[derive(Serialize)]
+struct Document<'a> {
+    as_is: bool,
+    targets: &'a [&'a str],
+    files: &'a [Checked],
+    summary: &'a Summary,
+}
+
+pub(crate) fn run(args: &Args) -> Result<Status> {
+    if let Some(rule) = args.explain {
+        explain::write(&mut io::stdout().lock(), rule)?;
+        return Ok(Status::Fine);
+    }
+    if args.paths.iter().filter(|path| input::is_stdin(path)).count() > 1 {
+        bail!("standard input can be read only once");
+    }
+    let check = Check::new(args.targets()?).as_is(args.as_is);
+    let (mut files, reading) = args.check_each(&check)?;
+    let allowed = allow::apply(&args.allow, &mut files);
+    let summary = Summary::of(&files, allowed);
+
+    let targets: Vec<&str> = check.targets().iter().map(Target::name).collect();
+    match args.print(&files, &targets, &summary) {
+        // A reader that has seen enough does not turn a failure into a success.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
+        printed => printed?,
+    }
+    let denied = if args.deny == Some(Deny::Warnings) { summary.warnings } else { 0 };
+    Ok(reading.max(Status::of(summary.errors + denied == 0)))
+}
+
+impl Args {
+    fn targets(&self) -> Result<Vec<Target>> {
+        let mut targets = self.target.clone();
+        for path in &self.target_file {
+            let own = options::read_target(path)?;
+            if targets.iter().any(|other| other.name() == own.name() && *other != own) {
+                bail!("two targets are named {own}; change `name` in {}", path.display());
+            }
+            targets.push(own);
+        }
+        Ok(if targets.is_empty() { Target::ALL.to_vec() } else { targets })
+    }
+
+    /// A file that cannot be read fails the check, but does not keep the others from it.
+    fn check_each(&self, check: &Check) -> Result<(Vec<Checked>, Status)> {
+        let mut sources: Vec<Result<Source>> =
+            self.paths.iter().map(|path| Source::read(path)).collect();
+        if !self.server.is_empty() {
+            sources.push(self.list_tools());
+        }
+        let results: Vec<Result<Checked>> =
+            sources.into_par_iter().map(|source| Checked::new(source?, check)).collect();
+        let (mut files, mut errors) = (Vec::new(), Vec::new());
+        for result in results {
+            match result {
+                Ok(file) => files.push(file),
+                Err(error) => errors.push(error),
+            }
+        }
+        let fatal = errors.pop_if(|_| files.is_empty());
+        errors.iter().for_each(diagnostic::fatal);
+        fatal.map_or(Ok((files, Status::of(errors.is_empty()))), Err)
+    }
+
+    fn list_tools(&self) -> Result<Source> {
+        let listing = toolform_mcp::list_tools(handler::command(&self.server), self.timeout);
+        let text = runtime::block_on(async { Ok(listing.await?) })
+            .context("cannot list the server's tools")?;
+        Ok(Source { name: "<server>".to_owned(), text })
+    }
+
+    fn print(&self, files: &[Checked], targets: &[&str], summary: &Summary) -> io::Result<()> {
+        if self.format == Format::Json {
+            return output::document(&Document { as_is: self.as_is, targets, files, summary });
+        }
+        let out = &mut BufWriter::new(anstream::stdout().lock());
+        if self.format == Format::Full {
+            table::write(out, files, targets, self.as_is)?;
+            findings::write_full(out, files, targets, self.verbose)?;
+        } else {
+            findings::write_concise(out, files, targets, self.verbose)?;
+        }
+        summary.write(out, self.as_is, targets.len())?;
+        out.flush()
+    }
+}
+
+impl Checked {
+    fn new(source: Source, check: &Check) -> Result<Self> {
+        let report = check.file(&source.text).map_err(|error| source.blame(error))?;
+        Ok(Self { source, report })
+    }
+}

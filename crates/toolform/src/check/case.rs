@@ -1,0 +1,112 @@
+//! Reaches one tool's verdicts, a target at a time.
+
+use super::as_is::Refusal;
+use super::findings::Findings;
+use super::subject::Subject;
+use super::{Outcome, ToolReport, Verdict, slips};
+use crate::note::{Note, Part, Rule, Severity};
+use crate::target::{Support, Target};
+use crate::toolset::CompiledTool;
+
+/// What has been learnt about one tool so far.
+pub(super) struct Case<'a> {
+    pub(super) subject: Subject<'a>,
+    outcomes: Vec<Outcome>,
+    findings: Findings,
+}
+
+impl<'a> Case<'a> {
+    /// Begins with what holds for every target.
+    pub(super) fn open(subject: Subject<'a>, as_is: bool) -> Self {
+        let mut findings = Findings::default();
+        for note in subject.notes() {
+            // That toolform cannot read a schema does not show that a provider refuses it.
+            let is_forgiven = as_is && subject.tool.is_some();
+            let severity =
+                if is_forgiven { note.severity.min(Severity::Warning) } else { note.severity };
+            findings.general(Note { severity, ..note.clone() }, None);
+        }
+        for (note, help) in subject.source.into_iter().flat_map(slips::find) {
+            findings.general(note, help);
+        }
+        Self { subject, outcomes: Vec::new(), findings }
+    }
+
+    pub(super) fn judge_as_is(&mut self, target: &Target, refusals: Vec<Refusal>) {
+        let verdict = match refusals.iter().map(|refusal| refusal.support).max() {
+            _ if self.subject.tool.is_none() => Verdict::Unusable,
+            Some(Support::Refused) => Verdict::Refused,
+            Some(_) => Verdict::Doubtful,
+            None => Verdict::AsWritten,
+        };
+        for refusal in refusals {
+            self.findings.refused(target, refusal);
+        }
+        let bytes = self.subject.tool.map(size);
+        self.outcomes.push(Outcome { bytes, ..Outcome::new(target, verdict) });
+    }
+
+    pub(super) fn judge(
+        &mut self,
+        target: &Target,
+        tool: &CompiledTool,
+        refusals: &[Refusal],
+        keeps_declaration: bool,
+    ) {
+        let general = self.subject.notes().count();
+        // Without the keyword an object is closed in name only, and its author can do nothing.
+        let is_real = |note: &&Note| {
+            note.rule != Rule::OpenObject || target.dialect().takes("additionalProperties")
+        };
+        let particular = || tool.notes().iter().skip(general).filter(is_real);
+        for note in particular() {
+            self.findings.rewritten(target, note.clone(), None);
+        }
+        let is_mended = self
+            .subject
+            .notes()
+            .any(|note| note.part == Part::Input && note.severity == Severity::Warning);
+        let objected = || refusals.iter().filter(|refusal| refusal.part != Part::Output);
+        let verdict = if target.dialect().is_strict() && !tool.is_strict() {
+            Verdict::LosesStrict
+        } else if is_mended || tool.is_encoded() || objected().next().is_some() {
+            Verdict::Rewritten
+        } else {
+            Verdict::AsWritten
+        };
+        // Some changes, such as dropping `$schema`, are too small for a note. Alone, they need one.
+        let is_change = |note: &Note| note.part != Part::Output && note.rule != Rule::LargeInteger;
+        if !is_mended && !particular().any(is_change) {
+            for refusal in objected() {
+                let message = format!("the declaration does without {}", refusal.subject);
+                let note = Note { severity: Severity::Info, ..refusal.note(message) };
+                self.findings.rewritten(target, note, refusal.help.clone());
+            }
+        }
+        self.outcomes.push(Outcome {
+            needs_toolform: objected().any(|refusal| refusal.support == Support::Refused),
+            bytes: Some(size(tool.declaration())),
+            declaration: keeps_declaration.then(|| tool.declaration().clone()),
+            ..Outcome::new(target, verdict)
+        });
+    }
+
+    pub(super) fn give_up(&mut self, target: &Target, reason: &Note) {
+        if !self.subject.notes().any(|note| note.severity == Severity::Error) {
+            self.findings.rewritten(target, reason.clone(), None);
+        }
+        self.outcomes.push(Outcome::new(target, Verdict::Unusable));
+    }
+
+    pub(super) fn close(self) -> ToolReport {
+        ToolReport {
+            name: self.subject.name.to_owned(),
+            outcomes: self.outcomes,
+            findings: self.findings.finish(),
+        }
+    }
+}
+
+fn size(value: &impl serde::Serialize) -> usize {
+    serde_json::to_vec(value).map_or(0, |json| json.len())
+}

@@ -1,0 +1,53 @@
+//! Each rule at length. The text is data, in `rules/*.toml`, and a test runs every example.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::Rule;
+
+/// Why a [`Rule`] exists, with an example.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all(deserialize = "kebab-case"), deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// What goes wrong, and what toolform does about it. A paragraph of Markdown.
+    pub why: String,
+    /// A tools file that breaks the rule.
+    pub bad: String,
+    /// The same file, mended.
+    pub good: String,
+    /// The built-in target that the example needs, if any.
+    pub target: Option<String>,
+    /// The target file that it needs, where a real limit would make it too long.
+    pub target_file: Option<String>,
+    /// Whether it has to be checked [as-is](crate::check::Check::as_is).
+    #[serde(default)]
+    pub as_is: bool,
+    /// By provider, parts of the error messages that users have recorded.
+    #[serde(default)]
+    pub errors: IndexMap<String, Vec<String>>,
+}
+
+const FILES: [&str; 4] = [
+    include_str!("../../rules/unusable.toml"),
+    include_str!("../../rules/slips.toml"),
+    include_str!("../../rules/rewrites.toml"),
+    include_str!("../../rules/limits.toml"),
+];
+
+impl Rule {
+    /// Why the rule exists, with a bad and a good example.
+    pub fn explanation(self) -> &'static Explanation {
+        static ALL: LazyLock<HashMap<String, Explanation>> = LazyLock::new(|| {
+            let read = toml::from_str::<HashMap<String, Explanation>>;
+            FILES
+                .into_iter()
+                .flat_map(|text| read(text).expect("a test reads every explanation"))
+                .collect()
+        });
+        &ALL[self.name()]
+    }
+}
