@@ -3,6 +3,7 @@
 mod chains;
 pub(crate) mod document;
 pub(crate) mod keyword;
+mod normal;
 mod operand;
 mod read;
 mod resolve;

@@ -48,6 +48,7 @@ pub(super) fn plan<'d>(
     sources: Vec<Source>,
     answer: Option<&Plan<'_>>,
     dialect: &'d Dialect,
+    shares_budgets: bool,
 ) -> (Vec<Plan<'d>>, Vec<(usize, ToolError)>) {
     let mut lowerings: Vec<_> = sources
         .iter()
@@ -62,7 +63,13 @@ pub(super) fn plan<'d>(
             .collect();
         bids.sort_by_key(|(cost, _)| cost.optional.saturating_add(cost.unions));
         for (cost, bid) in bids {
-            if let Err(limit) = purse.pay(cost, 1) {
+            let paid = if shares_budgets {
+                purse.pay(cost, 1)
+            } else {
+                // The limit on properties is each tool's own.
+                purse.pay(Cost { properties: cost.properties, ..Cost::default() }, 0)
+            };
+            if let Err(limit) = paid {
                 *bid = Err(Misfit(Some(limit)));
             }
         }

@@ -84,8 +84,14 @@ impl<T> Toolset<T> {
         entries: Vec<Result<Source, ToolError>>,
         target: Target,
     ) -> Compiled<T> {
-        let catalog =
-            compile(entries, self.answer.as_ref(), target, self.repairs, self.declares_defaults);
+        let catalog = compile(
+            entries,
+            self.answer.as_ref(),
+            target,
+            self.repairs,
+            self.declares_defaults,
+            self.shares_budgets,
+        );
         let readers =
             catalog.tools.iter().map(|tool| self.entries[tool.position()].1.clone()).collect();
         Compiled::new(catalog, readers)
@@ -98,6 +104,7 @@ fn compile(
     target: Target,
     repairs: bool,
     declares_defaults: bool,
+    shares_budgets: bool,
 ) -> Catalog {
     let dialect = target.dialect();
     let mut left_out = Vec::new();
@@ -130,7 +137,8 @@ fn compile(
         left_out.push((answer_position, error));
         None
     });
-    let (mut plans, misfits): (Vec<Plan<'_>>, _) = budgets::plan(sources, answer.as_ref(), dialect);
+    let (mut plans, misfits): (Vec<Plan<'_>>, _) =
+        budgets::plan(sources, answer.as_ref(), dialect, shares_budgets);
     left_out.extend(misfits);
     left_out.sort_by_key(|(position, _)| *position);
 

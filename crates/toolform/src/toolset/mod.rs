@@ -30,6 +30,7 @@ pub struct Toolset<T = Value> {
     pub(crate) mistakes: Vec<ToolError>,
     repairs: bool,
     declares_defaults: bool,
+    shares_budgets: bool,
 }
 
 /// A tool, or the reason that there is none, with what the set knows about it.
@@ -81,6 +82,7 @@ impl<T> Toolset<T> {
             mistakes: Vec::new(),
             repairs: true,
             declares_defaults: false,
+            shares_budgets: true,
         }
     }
 
@@ -132,6 +134,7 @@ impl<T> Toolset<T> {
             mistakes: self.mistakes,
             repairs: self.repairs,
             declares_defaults: self.declares_defaults,
+            shares_budgets: self.shares_budgets,
         }
     }
 
@@ -155,6 +158,14 @@ impl<T> Toolset<T> {
     #[must_use]
     pub fn declare_defaults(mut self) -> Self {
         self.declares_defaults = true;
+        self
+    }
+
+    /// Lowers each tool without regard to the budgets that a whole request shares, such as the
+    /// number of strict tools. This suits a list from which someone else builds the requests.
+    #[must_use]
+    pub fn ignore_request_budgets(mut self) -> Self {
+        self.shares_budgets = false;
         self
     }
 }
