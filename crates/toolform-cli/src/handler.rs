@@ -39,7 +39,6 @@ pub(crate) struct Printed {
     /// Exactly what the handler printed.
     pub(crate) text: String,
     /// The same as data or as plain text.
-    #[allow(dead_code)]
     pub(crate) output: Output,
 }
 

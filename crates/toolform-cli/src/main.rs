@@ -35,6 +35,8 @@ enum Command {
     Decode(decode::Args),
     Validate(validate::Args),
     Run(commands::run::Args),
+    Serve(commands::serve::Args),
+    Proxy(commands::proxy::Args),
     Targets(targets::Args),
     Completions(commands::completions::Args),
 }
@@ -61,6 +63,8 @@ fn main() -> ExitCode {
         Command::Decode(args) => decode::run(&args),
         Command::Validate(args) => validate::run(&args),
         Command::Run(args) => commands::run::run(&args),
+        Command::Serve(args) => commands::serve::run(&args),
+        Command::Proxy(args) => commands::proxy::run(&args),
         Command::Targets(args) => targets::run(&args),
         Command::Completions(args) => commands::completions::run(&args),
     };

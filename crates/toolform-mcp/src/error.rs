@@ -8,6 +8,12 @@ use std::time::Duration;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
+    /// A tool of the toolbox cannot be used.
+    #[error(transparent)]
+    Tools(#[from] toolform::CompileError),
+    /// The tools were compiled for a target whose calls are not MCP's.
+    #[error("the tools are compiled for {0}, and a server needs them for mcp")]
+    Target(String),
     /// A program could not be started.
     #[error("cannot start `{program}`: {reason}")]
     Start {

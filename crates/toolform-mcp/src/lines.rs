@@ -12,6 +12,8 @@ pub(crate) const LINE_BYTES: usize = toolform::limits::FILE_BYTES;
 /// How much is kept of each end of a longer line, to tell which request it concerns.
 const END_BYTES: usize = 512;
 
+const BOM: char = '\u{feff}';
+
 #[derive(Debug)]
 pub(crate) enum Line {
     Text(String),
@@ -70,6 +72,7 @@ impl<R: AsyncRead + Unpin> LineReader<R> {
         }
         match String::from_utf8(bytes) {
             Ok(text) if text.trim_ascii().is_empty() => None,
+            Ok(text) if text.starts_with(BOM) => Some(Line::Text(text.replacen(BOM, "", 1))),
             Ok(text) => Some(Line::Text(text)),
             Err(error) => Some(unreadable(error.as_bytes(), "it is not UTF-8".to_owned())),
         }
@@ -90,9 +93,12 @@ impl Outbox {
         self.needs_flush = true;
     }
 
-    #[allow(dead_code)]
     pub(crate) fn is_empty(&self) -> bool {
         !self.needs_flush
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.bytes.len()
     }
 
     /// Writes all that waits. What cannot be written is dropped.

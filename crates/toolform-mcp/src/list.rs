@@ -10,7 +10,6 @@ use tokio::process::{ChildStdin, ChildStdout};
 
 use crate::lines::{Line, LineReader, Outbox, log};
 use crate::pages::Pages;
-use crate::process::GRACE;
 use crate::rpc::{self, Message};
 use crate::{Error, ProcessTree};
 
@@ -27,14 +26,9 @@ pub async fn list_tools(server: Command, timeout: Duration) -> Result<String, Er
     let (mut process, input, output) = ProcessTree::spawn(server)?;
     let session =
         Session { input, output: LineReader::new(output), outbox: Outbox::default(), last_id: 0 };
-    // A child of the server's can hold its output open after it has gone.
-    let exited = async {
-        let _ = process.wait().await;
-        tokio::time::sleep(GRACE).await;
-    };
     let listed = tokio::select! {
         listed = session.list() => listed,
-        () = exited => Err(Error::Ended(None)),
+        () = process.gone() => Err(Error::Ended(None)),
         () = tokio::time::sleep(timeout) => Err(Error::Timeout(timeout)),
     };
     match (listed, process.finish().await) {

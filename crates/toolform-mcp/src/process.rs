@@ -57,6 +57,13 @@ impl ProcessTree {
         self.0.inner_mut().wait().await
     }
 
+    /// Waits until a server has gone, and its last words have had time to arrive. The end of its
+    /// output does not always tell, since a child of its own can hold that open.
+    pub(crate) async fn gone(&mut self) {
+        let _ = self.wait().await;
+        tokio::time::sleep(GRACE).await;
+    }
+
     /// Asks all of its processes to end, and kills what is left after a second.
     pub async fn terminate(mut self) {
         #[cfg(unix)]

@@ -1,11 +1,17 @@
 //! JSON-RPC messages whose contents stay text, so that no field is dropped and no number rounded.
 
+use std::borrow::Cow;
+
 use indexmap::IndexMap;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
+pub(crate) const PARSE_ERROR: i32 = -32700;
+pub(crate) const INVALID_REQUEST: i32 = -32600;
 pub(crate) const METHOD_NOT_FOUND: i32 = -32601;
+pub(crate) const INVALID_PARAMS: i32 = -32602;
+pub(crate) const INTERNAL_ERROR: i32 = -32603;
 
 /// The key of `_meta` under which a request names its revision, from 2026-07-28 on.
 pub(crate) const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
@@ -19,6 +25,8 @@ pub(crate) struct Message<'a> {
     #[serde(borrow)]
     pub(crate) id: Option<&'a RawValue>,
     pub(crate) method: Option<String>,
+    #[serde(borrow)]
+    pub(crate) params: Option<&'a RawValue>,
     #[serde(borrow, default, deserialize_with = "present")]
     pub(crate) result: Option<&'a RawValue>,
     #[serde(borrow)]
@@ -33,7 +41,11 @@ enum Version {
 
 impl<'a> Message<'a> {
     pub(crate) fn parse(line: &'a str) -> serde_json::Result<Self> {
-        serde_json::from_str(line.trim_start_matches('\u{feff}'))
+        // serde would read a list into the fields, by position.
+        if line.trim_start().starts_with('[') {
+            return Err(serde::de::Error::custom("it is a list, and not one message"));
+        }
+        serde_json::from_str(line)
     }
 
     /// A response's result, or else what went wrong.
@@ -49,9 +61,7 @@ impl<'a> Message<'a> {
 }
 
 /// Keeps `null` apart from a member that is absent.
-pub(crate) fn present<'de, D: Deserializer<'de>>(
-    member: D,
-) -> Result<Option<&'de RawValue>, D::Error> {
+fn present<'de, D: Deserializer<'de>>(member: D) -> Result<Option<&'de RawValue>, D::Error> {
     Deserialize::deserialize(member).map(Some)
 }
 
@@ -70,13 +80,12 @@ pub(crate) fn salvage_id(ends: &str) -> Option<Value> {
 
 /// A JSON object, taken apart one level deep.
 #[derive(Debug, Clone, Default, Serialize)]
-pub(crate) struct Object<'a>(IndexMap<String, std::borrow::Cow<'a, RawValue>>);
+pub(crate) struct Object<'a>(IndexMap<String, Cow<'a, RawValue>>);
 
 impl<'a> Object<'a> {
     pub(crate) fn parse(text: &'a str) -> Option<Self> {
-        let members: IndexMap<String, &RawValue> =
-            serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()?;
-        let borrowed = |(key, value)| (key, std::borrow::Cow::Borrowed(value));
+        let members: IndexMap<String, &RawValue> = serde_json::from_str(text).ok()?;
+        let borrowed = |(key, value)| (key, Cow::Borrowed(value));
         Some(Self(members.into_iter().map(borrowed).collect()))
     }
 
@@ -93,6 +102,44 @@ impl<'a> Object<'a> {
     pub(crate) fn read<'s, T: Deserialize<'s>>(&'s self, key: &str) -> Option<T> {
         serde_json::from_str(self.get(key)?.get()).ok()
     }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Adds a member, or replaces it in its place.
+    pub(crate) fn set(&mut self, key: &str, value: &impl Serialize) {
+        self.0.insert(key.to_owned(), Cow::Owned(raw(value)));
+    }
+
+    /// Adds the members of `other`, which win.
+    pub(crate) fn extend(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
+    pub(crate) fn remove(&mut self, key: &str) {
+        self.0.shift_remove(key);
+    }
+
+    pub(crate) fn retain(&mut self, keep: impl Fn(&str) -> bool) {
+        self.0.retain(|key, _| keep(key));
+    }
+}
+
+/// The message in `line`, with one of its members replaced.
+pub(crate) fn replacing(line: &str, key: &str, value: &impl Serialize) -> String {
+    let mut message = Object::parse(line).unwrap_or_default();
+    message.set(key, value);
+    text(&message)
+}
+
+/// The answer to a line that is no message, under its id if that can be made out.
+pub(crate) fn unreadable(line: &str, reason: &str) -> String {
+    let is_json = serde_json::from_str::<&RawValue>(line).is_ok();
+    let code = if is_json { INVALID_REQUEST } else { PARSE_ERROR };
+    let id =
+        Object::parse(line).and_then(|message| message.read("id")).or_else(|| salvage_id(line));
+    error(&id, code, &format!("The message cannot be read: {reason}."))
 }
 
 pub(crate) fn request(id: &impl Serialize, method: &str, params: &impl Serialize) -> String {

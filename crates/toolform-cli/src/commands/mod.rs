@@ -5,6 +5,8 @@ pub(crate) mod completions;
 pub(crate) mod declare;
 pub(crate) mod decode;
 pub(crate) mod encode;
+pub(crate) mod proxy;
 pub(crate) mod run;
+pub(crate) mod serve;
 pub(crate) mod targets;
 pub(crate) mod validate;

@@ -1,4 +1,11 @@
 //! Serving, relaying and listing, as a client and a server see them.
+#![cfg(test)]
 
+mod cases;
+mod http;
 #[cfg(unix)]
 mod list;
+mod peer;
+mod proxy;
+mod proxy_faults;
+mod serve;

@@ -1,0 +1,47 @@
+//! `toolform proxy`
+
+use std::ffi::OsString;
+use std::time::Duration;
+
+use anyhow::Result;
+use toolform_mcp::{Error, Proxy};
+
+use crate::diagnostic::Diagnostic;
+use crate::options::TargetOption;
+use crate::{Status, handler, runtime};
+
+/// Make an MCP server's tools acceptable to a provider
+///
+/// Put it before the server's command in a client's configuration. The tools are listed in the form
+/// that the target takes, each call is decoded, repaired and validated, and each result is checked.
+/// All else passes through.
+#[derive(Debug, clap::Args)]
+#[command(
+    after_help = "Example:\n  toolform proxy --target gemini -- npx -y @modelcontextprotocol/server-filesystem ."
+)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    target: TargetOption,
+    /// Fail a request when the server has been silent about it for this long
+    #[arg(long, value_name = "SECONDS", default_value = "300", value_parser = handler::seconds)]
+    timeout: Duration,
+    /// Refuse arguments that would need a repair
+    #[arg(long)]
+    no_repair: bool,
+    /// The server, which speaks MCP on its standard input and output
+    #[arg(last = true, required = true, value_name = "COMMAND")]
+    command: Vec<OsString>,
+}
+
+pub(crate) fn run(args: &Args) -> Result<Status> {
+    let proxy = Proxy::new(args.target.load()?).repair(!args.no_repair).timeout(args.timeout);
+    let server = handler::command(&args.command);
+    match runtime::block_on_stoppable(|stop| async { Ok(proxy.run_until(server, stop).await) })? {
+        Ok(()) => Ok(Status::Fine),
+        Err(ended @ Error::Ended(_)) => {
+            Diagnostic::error(ended.to_string()).emit();
+            Ok(Status::Failed)
+        }
+        Err(error) => Err(error.into()),
+    }
+}

@@ -1,0 +1,110 @@
+//! `toolform serve`
+
+use std::net::{Ipv4Addr, SocketAddr};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::{Context as _, Result, bail};
+use serde_json::Value;
+use tokio::net::TcpListener;
+use toolform::{Compiled, Context, Handled, Job, Output, Severity, Target, Toolset};
+use toolform_mcp::Server;
+
+use super::run::warn_of_output_schema;
+use crate::diagnostic::{self, Diagnostic, count};
+use crate::handler::Handler;
+use crate::input::{self, Source};
+use crate::{Status, options, runtime};
+
+/// Serve tools over MCP, with a command as their handler
+///
+/// Each call is validated, and then starts the command anew, as `toolform run` does. Nothing is kept
+/// between calls.
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:\n  toolform serve tools.json -- python3 handler.py\n  \
+    toolform serve tools.json --http 8080 -- python3 handler.py")]
+pub(crate) struct Args {
+    /// A file of tools in MCP's form or any provider's, or a bare schema
+    tools: PathBuf,
+    /// Serve streamable HTTP at /mcp, in place of standard input and output: PORT on loopback, or IP:PORT
+    #[arg(long, value_name = "ADDRESS", value_parser = address)]
+    http: Option<SocketAddr>,
+    /// Accept HTTP requests for this host too, such as the name of a load balancer
+    #[arg(long, value_name = "HOST", requires = "http")]
+    allow_host: Vec<String>,
+    /// Accept HTTP requests with this Origin, such as `https://app.example.com:443`
+    #[arg(long, value_name = "ORIGIN", requires = "http")]
+    allow_origin: Vec<String>,
+    /// How many calls run at once; the others wait their turn
+    #[arg(long, value_name = "CALLS", default_value_t = Server::CONCURRENCY)]
+    concurrency: NonZeroUsize,
+    /// Refuse arguments that would need a repair
+    #[arg(long)]
+    no_repair: bool,
+    #[command(flatten)]
+    handler: Handler,
+}
+
+/// What every call needs.
+struct Served {
+    tools: Compiled<Job<Arc<Served>>>,
+    handler: Handler,
+}
+
+pub(crate) fn run(args: &Args) -> Result<Status> {
+    if input::is_stdin(&args.tools) && args.http.is_none() {
+        bail!("the client's messages come from standard input, so the tools must be in a file");
+    }
+    let source = Source::read(&args.tools)?;
+    let file = source.tools()?;
+    let toolbox = Toolset::from_file(&file).repair(!args.no_repair).handle_async(call);
+    let tools = toolbox.compile_isolated(Target::Mcp);
+    let status = options::report_left_out(&tools, &source, &file);
+    tools.tools().iter().for_each(|tool| warn_of_output_schema(tool, &source, &file));
+    let served = match tools.tools().len() {
+        0 => bail!("{} has no tool that can be served", source.name),
+        total => count(total, "tool"),
+    };
+
+    let state = Arc::new(Served { tools: tools.clone(), handler: args.handler.clone() });
+    let server = Server::from_compiled(tools, state)?
+        .concurrency(args.concurrency)
+        // The handler keeps the time itself, so that it can let the command clean up.
+        .timeout(None)
+        .allow_hosts(&args.allow_host)
+        .allow_origins(&args.allow_origin);
+    runtime::block_on(async {
+        match args.http {
+            Some(address) => server.http(listen(address, &served).await?).await?,
+            None => server.stdio().await?,
+        }
+        Ok(status)
+    })
+}
+
+async fn call(arguments: Value, context: Context<Arc<Served>>) -> Handled<Output> {
+    let tool = context.tools.tool(&context.name)?;
+    Ok(context.handler.run(tool, &arguments).await?.output)
+}
+
+async fn listen(address: SocketAddr, served: &str) -> Result<TcpListener> {
+    let listener =
+        TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))?;
+    diagnostic::say(format_args!("Serving {served} at http://{}/mcp", listener.local_addr()?));
+    if !address.ip().is_loopback() {
+        Diagnostic::new(Severity::Warning, "anyone who can reach this address can call the tools")
+            .footer(
+                "help",
+                "put authentication in front of it, and name its host with --allow-host",
+            )
+            .emit();
+    }
+    Ok(listener)
+}
+
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    let port = text.strip_prefix("localhost:").or(text.strip_prefix(':')).unwrap_or(text);
+    let on_loopback = port.parse().map(|port| SocketAddr::from((Ipv4Addr::LOCALHOST, port)));
+    on_loopback.or_else(|_| text.parse()).map_err(|_| "expected a port such as 8080, or IP:PORT")
+}

@@ -1,0 +1,55 @@
+//! One tool in a `tools/list` result.
+
+use rmcp::model::{Icon, JsonObject, ToolAnnotations};
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+use toolform::CompiledTool;
+
+use crate::lines::log;
+use crate::revision::Revision;
+use crate::rpc::{self, Object};
+
+pub(crate) const NO_CURSORS: &str = "Unknown cursor. All the tools are on the first page.";
+
+/// The tool as it was `written`, with its name, description and schemas as they were compiled.
+pub(crate) fn entry(written: &str, tool: &CompiledTool, revision: Revision) -> Box<RawValue> {
+    let mut entry = Object::parse(written).unwrap_or_default();
+    entry.set("name", &tool.declared_name());
+    match tool.declared_description() {
+        "" if entry.read::<&str>("description").is_none() => entry.remove("description"),
+        description => entry.set("description", &description),
+    }
+    entry.set("inputSchema", &input_schema(tool));
+    match revision.output_schema(tool) {
+        Some(schema) => entry.set("outputSchema", &schema),
+        None => entry.remove("outputSchema"),
+    }
+
+    // A client that cannot read one field of one tool refuses the whole list.
+    for (key, is_valid) in [
+        ("title", entry.read::<String>("title").is_some()),
+        ("annotations", entry.read::<ToolAnnotations>("annotations").is_some()),
+        ("icons", entry.read::<Vec<Icon>>("icons").is_some()),
+        ("execution", entry.read::<JsonObject>("execution").is_some()),
+        ("_meta", entry.read::<JsonObject>("_meta").is_some()),
+    ] {
+        if !is_valid && entry.get(key).is_some() {
+            log(format_args!("toolform: {:?} is listed without its invalid `{key}`", tool.name()));
+            entry.remove(key);
+        }
+    }
+    rpc::raw(&entry)
+}
+
+/// A provider may take what MCP does not: a root without a type, or a boolean for a parameter.
+fn input_schema(tool: &CompiledTool) -> Value {
+    let mut schema = tool.declared_schema().as_object().cloned().unwrap_or_default();
+    schema.insert("type".to_owned(), "object".into());
+    let parameters = schema.get_mut("properties").and_then(Value::as_object_mut);
+    for parameter in parameters.into_iter().flat_map(|parameters| parameters.values_mut()) {
+        if let Some(allows_all) = parameter.as_bool() {
+            *parameter = if allows_all { json!({}) } else { json!({"not": {}}) };
+        }
+    }
+    schema.into()
+}

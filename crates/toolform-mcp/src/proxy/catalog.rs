@@ -1,0 +1,89 @@
+//! The server's tools, compiled for the target.
+
+use serde_json::Value;
+use serde_json::value::RawValue;
+use toolform::{Arena, Compiled, CompiledTool, Part, Tool, ToolsFile, Toolset, ValueError};
+
+use super::Proxy;
+use crate::lines::log;
+use crate::listing;
+use crate::pages::Pages;
+use crate::revision::Revision;
+use crate::rpc::{self, Object};
+
+#[derive(Debug)]
+pub(super) struct Catalog {
+    pub(super) tools: Compiled,
+    /// What the server wrote for each tool, by its position in the set.
+    written: Vec<String>,
+}
+
+impl Catalog {
+    pub(super) fn new(pages: &Pages, proxy: &Proxy) -> Self {
+        let left_out =
+            |reason: &dyn ToString| log(format_args!("toolform: left out: {}", reason.to_string()));
+        let readable = pages.tools().filter_map(|text| {
+            let tool = read(text).map_err(|reason| left_out(&reason)).ok()?;
+            Some((tool, text.to_owned()))
+        });
+        let (tools, written): (Vec<Tool>, Vec<String>) = readable.unzip();
+        // The client builds the requests, from these tools and from others that we never see.
+        let toolset = Toolset::from_tools(tools).ignore_request_budgets().repair(proxy.repairs);
+        let tools = toolset.compile_isolated(proxy.target.clone());
+
+        tools.left_out().for_each(|(_, error)| left_out(error));
+        for tool in tools.tools().iter().filter(|tool| tool.output_schema().is_none()) {
+            for note in tool.notes().iter().filter(|note| note.part == Part::Output) {
+                log(format_args!("toolform: {:?}: {}", tool.name(), note.message));
+            }
+        }
+        Self { tools, written }
+    }
+
+    pub(super) fn list(&self, revision: Revision) -> Vec<Box<RawValue>> {
+        let entry =
+            |tool: &CompiledTool| listing::entry(&self.written[tool.position()], tool, revision);
+        self.tools.tools().iter().map(entry).collect()
+    }
+
+    /// Rewrites the params of a call of `tool` in the server's own terms.
+    pub(super) fn decode(
+        &self,
+        tool: &CompiledTool,
+        params: &mut Object<'_>,
+    ) -> Result<(), ValueError> {
+        let arena = Arena::new();
+        let written = params.get("arguments").map_or("{}", RawValue::get);
+        let decoded = self.tools.decode_in(&arena, tool.declared_name(), written)?;
+        for repair in &decoded.repairs {
+            log(format_args!("toolform: {:?}: repaired: {repair}", tool.name()));
+        }
+        for misspelling in &decoded.misspellings {
+            log(format_args!("toolform: {:?}: {misspelling}", tool.name()));
+        }
+        // Arguments that mean what they meant keep their text, and so every digit of a decimal.
+        let arguments = rpc::raw(&decoded.value);
+        let is_unchanged = arguments.get() == written
+            || serde_json::from_str::<Value>(written)
+                .is_ok_and(|value| value == decoded.value.to_value());
+        if !is_unchanged {
+            params.set("arguments", &arguments);
+        }
+        params.set("name", &tool.name());
+        Ok(())
+    }
+}
+
+fn read(text: &str) -> Result<Tool, String> {
+    let mut fields = Object::parse(text).ok_or("an entry of the list is not an object")?;
+    // A tools file knows providers' keys too, which on an MCP tool would be its server's own.
+    if fields.get("inputSchema").is_some() {
+        fields.retain(|key| matches!(key, "name" | "description" | "inputSchema" | "outputSchema"));
+    }
+    let text = rpc::text(&fields);
+    let file = ToolsFile::parse(&text).map_err(|error| error.message)?;
+    match (file.entries(), fields.get("name")) {
+        ([entry], Some(_)) => entry.tool().cloned().map_err(ToString::to_string),
+        _ => Err("an entry of the list is not a tool with a name".to_owned()),
+    }
+}

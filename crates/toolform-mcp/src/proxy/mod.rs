@@ -1,0 +1,212 @@
+//! A relay between an MCP client and a server, which rewrites only tools and their calls.
+
+mod catalog;
+mod fetch;
+mod pending;
+mod relay;
+mod results;
+
+use std::pin::pin;
+use std::process::Command;
+use std::time::Duration;
+
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
+use toolform::Target;
+
+use self::relay::Relay;
+use crate::lines::LineReader;
+use crate::process::GRACE;
+use crate::{Error, ProcessTree};
+
+/// How long the server has to answer what is still open, once the client's input has ended.
+const LAST_ANSWERS: Duration = Duration::from_secs(5);
+
+/// While this much waits for the client to read it, the server is not read either.
+const BACKLOG_BYTES: usize = 1 << 20;
+
+/// Makes an MCP server's tools acceptable to one provider.
+///
+/// The client sees each tool lowered for the target. Each call is decoded, repaired and validated
+/// before the server sees it, and each result is checked before the client does. All else passes
+/// through as it was written. The server's stray output, and the names of tools that cannot be
+/// used, go to standard error.
+///
+/// ```no_run
+/// # async fn example() -> Result<(), toolform_mcp::Error> {
+/// let server = std::process::Command::new("./pantry-server");
+/// toolform_mcp::Proxy::new(toolform::Target::OpenAiChatStrict).run(server).await
+/// # }
+/// ```
+#[derive(Debug, Clone)]
+pub struct Proxy {
+    target: Target,
+    repairs: bool,
+    timeout: Duration,
+}
+
+/// Which side ended the conversation.
+#[derive(Debug, Clone, Copy)]
+enum Leaver {
+    Client,
+    Server,
+}
+
+/// The client's side, which outlasts the server's.
+struct Session<R, W> {
+    input: LineReader<R>,
+    output: W,
+    relay: Relay,
+}
+
+impl Proxy {
+    /// How long the server may be silent about a request, unless [`timeout`](Self::timeout) says
+    /// otherwise.
+    pub const TIMEOUT: Duration = Duration::from_secs(300);
+
+    /// A proxy that lists tools in the form that `target` takes.
+    pub fn new(target: Target) -> Self {
+        Self { target, repairs: true, timeout: Self::TIMEOUT }
+    }
+
+    /// Switches [repair](toolform::RepairKind) on or off. It is on by default.
+    #[must_use]
+    pub fn repair(mut self, repairs: bool) -> Self {
+        self.repairs = repairs;
+        self
+    }
+
+    /// Sets how long the server may be silent about a request, up to a year. Progress on the request
+    /// starts the time again, and it does not run out while the server waits for the client.
+    #[must_use]
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = timeout.clamp(Duration::from_millis(1), Duration::from_hours(365 * 24));
+        self
+    }
+
+    /// Starts `server`, and relays between it and standard input and output until either side
+    /// ends. Dropping the future kills the server and its children.
+    ///
+    /// # Errors
+    ///
+    /// If the server cannot start, or ends before the client does. The client has been told by then.
+    pub async fn run(self, server: Command) -> Result<(), Error> {
+        self.run_until(server, std::future::pending::<()>()).await
+    }
+
+    /// The same until `stop` completes, upon which the server gets a moment to clean up.
+    ///
+    /// # Errors
+    ///
+    /// As [`run`](Self::run).
+    pub async fn run_until(self, server: Command, stop: impl Future) -> Result<(), Error> {
+        let mut stop = pin!(stop);
+        let mut session = Session::new(self, rmcp::transport::stdio_pipes());
+        let ended = match ProcessTree::spawn(server) {
+            Err(error) => Err(error),
+            Ok((mut process, input, output)) => {
+                let leaver = tokio::select! {
+                    leaver = session.converse((output, input)) => leaver,
+                    () = process.gone() => Leaver::Server,
+                    _ = &mut stop => {
+                        process.terminate().await;
+                        return Ok(());
+                    }
+                };
+                leaver.outcome(process.finish().await)
+            }
+        };
+        tokio::select! {
+            () = session.close(ended.as_ref().err()) => ended,
+            _ = stop => ended,
+        }
+    }
+
+    /// Relays between any two pairs of streams, each given as what to read and what to write.
+    ///
+    /// # Errors
+    ///
+    /// If the server's output ends before the client's.
+    pub async fn relay(
+        self,
+        client: (impl AsyncRead + Unpin, impl AsyncWrite + Unpin),
+        server: (impl AsyncRead + Unpin, impl AsyncWrite + Unpin),
+    ) -> Result<(), Error> {
+        let mut session = Session::new(self, client);
+        let ended = session.converse(server).await.outcome(None);
+        session.close(ended.as_ref().err()).await;
+        ended
+    }
+}
+
+impl Leaver {
+    fn outcome(self, status: Option<std::process::ExitStatus>) -> Result<(), Error> {
+        match self {
+            Self::Client => Ok(()),
+            Self::Server => Err(Error::Ended(status)),
+        }
+    }
+}
+
+impl<R: AsyncRead + Unpin, W: AsyncWrite + Unpin> Session<R, W> {
+    fn new(proxy: Proxy, (input, output): (R, W)) -> Self {
+        Self { input: LineReader::new(input), output, relay: Relay::new(proxy) }
+    }
+
+    /// Moves lines both ways. Neither side can hold up the other by not reading.
+    async fn converse(
+        &mut self,
+        (server_output, mut server_input): (impl AsyncRead + Unpin, impl AsyncWrite + Unpin),
+    ) -> Leaver {
+        let Self { input, output, relay } = self;
+        let mut server_output = LineReader::new(server_output);
+        let mut expiry = pin!(sleep_until(relay.expire(Instant::now())));
+        let mut last_answers = pin!(sleep(LAST_ANSWERS));
+        let mut has_input = true;
+        while has_input || !relay.is_idle() {
+            let has_room = relay.to_client.len() < BACKLOG_BYTES;
+            tokio::select! {
+                sent = relay.to_client.send(output), if !relay.to_client.is_empty() => {
+                    if sent.is_err() {
+                        break;
+                    }
+                }
+                // If the server has gone, its output tells so, after its last words.
+                _ = relay.to_server.send(&mut server_input), if !relay.to_server.is_empty() => {}
+                line = input.next(), if has_input => match line {
+                    Some(line) => relay.client_wrote(line),
+                    None => {
+                        has_input = false;
+                        last_answers.as_mut().reset(Instant::now() + LAST_ANSWERS);
+                    }
+                },
+                line = server_output.next(), if has_room => match line {
+                    Some(line) => relay.server_wrote(line),
+                    None => return Leaver::Server,
+                },
+                () = &mut expiry => expiry.as_mut().reset(relay.expire(Instant::now())),
+                () = &mut last_answers, if !has_input => break,
+            }
+        }
+        Leaver::Client
+    }
+
+    /// Answers all that is open. After a failure, what arrives in the next moment is answered too,
+    /// so that a client whose first request is still on its way learns the reason.
+    async fn close(mut self, failure: Option<&Error>) {
+        let reason =
+            failure.map_or_else(|| "the client's input ended".to_owned(), Error::to_string);
+        self.relay.give_up(reason);
+        if failure.is_some() {
+            let _ = timeout(GRACE, async {
+                while self.relay.to_client.send(&mut self.output).await.is_ok()
+                    && let Some(line) = self.input.next().await
+                {
+                    self.relay.client_wrote(line);
+                }
+            })
+            .await;
+        }
+        let _ = timeout(LAST_ANSWERS, self.relay.to_client.send(&mut self.output)).await;
+    }
+}

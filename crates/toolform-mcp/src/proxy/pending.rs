@@ -1,0 +1,90 @@
+//! The requests that wait for an answer.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+use serde_json::value::RawValue;
+use tokio::time::Instant;
+use toolform::CompiledTool;
+
+use super::catalog::Catalog;
+use super::results;
+use crate::revision::Revision;
+use crate::rpc::{self, Object};
+
+/// A request's id, a task's or a progress token, spelt in one way however it was written.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(super) struct Key(String);
+
+impl Key {
+    pub(super) fn of(id: &RawValue) -> Self {
+        let value = serde_json::from_str::<Value>(id.get());
+        Self(value.map_or_else(|_| id.get().to_owned(), |value| value.to_string()))
+    }
+}
+
+/// A request of the client's.
+#[derive(Debug)]
+pub(super) struct Request {
+    pub(super) id: Box<RawValue>,
+    pub(super) method: String,
+    pub(super) revision: Revision,
+    pub(super) progress: Option<Key>,
+    pub(super) deadline: Instant,
+    pub(super) stage: Stage,
+}
+
+#[derive(Debug)]
+pub(super) enum Stage {
+    /// A listing or a call that waits for the server's list. It holds the request's line.
+    Held(String),
+    /// The server has it. If it concerns a tool, that tool's result comes with the answer.
+    Forwarded(Option<Called>),
+}
+
+/// A tool as it was when it was called, whatever the server lists later.
+#[derive(Debug, Clone)]
+pub(super) struct Called {
+    pub(super) catalog: Arc<Catalog>,
+    pub(super) declared_name: String,
+}
+
+impl Called {
+    pub(super) fn tool(&self) -> Option<&CompiledTool> {
+        self.catalog.tools.declared_tool(&self.declared_name).ok()
+    }
+}
+
+impl Request {
+    pub(super) fn new(id: &RawValue, method: &str, params: &Object<'_>, deadline: Instant) -> Self {
+        let meta = Object::of(params.get("_meta"));
+        Self {
+            id: id.to_owned(),
+            method: method.to_owned(),
+            revision: Revision::of(&meta),
+            progress: meta.get("progressToken").map(Key::of),
+            deadline,
+            stage: Stage::Forwarded(None),
+        }
+    }
+
+    /// Whether the protocol means it to stay open for as long as the client likes.
+    pub(super) fn is_open_ended(&self) -> bool {
+        matches!(self.method.as_str(), "subscriptions/listen" | "tasks/result")
+    }
+
+    /// The line that tells of a failure. That of a call is a result, so that the model sees it.
+    pub(super) fn failure(&self, reason: &str) -> String {
+        let outcome = match (self.method.as_str(), &self.stage) {
+            ("tools/call", Stage::Held(_)) => format!("The tool did not run: {reason}."),
+            ("tools/call", Stage::Forwarded(_)) => {
+                format!("The tool may have run, but there is no result: {reason}.")
+            }
+            _ => {
+                let message = format!("The request failed: {reason}.");
+                return rpc::error(&self.id, rpc::INTERNAL_ERROR, &message);
+            }
+        };
+        rpc::result(&self.id, &results::error(&outcome, self.revision))
+    }
+}

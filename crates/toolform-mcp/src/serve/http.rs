@@ -1,0 +1,54 @@
+//! Streamable HTTP, without sessions.
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::body::{Body, to_bytes};
+use axum::extract::Request;
+use axum::http::StatusCode;
+use axum::middleware::map_request;
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
+use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+use toolform::limits::VALUE_BYTES;
+
+use super::Server;
+use super::arguments::Arguments;
+use super::service::Service;
+
+/// The largest arguments, and room for the request around them.
+const BODY_BYTES: usize = VALUE_BYTES + (1 << 20);
+
+pub(super) fn config<C>(server: &Server<C>) -> StreamableHttpServerConfig {
+    let mut config = StreamableHttpServerConfig::default()
+        .with_legacy_session_mode(false)
+        .with_json_response(true)
+        .with_max_request_body_bytes(BODY_BYTES)
+        .with_allowed_origins(&server.origins)
+        .enforce_origin_validation();
+    config.allowed_hosts.extend_from_slice(&server.hosts);
+    config
+}
+
+pub(super) fn router<C: Clone + Send + Sync + 'static>(
+    server: Server<C>,
+    config: StreamableHttpServerConfig,
+) -> Router {
+    let service = Service::new(server);
+    let sessions = Arc::new(NeverSessionManager::default());
+    let endpoint = StreamableHttpService::new(move || Ok(service.clone()), sessions, config);
+    Router::new().route_service("/mcp", endpoint).route_layer(map_request(lift_arguments))
+}
+
+async fn lift_arguments(request: Request) -> Result<Request, (StatusCode, String)> {
+    let (mut parts, body) = request.into_parts();
+    // The other way for this to fail is a lost connection, which nobody is left to hear of.
+    let mut body = to_bytes(body, BODY_BYTES).await.map_err(|_| {
+        let message = format!("The request is larger than the limit of {} MiB.", BODY_BYTES >> 20);
+        (StatusCode::PAYLOAD_TOO_LARGE, message)
+    })?;
+    if let Some((arguments, rest)) = str::from_utf8(&body).ok().and_then(Arguments::lift) {
+        parts.extensions.insert(arguments);
+        body = rest.map_or(body, Into::into);
+    }
+    Ok(Request::from_parts(parts, Body::from(body)))
+}

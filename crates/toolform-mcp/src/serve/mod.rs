@@ -1,0 +1,195 @@
+//! A toolbox as an MCP server.
+
+mod arguments;
+mod http;
+mod service;
+mod stdio;
+
+use std::fmt;
+use std::num::NonZeroUsize;
+use std::time::Duration;
+
+use rmcp::ServiceExt;
+use rmcp::model::{Implementation, ServerCapabilities, ServerConfig};
+use rmcp::service::ServerInitializeError;
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::TcpListener;
+use toolform::target::Wire;
+use toolform::{Compiled, Job, Target, Toolbox};
+
+use self::service::Service;
+use self::stdio::LineTransport;
+use crate::Error;
+
+/// Serves a toolbox on standard input and output, until the client closes its end.
+///
+/// # Errors
+///
+/// If a tool cannot be used, or the client does not speak MCP.
+pub async fn serve(toolbox: &Toolbox) -> Result<(), Error> {
+    Server::new(toolbox, ())?.stdio().await
+}
+
+/// An MCP server for a toolbox whose handlers each get a clone of a `C`.
+///
+/// It keeps nothing between calls. A bad call, a bad result, a panic and a timeout each become an
+/// error result for that call. A cancelled call's future is dropped.
+///
+/// Handlers run on the runtime's own threads. One that blocks for long should be an async handler
+/// that uses [`spawn_blocking`](tokio::task::spawn_blocking), or it cannot be timed out.
+///
+/// ```no_run
+/// # async fn example(toolbox: toolform::Toolbox<String>) -> Result<(), toolform_mcp::Error> {
+/// let listener = tokio::net::TcpListener::bind("127.0.0.1:8080").await?;
+/// toolform_mcp::Server::new(&toolbox, "state".to_owned())?.named("pantry", "1.0").http(listener).await
+/// # }
+/// ```
+pub struct Server<C = ()> {
+    tools: Compiled<Job<C>>,
+    state: C,
+    info: ServerConfig,
+    concurrency: NonZeroUsize,
+    timeout: Option<Duration>,
+    hosts: Vec<String>,
+    origins: Vec<String>,
+}
+
+impl Server {
+    /// How many calls run at once, unless [`concurrency`](Self::concurrency) says otherwise.
+    pub const CONCURRENCY: NonZeroUsize = NonZeroUsize::new(16).unwrap();
+
+    /// How long a call may run, unless [`timeout`](Self::timeout) says otherwise.
+    pub const TIMEOUT: Duration = Duration::from_secs(60);
+}
+
+impl<C: Clone + Send + Sync + 'static> Server<C> {
+    /// A server for all the tools of `toolbox`.
+    ///
+    /// # Errors
+    ///
+    /// If one of them cannot be used.
+    pub fn new(toolbox: &Toolbox<C>, state: C) -> Result<Self, Error> {
+        Self::from_compiled(toolbox.compile(Target::Mcp)?, state)
+    }
+
+    /// A server for tools that are compiled already, say [in isolation](toolform::Toolset::compile_isolated).
+    ///
+    /// # Errors
+    ///
+    /// If they are not compiled for [`Target::Mcp`], or a target that extends it.
+    pub fn from_compiled(tools: Compiled<Job<C>>, state: C) -> Result<Self, Error> {
+        if tools.target().wire() != Wire::Mcp {
+            return Err(Error::Target(tools.target().to_string()));
+        }
+        let server = Self {
+            tools,
+            state,
+            info: ServerConfig::new(ServerCapabilities::builder().enable_tools().build()),
+            concurrency: Server::CONCURRENCY,
+            timeout: Some(Server::TIMEOUT),
+            hosts: Vec::new(),
+            origins: Vec::new(),
+        };
+        Ok(server.named("toolform", env!("CARGO_PKG_VERSION")))
+    }
+
+    /// Sets the name and version that clients are told.
+    #[must_use]
+    pub fn named(mut self, name: &str, version: &str) -> Self {
+        self.info = self.info.with_server_info(Implementation::new(name, version));
+        self
+    }
+
+    /// Sets what a model should know about the tools as a whole.
+    #[must_use]
+    pub fn instructions(mut self, instructions: &str) -> Self {
+        self.info = self.info.with_instructions(instructions);
+        self
+    }
+
+    /// Sets how many calls run at once. The others wait their turn.
+    #[must_use]
+    pub fn concurrency(mut self, calls: NonZeroUsize) -> Self {
+        self.concurrency = calls;
+        self
+    }
+
+    /// Sets how long a call may run once its turn has come. `None` leaves that to the handlers.
+    #[must_use]
+    pub fn timeout(mut self, timeout: impl Into<Option<Duration>>) -> Self {
+        self.timeout = timeout.into();
+        self
+    }
+
+    /// Accepts HTTP requests for these hosts too, such as `tools.example.com`. Loopback names are
+    /// always accepted. Refusing all others keeps out a web page that rebinds its own name.
+    #[must_use]
+    pub fn allow_hosts(mut self, hosts: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.hosts.extend(hosts.into_iter().map(Into::into));
+        self
+    }
+
+    /// Accepts HTTP requests with these origins, such as `https://app.example.com:443`. Any other
+    /// request that has an `Origin` is refused.
+    #[must_use]
+    pub fn allow_origins(mut self, origins: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.origins.extend(origins.into_iter().map(Into::into));
+        self
+    }
+
+    /// Serves on standard input and output. When the input ends, running calls get five seconds.
+    ///
+    /// # Errors
+    ///
+    /// If the client does not speak MCP.
+    pub async fn stdio(self) -> Result<(), Error> {
+        let (input, output) = rmcp::transport::stdio_pipes();
+        self.streams(input, output).await
+    }
+
+    /// The same on any pair of streams.
+    ///
+    /// # Errors
+    ///
+    /// As [`stdio`](Self::stdio).
+    pub async fn streams(
+        self,
+        input: impl AsyncRead + Send + Unpin + 'static,
+        output: impl AsyncWrite + Send + Unpin + 'static,
+    ) -> Result<(), Error> {
+        match Service::new(self).serve(LineTransport::new(input, output)).await {
+            Ok(running) => Ok(running.waiting().await.map(drop).map_err(std::io::Error::from)?),
+            Err(
+                ServerInitializeError::ConnectionClosed(_)
+                | ServerInitializeError::TransportError { .. },
+            ) => Ok(()),
+            Err(error) => Err(Error::Protocol(error.to_string())),
+        }
+    }
+
+    /// Serves streamable HTTP at the path `/mcp`, until the future is dropped. There are no sessions,
+    /// and no authentication.
+    ///
+    /// # Errors
+    ///
+    /// If the listener fails.
+    pub async fn http(self, listener: TcpListener) -> Result<(), Error> {
+        let own = listener.local_addr()?;
+        let server = self.allow_hosts((!own.ip().is_unspecified()).then(|| own.ip().to_string()));
+        let config = http::config(&server);
+        let _cancels_calls = config.cancellation_token.clone().drop_guard();
+        Ok(axum::serve(listener, http::router(server, config)).await?)
+    }
+
+    /// The same as a router, to merge into an application or to put authentication around.
+    pub fn into_router(self) -> axum::Router {
+        let config = http::config(&self);
+        http::router(self, config)
+    }
+}
+
+impl<C> fmt::Debug for Server<C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Server").field("tools", &self.tools).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,99 @@
+//! The server over streamable HTTP, on loopback.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::{TcpListener, TcpStream};
+use toolform::limits::VALUE_BYTES;
+
+use crate::peer::error_text;
+use crate::serve::{Gauge, server};
+
+const LOCAL: &str = "Host: localhost";
+
+async fn start() -> (SocketAddr, Arc<Gauge>) {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let address = listener.local_addr().unwrap();
+    let (server, gauge) = server();
+    let server = server.allow_hosts(["tools.test"]).allow_origins(["https://app.test:443"]);
+    tokio::spawn(server.http(listener));
+    (address, gauge)
+}
+
+async fn send(address: SocketAddr, headers: &str, name: &str, arguments: &str) -> TcpStream {
+    let params = format!(r#"{{"name":"{name}","arguments":{arguments}}}"#);
+    let body = format!(r#"{{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{params}}}"#);
+    let request = format!(
+        "POST /mcp HTTP/1.1\r\n{headers}\r\nConnection: close\r\nContent-Type: application/json\r\n\
+         Accept: application/json, text/event-stream\r\nMCP-Protocol-Version: 2025-11-25\r\n\
+         Content-Length: {}\r\n\r\n{body}",
+        body.len()
+    );
+    let mut stream = TcpStream::connect(address).await.unwrap();
+    stream.write_all(request.as_bytes()).await.unwrap();
+    stream
+}
+
+/// The status of the response, and the result in it.
+async fn receive(mut stream: TcpStream) -> (u16, Value) {
+    let mut response = String::new();
+    stream.read_to_string(&mut response).await.unwrap();
+    let (head, body) = response.split_once("\r\n\r\n").unwrap();
+    assert!(!head.to_lowercase().contains("mcp-session-id"));
+    let status = head.split(' ').nth(1).unwrap().parse().unwrap();
+    (status, serde_json::from_str::<Value>(body).unwrap_or_default()["result"].clone())
+}
+
+#[tokio::test]
+async fn a_call_needs_no_session() {
+    let (address, _) = start().await;
+    let (_, result) = receive(send(address, LOCAL, "nap", r#"{"n":1}"#).await).await;
+    assert_eq!(result["structuredContent"], json!({"result": 1}));
+}
+
+#[tokio::test]
+async fn only_known_hosts_and_origins_are_served() {
+    let (address, _) = start().await;
+    for (headers, expected) in [
+        ("Host: tools.test", 200),
+        ("Host: other.test", 403),
+        ("Host: localhost\r\nOrigin: https://app.test", 200),
+        ("Host: localhost\r\nOrigin: https://other.test", 403),
+    ] {
+        assert_eq!(
+            receive(send(address, headers, "any", "{}").await).await.0,
+            expected,
+            "{headers}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn arguments_are_judged_as_they_were_written() {
+    let (address, _) = start().await;
+    for (arguments, expected) in [(r#"{"a":18446744073709551617}"#, "64 bits"), ("[1]", "object")] {
+        let (_, result) = receive(send(address, LOCAL, "any", arguments).await).await;
+        assert!(error_text(&result).contains(expected), "{result}");
+    }
+}
+
+#[tokio::test]
+async fn the_limit_on_a_body_is_ours() {
+    let (address, _) = start().await;
+    let padded = |bytes| format!(r#"{{"n":1{}}}"#, " ".repeat(bytes));
+    let (_, result) = receive(send(address, LOCAL, "nap", &padded(5 << 20)).await).await;
+    assert_eq!(result["structuredContent"], json!({"result": 1}));
+    let too_large = padded(VALUE_BYTES + (1 << 20) - 50);
+    assert_eq!(receive(send(address, LOCAL, "nap", &too_large).await).await.0, 413);
+}
+
+#[tokio::test]
+async fn closing_the_connection_cancels_the_call() {
+    let (address, gauge) = start().await;
+    let stream = send(address, LOCAL, "nap", r#"{"n":9000000}"#).await;
+    gauge.reaches(1).await;
+    drop(stream);
+    gauge.reaches(0).await;
+}
