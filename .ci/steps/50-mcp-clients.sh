@@ -1,0 +1,14 @@
+# shellcheck shell=bash
+# The official Python client against `serve`, and against `proxy` in front of a real server.
+tools=$PWD/target/mcp-clients
+python3 -m venv "$tools/venv"
+"$tools/venv/bin/pip" install --quiet --disable-pip-version-check mcp==2.4.1 ruff==0.17.8
+npm install --prefix "$tools" --no-audit --no-fund --ignore-scripts --loglevel error \
+  @modelcontextprotocol/server-filesystem@2026.8.31
+
+"$tools/venv/bin/ruff" check --no-cache --line-length 100 .ci/mcp
+"$tools/venv/bin/ruff" format --no-cache --line-length 100 --check .ci/mcp
+
+cargo build --locked --package toolform-cli
+timeout 240 "$tools/venv/bin/python" .ci/mcp/clients.py \
+  "$PWD/target/debug/toolform" "$tools/node_modules/.bin/mcp-server-filesystem"
