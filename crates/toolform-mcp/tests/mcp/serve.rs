@@ -47,7 +47,7 @@ struct Number {
 
 async fn nap(Number { n }: Number, context: Context<Arc<Gauge>>) -> Handled<u64> {
     context.most.fetch_max(context.now.fetch_add(1, SeqCst) + 1, SeqCst);
-    let _napping = Napping(context.state);
+    let _napping = Napping(context.into_state());
     sleep(Duration::from_millis(n)).await;
     Ok(n)
 }
