@@ -10,8 +10,8 @@ use crate::json::{Types, child_pointer};
 use crate::note::Rule;
 use crate::schema::keyword;
 use crate::shape::{Condition, Constraint, Kind, Node};
-use crate::target::Feature;
 use crate::target::objection::Position;
+use crate::target::{Feature, Spelling};
 
 impl Lowerer<'_> {
     pub(super) fn annotated(&mut self, lowered: Lowered, node: &Node) -> Result<Lowered, Halt> {
@@ -199,7 +199,9 @@ impl Lowerer<'_> {
         self.spend(weight_of(value))?;
         // A sample in the author's shape would mislead where the wire's differs.
         let is_sample = matches!(name, "default" | "examples" | "example");
-        let stays_true = !is_sample || lowered.footprint.is_identity() || value.is_null();
+        let stays_true = (!is_sample || lowered.footprint.is_identity() || value.is_null())
+            // That spelling writes the order itself, from the declared names.
+            && !(name == "propertyOrdering" && self.dialect.spelling == Spelling::Openapi);
         let has_room = !lowered.schema.contains_key("$ref") || self.dialect.takes_beside_ref(name);
         if stays_true && has_room && self.dialect.takes(name) {
             self.edit_host(&mut lowered.schema, name, |host| {

@@ -8,7 +8,7 @@ use super::record::{Others, Slot};
 use crate::codec::{CodecId, ENTRY_KEY, ENTRY_VALUE, Footprint, Role, Transform};
 use crate::json::Types;
 use crate::names::Namespace;
-use crate::note::Rule;
+use crate::note::{Note, Rule, Severity};
 use crate::shape::{Entries, Kind, Listing, Node, NodeId, Property, Scalar};
 use crate::target::objection::Position;
 use crate::target::{Feature, Limit};
@@ -212,11 +212,13 @@ impl Lowerer<'_> {
             if self.shape.is_never(property.node)
                 && !(self.takes_never() && property.listing == Listing::Listed)
             {
-                self.note(
+                let note = Note::new(
                     Rule::ImpossibleValue,
                     &node.pointer,
                     format!("no value can satisfy {name}, so it is left out"),
                 );
+                let severity = if property.required { Severity::Warning } else { note.severity };
+                self.findings.notes.insert(Note { severity, ..note });
                 left_out.extend(
                     node.description
                         .iter()

@@ -142,9 +142,16 @@ impl Reader<'_> {
     }
 }
 
-/// Gemini marks an enum with `format: "enum"`, and writes the members of a numeric one as strings.
+/// Gemini keeps the order of properties apart, marks an enum with `format: "enum"`, and writes the
+/// members of a numeric one as strings.
 fn gemini_spelling(subschema: &mut Subschema) {
-    subschema.keywords.shift_remove("propertyOrdering");
+    if let Some(Operand::Data(order)) = subschema.keywords.shift_remove("propertyOrdering")
+        && let Some(Operand::Named(properties)) = subschema.keywords.get_mut("properties")
+    {
+        let order: IndexSet<&str> = strings(&order).collect();
+        properties
+            .sort_by_cached_key(|name, _| order.get_index_of(name.as_str()).unwrap_or(usize::MAX));
+    }
     if subschema.data("format").is_some_and(|format| format == "enum") {
         subschema.keywords.shift_remove("format");
     }

@@ -47,7 +47,12 @@ pub(super) fn prune(shape: &mut Shape) {
         for parent in
             graph.neighbors_directed(NodeIndex::new(never.0), Incoming).map(NodeIndex::index)
         {
+            // An object that contradicts itself as written is a slip, and what it says is still worth telling.
+            let origin = &shape.nodes[parent].origin;
+            let is_slip =
+                origin.sole().is_some() && !origin.is_merged && NodeId(parent) != shape.root_id();
             let is_doomed = match &shape.nodes[parent].kind {
+                Kind::Object { .. } if is_slip => false,
                 Kind::Reference { .. } => true,
                 Kind::Union { branches, .. } => {
                     branches.iter().all(|branch| shape.is_never(*branch))

@@ -176,6 +176,17 @@ fn a_broken_tool_is_left_out_and_the_others_work() {
 }
 
 #[test]
+fn an_optional_object_that_contradicts_itself_is_still_described() {
+    let slip = json!({"type": "object", "properties": {"a": {"description": "Told."}}, "required": ["b"], "additionalProperties": false});
+    let tools =
+        compile(json!({"type": "object", "properties": {"slip": slip}}), Target::OpenAiChatStrict);
+    assert!(tools.declarations()[0].to_string().contains("Told."));
+    assert!(
+        tools.tools()[0].notes().iter().any(|note| note.severity == toolform::Severity::Warning)
+    );
+}
+
+#[test]
 fn an_output_schema_is_declared_only_if_results_fit_it_unchanged() {
     let declared = |output: Value, target: Target, key: &str| {
         let tools = Toolset::from_tools([Tool::new("t", "", json!({})).with_output_schema(output)])

@@ -4,20 +4,25 @@ mod providers;
 mod sample;
 mod spec;
 
+use std::collections::BTreeSet;
+
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
+use proptest::strategy::ValueTree;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::Value;
-use toolform::{Compiled, CompiledTool, ErrorKind, Target, Tool, Toolset};
+use toolform::{Compiled, CompiledTool, ErrorKind, Rule, Target, Tool, Toolset};
 
 use crate::sample::Sampler;
 use crate::spec::Document;
+
+const CASES: u32 = 150;
 
 /// `PROPTEST_CASES` and `PROPTEST_RNG_SEED` widen the search.
 fn config() -> Config {
     let set = |name: &str| std::env::var_os(name).is_some();
     let defaults = Config::default();
     Config {
-        cases: if set("PROPTEST_CASES") { defaults.cases } else { 150 },
+        cases: if set("PROPTEST_CASES") { defaults.cases } else { CASES },
         rng_seed: if set("PROPTEST_RNG_SEED") { defaults.rng_seed } else { RngSeed::Fixed(1) },
         failure_persistence: None,
         ..defaults
@@ -63,6 +68,48 @@ fn referee(schema: &Value) -> jsonschema::Validator {
 fn valid_samples(document: &Document, schema: &Value, seed: u64) -> Vec<Value> {
     let (referee, mut sampler) = (referee(schema), Sampler::new(document, seed));
     (0..12).filter_map(|_| sampler.root()).filter(|value| referee.is_valid(value)).collect()
+}
+
+/// The properties below would hold of any codec if the generators never reached its hard parts.
+#[test]
+fn the_generators_reach_every_encoding_with_valid_values() {
+    let mut runner = TestRunner::new(Config { rng_seed: RngSeed::Fixed(1), ..Config::default() });
+    let mut unreached = BTreeSet::from([
+        Rule::OptionalProperty,
+        Rule::OptionalAndNullable,
+        Rule::MapType,
+        Rule::ExtraProperties,
+        Rule::UnlistedRequired,
+        Rule::FreeFormObject,
+        Rule::AnyValue,
+        Rule::ImpossibleValue,
+        Rule::TupleType,
+        Rule::ExclusiveUnion,
+        Rule::AmbiguousUnion,
+        Rule::NonObjectRoot,
+        Rule::ComposedSchema,
+        Rule::ConditionalProperty,
+        Rule::UnsupportedConstraint,
+        Rule::UnsupportedMember,
+        Rule::RecursiveSchema,
+        Rule::IllegalPropertyName,
+    ]);
+    for seed in 0..CASES {
+        let document = spec::documents().new_tree(&mut runner).unwrap().current();
+        let schema = document.schema();
+        if valid_samples(&document, &schema, seed.into()).len() > 5 {
+            let tools = Toolset::from_tools([Tool::new("probe", "", schema)])
+                .compile(Target::GeminiOpenApi)
+                .unwrap();
+            let strict = Toolset::from_tools([tools.tools()[0].definition().clone()])
+                .compile(Target::OpenAiChatStrict)
+                .unwrap();
+            for note in tools.tools().iter().chain(strict.tools()).flat_map(CompiledTool::notes) {
+                unreached.remove(&note.rule);
+            }
+        }
+    }
+    assert_eq!(unreached, BTreeSet::new());
 }
 
 proptest! {
