@@ -189,9 +189,11 @@ impl Pipeline {
     pub(crate) fn encode(&self, value: &Json<'_>) -> Result<Value, ValueError> {
         self.schema.check(value).map_err(|error| self.feedback(error))?;
         let encode = || {
-            let wire = budget::metered(|| self.codec.encode(&self.schema, value))?
-                .map_err(|problem| *problem)?;
             let arena = Bump::new();
+            let wire = budget::metered(|| {
+                self.codec.encode(&self.schema, &integers::settle(&self.schema, *value, &arena)?)
+            })?
+            .map_err(|problem| *problem)?;
             let view = Json::borrow(&wire, &arena)?;
             self.check_doubles(&view)?;
             match view {

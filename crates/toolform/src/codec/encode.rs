@@ -155,6 +155,10 @@ impl Encoder<'_> {
                 return Ok(None);
             }
             (None, _) => Json::Null,
+            // Valid only because the type was implied. It would come back as absent.
+            (Some(Json::Null), Absence::Null) if !field.takes_null => {
+                return Err(no_place(trail, "a value of a declared type", &Json::Null));
+            }
             (Some(value), _) if field.guard.is_none_or(|node| self.schema.admits(node, &value)) => {
                 value
             }

@@ -99,6 +99,8 @@ pub(crate) struct Field {
     pub(crate) codec: CodecId,
     pub(crate) role: Role,
     pub(crate) absence: Absence,
+    /// Whether the declaration knows that the author's value can be null.
+    pub(crate) takes_null: bool,
     /// Set where a valid value may still not fit the field's declaration.
     pub(crate) guard: Option<NodeId>,
 }

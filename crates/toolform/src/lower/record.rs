@@ -186,14 +186,9 @@ impl Lowerer<'_> {
                 );
             }
         }
-        let field = Field {
-            name,
-            wire_name,
-            codec: value.codec,
-            role,
-            absence,
-            guard: node.filter(|_| is_guarded),
-        };
+        let takes_null = node.is_some_and(|id| self.shape[id].types.meets(Types::NULL));
+        let guard = node.filter(|_| is_guarded);
+        let field = Field { name, wire_name, codec: value.codec, role, absence, takes_null, guard };
         (value, field)
     }
 

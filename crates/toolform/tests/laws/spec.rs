@@ -126,6 +126,10 @@ fn leaves() -> Vec<Spec> {
         leaf(json!({"type": "array", "items": false}), json!([[]])),
         leaf(json!({"type": "object", "required": ["a"]}), json!([{"a": null}, {"a": [], "b": 1}])),
         leaf(json!({"type": "object", "additionalProperties": false}), json!([{}])),
+        leaf(
+            json!({"type": "object", "properties": {"a": {"type": "null"}}, "required": ["b"]}),
+            json!([{"b": null}, {"a": null, "b": {"json": 1}}]),
+        ),
         leaf(json!(false), json!([])),
     ]
 }
