@@ -118,6 +118,7 @@ mod codec;
 mod derive;
 mod format;
 pub mod gemini;
+mod hash;
 mod json;
 pub mod limits;
 mod lower;

@@ -1,7 +1,8 @@
 //! Hands out names that differ from all names handed out before.
 
-use std::collections::HashMap;
 use std::hash::Hasher;
+
+use crate::hash::HashMap;
 
 /// A hash of `text` that is the same on every machine and in every release.
 pub(crate) fn fingerprint(text: &str) -> u32 {

@@ -4,79 +4,109 @@ use bumpalo::Bump;
 
 use crate::json::{EXACT_IN_A_DOUBLE, Json, Number, Trail, Types};
 use crate::schema::Schema;
-use crate::shape::{Kind, NodeId};
+use crate::shape::{Kind, Node, NodeId};
 use crate::validate::{Complaint, Problem};
 
-type Settled<'a> = Result<Json<'a>, Box<Problem>>;
+/// `None` where the value stays as it is.
+type Settled<'a> = Result<Option<Json<'a>>, Box<Problem>>;
+
+struct Settler<'a> {
+    schema: &'a Schema,
+    arena: &'a Bump,
+}
 
 /// A valid `value`, with each whole float that stands where an integer belongs made an integer.
-pub(super) fn settle<'a>(schema: &'a Schema, value: Json<'a>, arena: &'a Bump) -> Settled<'a> {
-    at(schema, schema.shape().root_id(), &value, &Trail::Root, arena)
-}
-
-fn has_whole_float(value: &Json<'_>) -> bool {
-    matches!(value, Json::Number(number @ Number::Float(_)) if number.is_whole())
-        || value.children().any(has_whole_float)
-}
-
-fn at<'a>(
+pub(super) fn settle<'a>(
     schema: &'a Schema,
-    id: NodeId,
-    value: &Json<'a>,
-    trail: &Trail<'_>,
+    value: Json<'a>,
     arena: &'a Bump,
-) -> Settled<'a> {
-    if !has_whole_float(value) {
-        return Ok(*value);
-    }
-    let shape = schema.shape();
-    let node = shape.resolve(id);
-    let below = |id: Option<NodeId>, child: &Json<'a>, trail: &Trail<'_>| {
-        id.map_or(Ok(*child), |id| at(schema, id, child, trail, arena))
-    };
-    match (&node.kind, value) {
-        (Kind::Union { .. }, _) => {
-            let mut leaves = shape.leaves(id);
-            leaves.retain(|leaf| shape[*leaf].types.meets(Types::of(value)));
-            let fitting =
-                leaves.iter().filter(|leaf| leaves.len() == 1 || schema.admits(**leaf, value));
-            let mut outcomes = fitting.map(|leaf| at(schema, *leaf, value, trail, arena));
-            match outcomes.next() {
-                Some(Err(problem)) if matches!(value, Json::Number(_)) => {
-                    outcomes.find(Result::is_ok).unwrap_or(Err(problem))
+) -> Result<Json<'a>, Box<Problem>> {
+    let settled =
+        Settler { schema, arena }.value(schema.shape().root_id(), &value, &Trail::Root)?;
+    Ok(settled.unwrap_or(value))
+}
+
+fn is_whole_float(value: &Json<'_>) -> bool {
+    matches!(value, Json::Number(number @ Number::Float(_)) if number.is_whole())
+}
+
+fn holds_whole_float(value: &Json<'_>) -> bool {
+    is_whole_float(value) || value.children().any(holds_whole_float)
+}
+
+#[inline]
+fn may_change(value: &Json<'_>) -> bool {
+    matches!(value, Json::Array(_) | Json::Object(_)) || is_whole_float(value)
+}
+
+impl<'a> Settler<'a> {
+    fn value(&self, id: NodeId, value: &Json<'a>, trail: &Trail<'_>) -> Settled<'a> {
+        let node = self.schema.shape().resolve(id);
+        match (&node.kind, value) {
+            (Kind::Union { .. }, _) if holds_whole_float(value) => self.union(id, value, trail),
+            (Kind::Enum { members }, _) if holds_whole_float(value) => {
+                let member = members.iter().find(|member| value.equals(member));
+                Ok(member.and_then(|member| Json::borrow(member, self.arena).ok()))
+            }
+            (Kind::Scalar { .. }, &Json::Number(Number::Float(number)))
+                if node.types == Types::INTEGER =>
+            {
+                if number.abs() > EXACT_IN_A_DOUBLE as f64 {
+                    let expected = "an integer of at most 64 bits, in plain digits";
+                    return Err(Box::new(Problem::new(
+                        Complaint::Constraint,
+                        trail.path(),
+                        expected,
+                        Some(value),
+                    )));
                 }
-                first => first.unwrap_or(Ok(*value)),
+                Ok(Some(Json::Number(Number::from_signed(number as i64))))
             }
+            _ => self.container(node, value, trail),
         }
-        (Kind::Enum { members }, _) => {
-            let member = members.iter().find(|member| value.equals(member));
-            Ok(member.and_then(|member| Json::borrow(member, arena).ok()).unwrap_or(*value))
-        }
-        (_, Json::Number(Number::Float(number))) if node.types == Types::INTEGER => {
-            match number.abs() <= EXACT_IN_A_DOUBLE as f64 {
-                true => Ok(Json::Number(Number::from_signed(*number as i64))),
-                false => Err(Box::new(Problem::new(
-                    Complaint::Constraint,
-                    trail.path(),
-                    "an integer of at most 64 bits, in plain digits",
-                    Some(value),
-                ))),
+    }
+
+    /// The first branch that fits decides. A number too large for it may still suit a later one.
+    fn union(&self, id: NodeId, value: &Json<'a>, trail: &Trail<'_>) -> Settled<'a> {
+        let shape = self.schema.shape();
+        let mut leaves = shape.leaves(id);
+        leaves.retain(|leaf| shape[*leaf].types.meets(Types::of(value)));
+        let fitting =
+            leaves.iter().filter(|leaf| leaves.len() == 1 || self.schema.admits(**leaf, value));
+        let mut outcomes = fitting.map(|leaf| self.value(*leaf, value, trail));
+        match outcomes.next() {
+            Some(Err(problem)) if is_whole_float(value) => {
+                outcomes.find(Result::is_ok).unwrap_or(Err(problem))
             }
+            first => first.unwrap_or(Ok(None)),
         }
-        (_, Json::Array(items)) => {
-            let items = items
-                .iter()
-                .enumerate()
-                .map(|(index, item)| below(node.item(index), item, &trail.index(index)));
-            Ok(Json::array(&items.collect::<Result<Vec<_>, _>>()?, arena))
+    }
+
+    fn container(&self, node: &Node, value: &Json<'a>, trail: &Trail<'_>) -> Settled<'a> {
+        match value {
+            Json::Array(items) => {
+                let mut changed = None;
+                for (index, item) in items.iter().enumerate().filter(|(_, item)| may_change(item)) {
+                    let Some(id) = node.item(index) else { break };
+                    if let Some(item) = self.value(id, item, &trail.index(index))? {
+                        changed.get_or_insert_with(|| items.to_vec())[index] = item;
+                    }
+                }
+                Ok(changed.map(|items| Json::array(&items, self.arena)))
+            }
+            Json::Object(object) => {
+                let (members, mut changed) = (object.members(), None);
+                for (at, (key, member)) in
+                    members.iter().enumerate().filter(|(_, (_, member))| may_change(member))
+                {
+                    let Some(id) = node.member(key, at) else { continue };
+                    if let Some(member) = self.value(id, member, &trail.key(key))? {
+                        changed.get_or_insert_with(|| members.to_vec())[at].1 = member;
+                    }
+                }
+                Ok(changed.map(|members| Json::object(&members, self.arena)))
+            }
+            _ => Ok(None),
         }
-        (_, Json::Object(object)) => {
-            let members = object.members().iter().enumerate();
-            let members = members.map(|(at, (key, member))| {
-                Ok((*key, below(node.member(key, at), member, &trail.key(key))?))
-            });
-            Ok(Json::object(&members.collect::<Result<Vec<_>, Box<Problem>>>()?, arena))
-        }
-        _ => Ok(*value),
     }
 }

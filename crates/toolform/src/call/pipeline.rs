@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::misspelling::Watch;
 use super::{Decoded, View, integers};
-use crate::budget;
+
 use crate::codec::{Codec, Leniency};
 use crate::json::{self, Json, ParseErrorKind, Parsed, Path};
 use crate::repair::{self, Repair};
@@ -91,8 +91,7 @@ impl Pipeline {
             .into());
         }
         self.check_doubles(&wire.value)?;
-        self.schema.check_depth(&wire.value)?;
-        budget::metered(|| {
+        self.schema.bounded(|| {
             let exact = self.codec.decode(wire, arena, Leniency::Exact);
             let decoded = match exact {
                 Ok(decoded) if self.accepts(&decoded)? => decoded,
@@ -113,7 +112,7 @@ impl Pipeline {
                 repairs,
                 misspellings,
             })
-        })?
+        })
     }
 
     #[inline]
@@ -122,7 +121,7 @@ impl Pipeline {
         if self.codec.has_text() && decoded.value.depth() > crate::limits::NESTING {
             return Err(json::TooDeep.into());
         }
-        self.schema.accepts(&decoded.value)
+        Ok(self.schema.accepts(&decoded.value))
     }
 
     #[cold]
@@ -142,9 +141,9 @@ impl Pipeline {
         if let Some(reading) = repair::value::mend(&self.schema, decoded.value, arena) {
             decoded = Parsed { value: reading.value, has_whole_float: true };
             if self.accepts(&decoded)? {
-                let located = |repair: Repair| {
-                    Repair::new(repair.kind, self.codec.locate(&wire.value, &repair.path))
-                };
+                let mut locator = self.codec.locator(&wire.value, arena);
+                let located =
+                    |repair: Repair| Repair::new(repair.kind, locator.locate(&repair.path));
                 repairs.extend(reading.repairs.into_iter().map(located));
                 return Ok(decoded);
             }
@@ -168,7 +167,9 @@ impl Pipeline {
 
     /// The error, with its problems in the shape that the model wrote.
     pub(super) fn restated(&self, error: ValueError, wire: &Json<'_>) -> ValueError {
-        error.map_problems(|problem| self.codec.restate(wire, problem))
+        let arena = Bump::new();
+        let mut locator = self.codec.locator(wire, &arena);
+        error.map_problems(|problem| locator.restate(problem))
     }
 
     #[cold]
@@ -179,9 +180,16 @@ impl Pipeline {
     /// What is certain of unfinished text, in the author's shape. Nothing is validated.
     pub(crate) fn decode_partial(&self, text: &str) -> Option<Value> {
         let arena = Bump::new();
-        let wire = json::parse(json::close_partial(text, &arena), &arena).ok()?;
-        self.schema.check_depth(&wire.value).ok()?;
-        let decoded = budget::metered(|| self.codec.decode(wire, &arena, Leniency::Partial));
+        let (closed, ends_in_string) = json::close_partial(text, &arena);
+        let wire = json::parse(closed, &arena).ok()?;
+        let last = std::iter::successors(Some(&wire.value), |value| value.children().last()).last();
+        let unfinished = match last {
+            Some(Json::String(text)) if ends_in_string => Some(text.as_ptr().addr()),
+            _ => None,
+        };
+        let decoded = self
+            .schema
+            .bounded(|| Ok(self.codec.decode(wire, &arena, Leniency::Partial { unfinished })));
         Some(decoded.ok()?.ok()?.value.to_value())
     }
 
@@ -190,10 +198,11 @@ impl Pipeline {
         self.schema.check(value).map_err(|error| self.feedback(error))?;
         let encode = || {
             let arena = Bump::new();
-            let wire = budget::metered(|| {
-                self.codec.encode(&self.schema, &integers::settle(&self.schema, *value, &arena)?)
-            })?
-            .map_err(|problem| *problem)?;
+            let wire = self.schema.bounded(|| {
+                let settled = integers::settle(&self.schema, *value, &arena);
+                let wire = settled.and_then(|value| self.codec.encode(&self.schema, &value));
+                wire.map_err(|problem| (*problem).into())
+            })?;
             let view = Json::borrow(&wire, &arena)?;
             self.check_doubles(&view)?;
             match view {

@@ -11,7 +11,7 @@ use crate::schema::Schema;
 use crate::schema::document::{Operand, Subschema, SubschemaId};
 use crate::schema::keyword::{self, IN_PLACE};
 use crate::toolset::Source;
-use crate::{budget, format, text};
+use crate::{format, text};
 
 /// A note, and what to write instead where that is more particular than its rule's help.
 pub(super) type Slip = (Note, Option<String>);
@@ -295,8 +295,7 @@ impl Site<'_> {
             return Some(format!("is not {}", subschema.types().phrase()));
         }
         let arena = Bump::new();
-        let value =
-            Json::borrow(value, &arena).ok().filter(|value| schema.check_depth(value).is_ok())?;
+        let value = Json::borrow(value, &arena).ok()?;
         let reason = || {
             let mut own = subschema.keywords.keys().filter(|name| !keyword::is_annotation(name));
             match own.find(|name| !schema.passes(id, Some(name), &value)) {
@@ -305,7 +304,7 @@ impl Site<'_> {
                 None => "does not fit its own schema".to_owned(),
             }
         };
-        budget::metered(|| (!schema.passes(id, None, &value)).then(reason)).ok()?
+        schema.bounded(|| Ok((!schema.passes(id, None, &value)).then(reason))).ok()?
     }
 }
 

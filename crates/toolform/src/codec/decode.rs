@@ -7,7 +7,7 @@ use super::{Absence, Branch, Codec, CodecId, ENTRY_KEY, ENTRY_VALUE, Record, Rol
 use crate::json::{self, Json, Member, Object, ParseErrorKind, Parsed, Trail, Types};
 use crate::repair::{Repair, RepairKind};
 use crate::validate::{Complaint, Problem};
-use crate::{budget, text};
+use crate::{budget, limits, text};
 
 /// What to do with a value that is not as it was declared.
 pub(crate) enum Leniency<'r> {
@@ -16,7 +16,10 @@ pub(crate) enum Leniency<'r> {
     /// The same, but first open a container that was written as a string, and say so.
     Mending(&'r mut Vec<Repair>),
     /// Leave it out: the text is unfinished, and more may come.
-    Partial,
+    Partial {
+        /// The address of the string in which the text broke off, if it did.
+        unfinished: Option<usize>,
+    },
 }
 
 type Decoded<'a> = Result<Json<'a>, Box<Problem>>;
@@ -78,7 +81,15 @@ impl<'a> Decoder<'a, '_> {
     }
 
     fn is_partial(&self) -> bool {
-        matches!(self.leniency, Leniency::Partial)
+        matches!(self.leniency, Leniency::Partial { .. })
+    }
+
+    /// Half a name may be another whole name, so it stands for nothing yet.
+    fn is_unfinished(&self, value: &Json<'_>) -> bool {
+        matches!(
+            (&self.leniency, value),
+            (Leniency::Partial { unfinished }, Json::String(text)) if *unfinished == Some(text.as_ptr().addr())
+        )
     }
 
     /// In unfinished text, a part that cannot be read yet is left out.
@@ -102,12 +113,15 @@ impl<'a> Decoder<'a, '_> {
                 _ => self.unexpected(id, value, trail),
             },
             (Transform::Members(members), _) => {
-                match members.iter().find(|(_, wire)| value.equals(wire)) {
+                match members
+                    .iter()
+                    .find(|(_, wire)| value.equals(wire) && !self.is_unfinished(&value))
+                {
                     Some((member, _)) => Json::borrow(member, self.arena).or(Ok(value)),
                     None => self.unexpected(id, value, trail),
                 }
             }
-            (Transform::Text, Json::String(text)) => self.text(text, trail),
+            (Transform::Text(types), Json::String(text)) => self.text(text, *types, trail),
             (Transform::Array { positions, rest }, Json::Array(items)) => {
                 let mut decoded = ArenaVec::with_capacity_in(items.len(), self.arena);
                 for (index, item) in items.iter().enumerate() {
@@ -148,10 +162,13 @@ impl<'a> Decoder<'a, '_> {
             _ => false,
         };
         match (&mut self.leniency, value, &self.codec[id]) {
-            (Leniency::Partial, ..) => Err(misuse(trail, "more text", None)),
+            (Leniency::Partial { .. }, ..) => Err(misuse(trail, "more text", None)),
             (Leniency::Mending(repairs), Json::String(text), _) if !takes_strings => {
                 match json::parse(text, self.arena) {
-                    Ok(inner) if Types::CONTAINER.meets(Types::of(&inner.value)) => {
+                    Ok(inner)
+                        if Types::CONTAINER.meets(Types::of(&inner.value))
+                            && trail.depth() + inner.value.depth() <= limits::NESTING =>
+                    {
                         repairs.push(Repair::new(RepairKind::StringifiedJson, trail.path()));
                         self.has_whole_float |= inner.has_whole_float;
                         self.value(id, inner.value, trail)
@@ -185,8 +202,8 @@ impl<'a> Decoder<'a, '_> {
         item
     }
 
-    fn text(&mut self, text: &'a str, trail: &Trail<'_>) -> Decoded<'a> {
-        let text = if self.is_partial() { json::close_partial(text, self.arena) } else { text };
+    fn text(&mut self, text: &'a str, types: Types, trail: &Trail<'_>) -> Decoded<'a> {
+        let text = if self.is_partial() { json::close_partial(text, self.arena).0 } else { text };
         let parsed = json::parse(text, self.arena).map_err(|error| {
             let reason =
                 if error.kind == ParseErrorKind::CutOff { "it is cut off" } else { &error.message };
@@ -194,6 +211,11 @@ impl<'a> Decoder<'a, '_> {
             problem.found = format!("{} ({reason})", problem.found);
             problem
         })?;
+        // Null is left for the object around it, to which it may mean "absent".
+        if !(types | Types::NULL).meets(Types::of(&parsed.value)) {
+            let expected = format!("JSON text of {}", types.phrase());
+            return Err(misuse(trail, expected, Some(&Json::String(text))));
+        }
         self.has_whole_float |= parsed.has_whole_float;
         Ok(parsed.value)
     }
@@ -271,15 +293,16 @@ impl<'a> Decoder<'a, '_> {
             Json::Array(entries) => entries,
             other => return Err(wrong(&other)),
         };
-        let names = entries.iter().map(|entry| match entry {
-            Json::String(key) => {
-                let field = record
-                    .on_wire(key, 0)
-                    .filter(|field| field.absence == Absence::NullUnlessListed);
-                field.map(|field| field.name.as_str()).ok_or_else(|| wrong(entry))
-            }
-            _ => Err(wrong(entry)),
-        });
+        let names =
+            entries.iter().filter(|entry| !self.is_unfinished(entry)).map(|entry| match entry {
+                Json::String(key) => {
+                    let field = record
+                        .on_wire(key, 0)
+                        .filter(|field| field.absence == Absence::NullUnlessListed);
+                    field.map(|field| field.name.as_str()).ok_or_else(|| wrong(entry))
+                }
+                _ => Err(wrong(entry)),
+            });
         Ok(names.collect::<Result<indexmap::IndexSet<_>, _>>()?.into_iter().collect())
     }
 
@@ -359,7 +382,9 @@ impl<'a> Decoder<'a, '_> {
         };
         match *members {
             [(ENTRY_KEY, Json::String(key)), (ENTRY_VALUE, value)]
-            | [(ENTRY_VALUE, value), (ENTRY_KEY, Json::String(key))] => {
+            | [(ENTRY_VALUE, value), (ENTRY_KEY, Json::String(key))]
+                if !self.is_unfinished(&Json::String(key)) =>
+            {
                 Ok((key, self.value(values, value, &trail.key(ENTRY_VALUE))?))
             }
             _ => Err(misuse(

@@ -37,7 +37,10 @@ impl Encoder<'_> {
                 self.value(self.codec.definitions[*definition], value, trail)
             }
             (Transform::Union(branches), _) => self.union(branches, value, trail),
-            (Transform::Text, _) => Ok(value.to_value().to_string().into()),
+            (Transform::Text(types), _) if !types.meets(Types::of(value)) => {
+                Err(no_place(trail, &types.phrase(), value))
+            }
+            (Transform::Text(_), _) => Ok(value.to_value().to_string().into()),
             (Transform::Wrapper { key, inner }, _) => {
                 Ok(json!({key: self.value(*inner, value, trail)?}))
             }

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexMap;
 use serde_json::Value;
 
+use crate::hash::IndexMap;
 use crate::json::{self, Json, Types};
 use crate::text;
 

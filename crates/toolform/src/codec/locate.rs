@@ -1,8 +1,11 @@
 //! Restates what was found in the author's value in the shape that the model wrote.
 
+use bumpalo::Bump;
+
 use super::decode::choose;
 use super::{Codec, CodecId, ENTRY_KEY, ENTRY_VALUE, Field, Record, Role, Transform};
-use crate::json::{Json, Path, Step, Types};
+use crate::hash::HashMap;
+use crate::json::{self, Json, Path, Step, Types};
 use crate::text;
 use crate::validate::{Complaint, Problem};
 
@@ -19,14 +22,45 @@ struct Walk<'a> {
     entry: Option<usize>,
 }
 
+/// Finds places in one wire value. It remembers what it looked through, as a call can have many repairs.
+pub(crate) struct Locator<'a> {
+    codec: &'a Codec,
+    wire: &'a Json<'a>,
+    arena: &'a Bump,
+    /// For each list of entries, by its address: the position of each key.
+    positions: HashMap<usize, HashMap<&'a str, usize>>,
+    /// For each string that stood in for a container, by its address: what it holds.
+    opened: HashMap<usize, Option<&'a Json<'a>>>,
+}
+
 impl Codec {
-    /// The place in `wire` that a path in the decoded value stands for.
-    pub(crate) fn locate(&self, wire: &Json<'_>, path: &Path) -> Path {
-        Path(self.walk(wire, path).path)
+    pub(crate) fn locator<'a>(&'a self, wire: &'a Json<'a>, arena: &'a Bump) -> Locator<'a> {
+        Locator {
+            codec: self,
+            wire,
+            arena,
+            positions: HashMap::default(),
+            opened: HashMap::default(),
+        }
+    }
+}
+
+impl<'a> Locator<'a> {
+    /// The place that a path in the decoded value stands for.
+    pub(crate) fn locate(&mut self, path: &Path) -> Path {
+        let mut walk = self.walk(path);
+        walk.unwrap();
+        Path(walk.path)
     }
 
-    pub(crate) fn restate(&self, wire: &Json<'_>, problem: &mut Problem) {
-        let walk = self.walk(wire, &problem.path);
+    pub(crate) fn restate(&mut self, problem: &mut Problem) {
+        let mut walk = self.walk(&problem.path);
+        // Whatever was written there says "absent", and is nothing to go into.
+        let is_missing = problem.complaint == Complaint::Missing;
+        if is_missing {
+            walk.value = None;
+        }
+        walk.unwrap();
         match &mut problem.complaint {
             Complaint::Unknown { nearest: Some(name) } => {
                 if let Some(field) = walk.holder.and_then(|record| record.property(name)) {
@@ -34,7 +68,7 @@ impl Codec {
                 }
             }
             Complaint::Kind | Complaint::Missing => {
-                if let Some(expected) = walk.expectation() {
+                if let Some(expected) = walk.expectation(is_missing) {
                     problem.expected = expected;
                     walk.value.into_iter().for_each(|found| problem.set_found(found));
                 }
@@ -50,21 +84,37 @@ impl Codec {
         }
     }
 
-    fn walk<'a>(&'a self, wire: &'a Json<'a>, path: &Path) -> Walk<'a> {
-        let mut walk = Walk {
-            codec: self,
-            at: self.root,
-            value: Some(wire),
-            path: Vec::new(),
-            holder: None,
-            entry: None,
-        };
+    fn walk(&mut self, path: &Path) -> Walk<'a> {
+        let (codec, value) = (self.codec, Some(self.wire));
+        let mut walk =
+            Walk { codec, at: codec.root, value, path: Vec::new(), holder: None, entry: None };
         for step in path.steps() {
             walk.unwrap();
-            walk.step(step);
+            if !matches!(codec[walk.at], Transform::Text(_)) {
+                walk.value = walk.value.map(|value| self.open(value).unwrap_or(value));
+                walk.unwrap();
+            }
+            walk.step(step, self);
         }
-        walk.unwrap();
         walk
+    }
+
+    fn open(&mut self, value: &'a Json<'a>) -> Option<&'a Json<'a>> {
+        let Json::String(text) = *value else { return None };
+        let arena = self.arena;
+        let parse = || json::parse(text, arena).ok().map(|parsed| &*arena.alloc(parsed.value));
+        *self.opened.entry(value.address()).or_insert_with(parse)
+    }
+
+    fn position(&mut self, entries: &'a [Json<'a>], key: &str) -> Option<usize> {
+        let keyed =
+            entries.iter().enumerate().filter_map(|(at, entry)| match entry.get(ENTRY_KEY)? {
+                Json::String(key) => Some((*key, at)),
+                _ => None,
+            });
+        let positions =
+            self.positions.entry(entries.as_ptr().addr()).or_insert_with(|| keyed.collect());
+        positions.get(key).copied()
     }
 }
 
@@ -109,7 +159,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn step(&mut self, step: &Step) {
+    fn step(&mut self, step: &Step, locator: &mut Locator<'a>) {
         (self.holder, self.entry) = (None, None);
         match (&self.codec[self.at], step, self.value) {
             (Transform::Object(record), Step::Key(key), _) => {
@@ -121,7 +171,7 @@ impl<'a> Walk<'a> {
                     {
                         self.enter_field(carrier);
                         self.unwrap();
-                        self.step(step);
+                        self.step(step, locator);
                     }
                     (None, _) => self.enter(step.clone(), record.others.unwrap_or(CodecId::SAME)),
                 }
@@ -139,12 +189,11 @@ impl<'a> Walk<'a> {
                     .for_each(|field| self.enter_field(field));
                 if let Some(later) = index.checked_sub(*positions) {
                     self.unwrap();
-                    self.step(&Step::Index(later));
+                    self.step(&Step::Index(later), locator);
                 }
             }
             (Transform::Entries(values), Step::Key(key), Some(Json::Array(entries))) => {
-                let is_for_key = |entry: &Json<'_>| matches!(entry.get(ENTRY_KEY), Some(Json::String(own)) if own == key);
-                match entries.iter().position(is_for_key) {
+                match locator.position(entries, key) {
                     Some(index) => {
                         self.enter(Step::Index(index), CodecId::SAME);
                         self.entry = Some(self.path.len());
@@ -161,13 +210,13 @@ impl<'a> Walk<'a> {
     }
 
     /// What belongs here, if the encoding makes that differ from what the author's schema says.
-    fn expectation(&self) -> Option<String> {
+    fn expectation(&self, is_missing: bool) -> Option<String> {
         let wrote = |types: Types| self.value.is_some_and(|value| types.meets(Types::of(value)));
         match &self.codec[self.at] {
             Transform::Members(members) => {
                 Some(text::choices(members.iter().map(|(_, wire)| wire)))
             }
-            Transform::Text if !wrote(Types::STRING) => Some("a string of JSON text".to_owned()),
+            Transform::Text(_) if !wrote(Types::STRING) => Some("a string of JSON text".to_owned()),
             Transform::Entries(_) if !wrote(Types::ARRAY) => {
                 Some(format!("an array of {{\"{ENTRY_KEY}\", \"{ENTRY_VALUE}\"}} entries"))
             }
@@ -178,8 +227,11 @@ impl<'a> Walk<'a> {
                 Some(format!("an object with only {}", text::quote(key)))
             }
             Transform::Union(branches) if !self.codec.skips(self.at) => {
-                let phrases: indexmap::IndexSet<String> =
-                    branches.iter().flat_map(|branch| branch.footprint.phrases()).collect();
+                let phrases: indexmap::IndexSet<String> = branches
+                    .iter()
+                    .filter(|branch| !is_missing || branch.types != Types::NULL)
+                    .flat_map(|branch| branch.footprint.phrases())
+                    .collect();
                 Some(text::choices(phrases))
             }
             _ => None,

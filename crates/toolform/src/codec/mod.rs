@@ -7,13 +7,13 @@ mod encode;
 mod footprint;
 mod locate;
 
-use std::collections::HashMap;
 use std::ops::Index;
 
 use serde_json::Value;
 
 pub(crate) use self::decode::Leniency;
 pub(crate) use self::footprint::{Footprint, Key, Keys};
+use crate::hash::HashMap;
 use crate::json::Types;
 use crate::shape::NodeId;
 
@@ -49,8 +49,8 @@ pub(crate) enum Transform {
     Same,
     /// Each member of an enum, with what stands for it on the wire.
     Members(Vec<(Value, Value)>),
-    /// A value as JSON text.
-    Text,
+    /// A value of these types, as JSON text.
+    Text(Types),
     Array {
         positions: Vec<CodecId>,
         rest: CodecId,
@@ -138,7 +138,7 @@ impl Codec {
     }
 
     pub(crate) fn add(&mut self, transform: Transform, is_identity: bool) -> CodecId {
-        self.has_text |= matches!(transform, Transform::Text);
+        self.has_text |= matches!(transform, Transform::Text(_));
         self.nodes.push(Node { transform, is_identity });
         CodecId(self.nodes.len() - 1)
     }

@@ -22,7 +22,7 @@ pub(crate) use self::parse::{ParseError, ParseErrorKind, Parsed, parse, parse_do
 pub(crate) use self::partial::close_partial;
 pub use self::path::{Path, Step};
 pub(crate) use self::path::{Trail, child_pointer};
-pub(crate) use self::ser::serialize;
+pub(crate) use self::ser::{check_message, serialize};
 pub(crate) use self::types::Types;
 use crate::{limits, text};
 
@@ -186,7 +186,13 @@ impl Number {
     }
 
     pub(crate) fn is_whole(self) -> bool {
-        !matches!(self, Self::Float(number) if number.fract() != 0.0)
+        // The cast is much cheaper than `fract`, and every double past 2^53 is whole.
+        match self {
+            Self::Float(number) => {
+                number as i64 as f64 == number || number.abs() > EXACT_IN_A_DOUBLE as f64
+            }
+            _ => true,
+        }
     }
 }
 

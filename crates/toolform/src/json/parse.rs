@@ -42,8 +42,8 @@ pub(crate) enum ParseErrorKind {
 
 /// Parses a value that someone will act on, so that nothing in it may be rounded.
 pub(crate) fn parse<'a>(text: &'a str, arena: &'a Bump) -> Result<Parsed<'a>, ParseError> {
-    let parsed = parse_rounding(text, arena)?;
-    match parsed.has_whole_float.then(|| rounded_integer(text)).flatten() {
+    let (parsed, has_huge_float) = parse_rounding(text, arena)?;
+    match has_huge_float.then(|| rounded_integer(text)).flatten() {
         Some(digits) => Err(ParseError {
             kind: ParseErrorKind::Lossy,
             message: format!(
@@ -58,16 +58,20 @@ pub(crate) fn parse<'a>(text: &'a str, arena: &'a Bump) -> Result<Parsed<'a>, Pa
 
 /// Parses a schema or a tool, where a bound past 64 bits may be read as a double.
 pub(crate) fn parse_document(text: &str) -> Result<Value, ParseError> {
-    parse_rounding(text, &Bump::new()).map(|parsed| parsed.value.to_value())
+    parse_rounding(text, &Bump::new()).map(|(parsed, _)| parsed.value.to_value())
 }
 
-fn parse_rounding<'a>(text: &'a str, arena: &'a Bump) -> Result<Parsed<'a>, ParseError> {
+/// Also says whether some float is so large that it may have been written as an integer.
+#[inline]
+fn parse_rounding<'a>(text: &'a str, arena: &'a Bump) -> Result<(Parsed<'a>, bool), ParseError> {
     let mut builder = Builder {
         arena,
-        items: ArenaVec::new_in(arena),
+        items: ArenaVec::with_capacity_in(8, arena),
         members: ArenaVec::with_capacity_in(16, arena),
         depth: 0,
         has_whole_float: false,
+        has_huge_float: false,
+
         refusal: None,
     };
     let mut deserializer = serde_json::Deserializer::from_str(text);
@@ -77,7 +81,9 @@ fn parse_rounding<'a>(text: &'a str, arena: &'a Bump) -> Result<Parsed<'a>, Pars
         .deserialize(&mut deserializer)
         .and_then(|value| deserializer.end().map(|()| value))
     {
-        Ok(value) => Ok(Parsed { value, has_whole_float: builder.has_whole_float }),
+        Ok(value) => {
+            Ok((Parsed { value, has_whole_float: builder.has_whole_float }, builder.has_huge_float))
+        }
         Err(error) => {
             let error = ParseError::new(&error, text);
             Err(ParseError { kind: builder.refusal.unwrap_or(error.kind), ..error })
@@ -103,8 +109,7 @@ impl ParseError {
 fn rounded_integer(text: &str) -> Option<regex::Match<'_>> {
     static TOKEN: LazyLock<Option<Regex>> =
         LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*"|-?[0-9][-+.0-9eE]*"#).ok());
-    // The shortest integer past 64 bits has 19 digits.
-    text.as_bytes().split(|byte| !byte.is_ascii_digit()).find(|run| run.len() >= 19)?;
+
     TOKEN.as_ref()?.find_iter(text).find(|token| {
         let token = token.as_str();
         token.bytes().all(|byte| byte == b'-' || byte.is_ascii_digit())
@@ -121,6 +126,7 @@ struct Builder<'a> {
     members: ArenaVec<'a, Member<'a>>,
     depth: usize,
     has_whole_float: bool,
+    has_huge_float: bool,
     refusal: Option<ParseErrorKind>,
 }
 
@@ -184,7 +190,9 @@ impl<'a> Visitor<'a> for &mut Builder<'a> {
     }
 
     fn visit_f64<E>(self, number: f64) -> Result<Json<'a>, E> {
+        self.has_huge_float |= number.abs() >= i64::MAX as f64;
         let number = Number::Float(number);
+
         self.has_whole_float |= number.is_whole();
         Ok(Json::Number(number))
     }

@@ -2,11 +2,12 @@
 
 use bumpalo::Bump;
 
-/// What is certain of `text` so far, with its open strings and containers closed.
+/// What is certain of `text` so far, with its open strings and containers closed, and whether
+/// it broke off inside a string.
 ///
 /// A string is kept as far as it goes. A number is held back until something follows it, since
 /// `1` may yet become `1000`. So are a key without its value and half an escape.
-pub(crate) fn close_partial<'a>(text: &str, arena: &'a Bump) -> &'a str {
+pub(crate) fn close_partial<'a>(text: &str, arena: &'a Bump) -> (&'a str, bool) {
     let bytes = text.as_bytes();
     let mut closers = Vec::new();
     let (mut certain, mut at) = (0, 0);
@@ -44,7 +45,7 @@ pub(crate) fn close_partial<'a>(text: &str, arena: &'a Bump) -> &'a str {
     }
     let mut closed = String::from(text.get(..certain).unwrap_or_default());
     closed.extend(is_in_string.then_some('"').into_iter().chain(closers.into_iter().rev()));
-    arena.alloc_str(&closed)
+    (arena.alloc_str(&closed), is_in_string)
 }
 
 /// Where the string whose content starts at `at` ends, or else where its last whole character does.
@@ -84,7 +85,7 @@ mod tests {
             (r#"{"a": "é\ud83d\ude"#, r#"{"a": "é"}"#),
             (r#"{"a": {"b": 1}, "c"#, r#"{"a": {"b": 1}}"#),
         ] {
-            assert_eq!(close_partial(text, &Bump::new()), closed, "{text}");
+            assert_eq!(close_partial(text, &Bump::new()).0, closed, "{text}");
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Places in a value.
 
-use std::fmt::{self, Display};
+use std::fmt::{self, Display, Write};
 
 use serde::{Serialize, Serializer};
 
@@ -75,6 +75,13 @@ impl Trail<'_> {
         Trail::Index(self, index)
     }
 
+    pub(crate) fn depth(&self) -> usize {
+        match self {
+            Self::Root => 0,
+            Self::Key(parent, _) | Self::Index(parent, _) => parent.depth() + 1,
+        }
+    }
+
     pub(crate) fn path(&self) -> Path {
         let (parent, step) = match *self {
             Self::Root => return Path::default(),
@@ -89,6 +96,12 @@ impl Trail<'_> {
 
 /// The JSON pointer one step below `parent`.
 pub(crate) fn child_pointer(parent: &str, step: impl Display) -> String {
-    let step = step.to_string().replace('~', "~0").replace('/', "~1");
-    [parent, "/", &step].concat()
+    let mut pointer = String::with_capacity(parent.len() + 24);
+    pointer.push_str(parent);
+    let _ = write!(pointer, "/{step}");
+    if pointer[parent.len() + 1..].contains(['~', '/']) {
+        let step = pointer.split_off(parent.len() + 1);
+        pointer.push_str(&step.replace('~', "~0").replace('/', "~1"));
+    }
+    pointer
 }

@@ -10,7 +10,7 @@ use crate::limits;
 /// Like `serde_json::to_value`, but a float that is not finite is an error rather than null, and a
 /// `Result` at the top is opened rather than written as `{"Ok": ...}`.
 pub(crate) fn serialize(value: &impl Serialize) -> Result<Result<Value, Value>, Error> {
-    let is_result = value.serialize(Inspector { depth: 0 })?;
+    let is_result = value.serialize(Inspector { levels: limits::NESTING })?;
     // By way of text, since `to_value` turns `0.1_f32` into 0.10000000149011612, and keeps only the
     // last of two members with one key.
     let text = serde_json::to_string(value)?;
@@ -21,18 +21,23 @@ pub(crate) fn serialize(value: &impl Serialize) -> Result<Result<Value, Value>, 
     Ok(variant("Err").map(Err).or_else(|| variant("Ok").map(Ok)).unwrap_or(Ok(value)))
 }
 
+/// Refuses a message that is too deep to serialize safely. Its envelope does not count against the
+/// values inside, which are held to the limit one by one.
+pub(crate) fn check_message(message: &(impl Serialize + ?Sized)) -> Result<(), Error> {
+    message.serialize(Inspector { levels: 2 * limits::NESTING }).map(drop)
+}
+
 /// Writes nothing. It returns whether the value is a `Result`.
 #[derive(Clone, Copy)]
 struct Inspector {
-    depth: usize,
+    /// How much deeper the value may go.
+    levels: usize,
 }
 
 impl Inspector {
     fn inspect<T: Serialize + ?Sized>(self, inner: &T) -> Result<(), Error> {
-        if self.depth >= limits::NESTING {
-            return Err(Error::custom(TooDeep));
-        }
-        inner.serialize(Self { depth: self.depth + 1 }).map(drop)
+        let levels = self.levels.checked_sub(1).ok_or_else(|| Error::custom(TooDeep))?;
+        inner.serialize(Self { levels }).map(drop)
     }
 }
 

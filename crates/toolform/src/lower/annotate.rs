@@ -257,7 +257,15 @@ impl Lowerer<'_> {
 }
 
 /// Puts keywords in the order in which the author wrote them, and the added ones after.
-pub(super) fn sort_like<'a>(schema: &mut Declared, order: impl Iterator<Item = &'a str>) {
+pub(super) fn sort_like<'a>(schema: &mut Declared, order: impl Iterator<Item = &'a str> + Clone) {
+    // Most are in order already: what the author wrote, then what was added.
+    let mut written = order.clone();
+    let mut added = schema.keys().skip_while(|name| written.any(|own| own == *name));
+    if added.all(|name| {
+        !["type", "anyOf", "enum"].contains(&name.as_str()) && order.clone().all(|own| own != name)
+    }) {
+        return;
+    }
     let mut rest = std::mem::take(schema);
     for name in order {
         let stand_in = match name {

@@ -3,6 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::lowerer::{Declared, Lowerer};
+use crate::hash::{HashMap, HashSet, IndexSet};
 use crate::json::Types;
 use crate::schema::keyword;
 use crate::target::Feature;
@@ -19,7 +20,7 @@ impl Lowerer<'_> {
                 _ => flat.push(branch.into()),
             }
         }
-        let mut flat = Vec::from_iter(indexmap::IndexSet::<Value>::from_iter(flat));
+        let mut flat = Vec::from_iter(IndexSet::<Value>::from_iter(flat));
         if !self.dialect.allows(Feature::SharedFirstKey) {
             lead_with_differences(&mut flat);
         }
@@ -31,7 +32,7 @@ impl Lowerer<'_> {
         let only_adds_null =
             matches!(branches, [_, null] if null.len() == 1 && types(null) == Types::NULL);
         let takes_enum = only_adds_null && self.dialect.allows(Feature::EnumBesideTypeList);
-        let (mut seen_types, mut seen_keywords) = (Types::NONE, std::collections::HashSet::new());
+        let (mut seen_types, mut seen_keywords) = (Types::NONE, HashSet::default());
         let fits = |branch: &Declared| {
             let (own, earlier) = (types(branch), seen_types);
             seen_types = seen_types | own;
@@ -81,12 +82,12 @@ fn lead_with_differences(branches: &mut [Value]) {
     fn properties(branch: &Value) -> impl Iterator<Item = (&String, &Value)> {
         branch.get("properties").and_then(Value::as_object).into_iter().flat_map(Map::iter)
     }
-    let mut uses = std::collections::HashMap::new();
+    let mut uses = HashMap::default();
     for property in branches.iter().flat_map(properties) {
         *uses.entry(property).or_insert(0) += 1;
     }
     let firsts: Vec<_> = branches.iter().filter_map(|branch| properties(branch).next()).collect();
-    if firsts.iter().collect::<std::collections::HashSet<_>>().len() == firsts.len() {
+    if firsts.iter().collect::<HashSet<_>>().len() == firsts.len() {
         return;
     }
     let leaders: Vec<Option<String>> = branches

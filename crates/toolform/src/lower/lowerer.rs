@@ -1,10 +1,10 @@
 //! One attempt at a lowering: its state, and the step from a node to its encoding.
 
-use indexmap::IndexSet;
 use serde_json::{Map, Value};
 
 use super::verbatim::Survey;
 use crate::codec::{Codec, CodecId, Footprint, Transform};
+use crate::hash::IndexSet;
 use crate::json::Types;
 use crate::note::{Note, Rule};
 use crate::schema::Schema;
@@ -218,15 +218,15 @@ impl<'a> Lowerer<'a> {
     pub(super) fn text(&mut self, node: &Node) -> Result<Lowered, Halt> {
         let sentence = self.text_sentence(node);
         self.spend(NODE_WEIGHT + sentence.len())?;
-        let mut lowered = self.bare_text(&sentence);
+        let mut lowered = self.bare_text(node.types, &sentence);
         self.lead_with_description(&mut lowered.schema, node)?;
         Ok(lowered)
     }
 
-    pub(super) fn bare_text(&mut self, sentence: &str) -> Lowered {
+    pub(super) fn bare_text(&mut self, types: Types, sentence: &str) -> Lowered {
         let mut schema = typed(Types::STRING);
         self.append(&mut schema, sentence);
-        self.lowered(schema, Transform::Text, Footprint::of_types(Types::STRING, false))
+        self.lowered(schema, Transform::Text(types), Footprint::of_types(Types::STRING, false))
     }
 }
 

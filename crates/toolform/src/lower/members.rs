@@ -1,11 +1,11 @@
 //! Enums, and stand-ins for the members that a dialect refuses.
 
-use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
 use super::lowerer::{Declared, Halt, Lowered, Lowerer, typed};
 use super::verbatim::weight_of;
 use crate::codec::{CodecId, Footprint, Transform};
+use crate::hash::{IndexMap, IndexSet};
 use crate::json::Types;
 use crate::names::Namespace;
 use crate::note::Rule;

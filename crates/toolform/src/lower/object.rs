@@ -1,11 +1,11 @@
 //! Objects, maps, and objects that are both.
 
-use indexmap::IndexSet;
 use serde_json::{Map, Value};
 
 use super::lowerer::{Declared, Halt, Lowered, Lowerer};
 use super::record::{Others, Slot};
 use crate::codec::{CodecId, ENTRY_KEY, ENTRY_VALUE, Footprint, Role, Transform};
+use crate::hash::IndexSet;
 use crate::json::Types;
 use crate::names::Namespace;
 use crate::note::{Note, Rule, Severity};
@@ -315,7 +315,10 @@ impl Lowerer<'_> {
             format!("keys that are not listed travel in the property \"{name}\""),
         );
         let value = if extras == Extras::Free {
-            self.bare_text("Any further properties, as a JSON object written as text.")
+            self.bare_text(
+                Types::OBJECT,
+                "Any further properties, as a JSON object written as text.",
+            )
         } else {
             let mut entries = self.entries(others)?;
             entries.schema.shift_remove("description");

@@ -4,6 +4,7 @@ use serde_json::{Map, Value};
 
 use super::lowerer::{Declared, Lowered, Lowerer, typed};
 use crate::codec::{Absence, CodecId, Field, Footprint, Key, Keys, Record, Role, Transform};
+use crate::hash::IndexMap;
 use crate::json::Types;
 use crate::names::Namespace;
 use crate::note::Rule;
@@ -76,7 +77,7 @@ impl Lowerer<'_> {
 
         let (mut properties, mut required, mut fields) = (Map::new(), Vec::new(), Vec::new());
         let mut keys =
-            Keys { listed: indexmap::IndexMap::new(), is_open: !matches!(others, Others::Closed) };
+            Keys { listed: IndexMap::default(), is_open: !matches!(others, Others::Closed) };
         let mut is_identity = true;
         for ((slot, wire_name), absence) in slots.into_iter().zip(wire_names).zip(&absences) {
             let is_required =

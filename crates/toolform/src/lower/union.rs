@@ -153,7 +153,7 @@ impl Lowerer<'_> {
     fn scalars_or_text(&mut self) -> Lowered {
         let scalars = [Scalar::String, Scalar::Number, Scalar::Boolean, Scalar::Null];
         let mut alternatives = Vec::from(scalars.map(|scalar| self.scalar_alternative(scalar)));
-        let text = self.bare_text("An object or array, as JSON text.");
+        let text = self.bare_text(Types::ALL, "An object or array, as JSON text.");
         alternatives.push(Alternative {
             lowered: self.wrapped(TEXT_WRAPPER, text),
             types: Types::CONTAINER,

@@ -8,6 +8,9 @@ use bumpalo::Bump;
 use super::{Repair, RepairKind};
 use crate::json::{self, Json, Object, ParseError, ParseErrorKind, Parsed};
 
+/// What JSON itself ignores. To drop any other space would be a repair that nobody is told of.
+const SPACE: [char; 4] = [' ', '\t', '\n', '\r'];
+
 /// Reads text that did not parse. The error is that of the mended text, which is nearer the truth.
 pub(crate) fn parse<'a>(
     text: &'a str,
@@ -19,7 +22,7 @@ pub(crate) fn parse<'a>(
         repairs.push(RepairKind::EmptyArguments.into());
         return json::parse("{}", arena);
     }
-    let mut text = text.trim();
+    let mut text = text.trim_matches(SPACE);
     if let Some(fenced) = text.strip_prefix("```") {
         let content = fenced.trim_start_matches(|c: char| c.is_ascii_alphanumeric());
         let unclosed = || ParseError {
@@ -29,11 +32,13 @@ pub(crate) fn parse<'a>(
         };
         let content =
             content.strip_suffix("```").or_else(|| content.contains("```").then_some(text));
-        text = content.ok_or_else(unclosed)?.trim();
+        text = content.ok_or_else(unclosed)?.trim_matches(SPACE);
         repairs.push(RepairKind::CodeFence.into());
     }
-    if let Some(rest) =
-        text.strip_prefix("{}").map(str::trim_start).filter(|rest| rest.starts_with('{'))
+    if let Some(rest) = text
+        .strip_prefix("{}")
+        .map(|rest| rest.trim_start_matches(SPACE))
+        .filter(|rest| rest.starts_with('{'))
     {
         text = rest;
         repairs.push(RepairKind::LeadingPlaceholder.into());

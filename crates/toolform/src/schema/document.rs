@@ -2,9 +2,9 @@
 
 use std::ops::Index;
 
-use indexmap::{IndexMap, IndexSet};
 use serde_json::{Map, Value};
 
+use crate::hash::{IndexMap, IndexSet};
 use crate::json::{Types, child_pointer};
 use crate::pattern::Pattern;
 
@@ -213,7 +213,7 @@ impl Document {
 
     /// `id` and its conjuncts at any depth, each once.
     pub(crate) fn conjunction(&self, id: SubschemaId) -> IndexSet<SubschemaId> {
-        let mut found = IndexSet::from([id]);
+        let mut found = IndexSet::from_iter([id]);
         let mut next = 0;
         while let Some(&current) = found.get_index(next) {
             found.extend(self.conjuncts(current));
@@ -263,7 +263,7 @@ impl Document {
         &self,
         body: impl FnOnce(&mut dyn FnMut(DefinitionId) -> String) -> Map<String, Value>,
     ) -> Map<String, Value> {
-        let mut used = IndexSet::new();
+        let mut used = IndexSet::default();
         let refer = |used: &mut IndexSet<DefinitionId>, definition| {
             used.insert(definition);
             format!("#/$defs/{}", self[definition].name)

@@ -1,5 +1,7 @@
 //! The vocabulary: what each keyword holds, and which values it speaks of.
 
+use std::borrow::Cow;
+
 use serde_json::Value;
 
 use crate::json::Types;
@@ -104,7 +106,7 @@ pub(crate) fn is_annotation(name: &str) -> bool {
 pub(crate) struct RawChild<'a> {
     pub(crate) keyword: &'a str,
     /// The name or position under the keyword, where it holds several.
-    pub(crate) step: Option<String>,
+    pub(crate) step: Option<Cow<'a, str>>,
     pub(crate) schema: &'a Value,
 }
 
@@ -130,10 +132,12 @@ pub(crate) fn raw_children(schema: &Value) -> Vec<RawChild<'_>> {
         let mut push = |step, schema| children.push(RawChild { keyword, step, schema });
         match (holds, value) {
             (Holds::NamedSchemas, Value::Object(named)) => {
-                named.iter().for_each(|(name, schema)| push(Some(name.clone()), schema));
+                named.iter().for_each(|(name, schema)| push(Some(name.into()), schema));
             }
             (Holds::Schema | Holds::Schemas, Value::Array(list)) => {
-                list.iter().enumerate().for_each(|(at, schema)| push(Some(at.to_string()), schema));
+                list.iter()
+                    .enumerate()
+                    .for_each(|(at, schema)| push(Some(at.to_string().into()), schema));
             }
             (Holds::Schema, _) => push(None, value),
             _ => {}

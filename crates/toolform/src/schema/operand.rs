@@ -1,10 +1,11 @@
 //! Checks the keywords that hold data, and mends a value that has one evident meaning.
 
-use indexmap::IndexSet;
 use serde_json::{Number, Value};
 
 use super::document::strings;
 use super::keyword::{Holds, Keyword};
+use crate::hash::IndexSet;
+use crate::json::Types;
 use crate::note::Rule;
 use crate::text;
 
@@ -130,6 +131,9 @@ pub(super) fn is_gemini_type(value: &Value) -> bool {
 }
 
 fn types(value: &Value) -> Result<Checked, String> {
+    if value.as_str().and_then(Types::named).is_some() {
+        return Ok(Checked::clean(value.clone()));
+    }
     let written = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
     let means_any = |name: &Value| {
         name.as_str()

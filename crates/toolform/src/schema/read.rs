@@ -1,8 +1,7 @@
 //! Reads raw JSON Schema of any draft into the normal form.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
 
-use indexmap::IndexMap;
 use serde_json::{Map, Value};
 
 use super::SchemaError;
@@ -10,6 +9,7 @@ use super::document::{Definition, DefinitionId, Document, Operand, Subschema, Su
 use super::keyword::{self, Holds, Keyword, NULL_IS_ABSENT};
 use super::operand::{self, excerpt};
 use super::resolve::{Place, Resolver, Scope};
+use crate::hash::{HashMap, IndexMap};
 use crate::json::child_pointer;
 use crate::names::Namespace;
 use crate::note::{Note, Rule};
@@ -46,7 +46,7 @@ pub(super) fn read(schema: &Value) -> Result<(Document, Vec<Note>), SchemaError>
         document: Document::default(),
         notes: Vec::new(),
         resolver,
-        hoisted: HashMap::new(),
+        hoisted: HashMap::default(),
         unread: VecDeque::new(),
         names: Namespace::default(),
         most_subschemas: 16 * values + 10_000,
@@ -85,7 +85,7 @@ impl<'s> Reader<'s> {
 
     /// Adds a subschema of one keyword, which stands for something that the author wrote at `pointer`.
     pub(super) fn invent(&mut self, pointer: &str, keyword: &str, operand: Operand) -> SubschemaId {
-        let keywords = IndexMap::from([(keyword.to_owned(), operand)]);
+        let keywords = IndexMap::from_iter([(keyword.to_owned(), operand)]);
         self.add(Subschema { pointer: pointer.to_owned(), keywords, ..Subschema::default() })
     }
 
@@ -129,6 +129,7 @@ impl<'s> Reader<'s> {
         match place.value {
             Value::Bool(boolean) => subschema.boolean = Some(*boolean),
             Value::Object(raw) => {
+                subschema.keywords.reserve(raw.len());
                 for (name, value) in raw {
                     self.keyword(&mut subschema, raw, name, place.child(name, value))?;
                 }
@@ -258,7 +259,7 @@ impl<'s> Reader<'s> {
             (Holds::NamedSchemas, Value::Object(named)) => self.named(name, &place, named)?,
             (Holds::NamedSchemas, Value::Array(list)) if list.is_empty() => {
                 self.note(Rule::MalformedKeyword, place.pointer, "read [] as {}");
-                Operand::Named(IndexMap::new())
+                Operand::Named(IndexMap::default())
             }
             (Holds::Reference | Holds::Schemas | Holds::NamedSchemas, other) => {
                 let message = format!(
@@ -307,7 +308,7 @@ impl<'s> Reader<'s> {
         place: &Place<'s>,
         named: &'s Map<String, Value>,
     ) -> Result<Operand, SchemaError> {
-        let mut children: IndexMap<String, SubschemaId> = IndexMap::new();
+        let mut children: IndexMap<String, SubschemaId> = IndexMap::default();
         let mut patterns = Vec::new();
         for (name, value) in named {
             if keyword == "properties" && name == "required" && value.is_array() {
@@ -359,7 +360,7 @@ impl<'s> Reader<'s> {
         let Value::Object(dependencies) = place.value else {
             return Err(SchemaError::invalid(place.pointer, "`dependencies` must be an object"));
         };
-        let (mut required, mut schemas) = (Map::new(), IndexMap::new());
+        let (mut required, mut schemas) = (Map::new(), IndexMap::default());
         for (name, value) in dependencies {
             match value {
                 Value::Array(_) => drop(required.insert(name.clone(), value.clone())),

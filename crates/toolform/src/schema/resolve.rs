@@ -1,7 +1,7 @@
 //! Finds what a reference means. It looks in the schema and in the drafts' own meta-schemas, and
 //! never on the network or the disk.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use percent_encoding::percent_decode_str;
@@ -9,6 +9,7 @@ use referencing::{SPECIFICATIONS, Uri, uri};
 use serde_json::Value;
 
 use super::keyword;
+use crate::hash::HashMap;
 use crate::json::child_pointer;
 
 /// 2019-09's `$recursiveAnchor` is a dynamic anchor without a name.
@@ -38,6 +39,16 @@ impl<'s> Place<'s> {
             scope: self.scope.clone(),
             resource: self.resource,
         }
+    }
+}
+
+fn may_refer(value: &Value) -> bool {
+    match value {
+        Value::Array(items) => items.iter().any(may_refer),
+        Value::Object(members) => members.iter().any(|(key, member)| {
+            matches!(key.as_str(), "$ref" | "$dynamicRef" | "$recursiveRef") || may_refer(member)
+        }),
+        _ => false,
     }
 }
 
@@ -72,7 +83,11 @@ impl<'s> Resolver<'s> {
     /// Indexes `schema`, and returns the place of its root.
     pub(super) fn new(schema: &'s Value) -> (Self, Place<'s>) {
         let mut resolver = Self::default();
-        let resource = resolver.add_document(schema, uri::from_str("json-schema:///").ok(), "");
+        // Most schemas refer to nothing, and need no index.
+        let resource = match may_refer(schema) {
+            true => resolver.add_document(schema, uri::from_str("json-schema:///").ok(), ""),
+            false => 0,
+        };
         let root =
             Place { value: schema, pointer: String::new(), scope: Scope::default(), resource };
         let root = resolver.enter(root);
@@ -172,7 +187,7 @@ impl<'s> Resolver<'s> {
         self.by_address.insert(address(value), resource);
         self.by_uri.extend(uri.iter().map(|uri| (uri.to_string(), resource)));
         let root = Anchor { value, pointer: pointer.to_owned(), is_dynamic: false };
-        self.resources.push(Resource { uri, root, anchors: HashMap::new() });
+        self.resources.push(Resource { uri, root, anchors: HashMap::default() });
         resource
     }
 
@@ -182,8 +197,9 @@ impl<'s> Resolver<'s> {
         let id = text(id_keyword).unwrap_or_default();
         let (base, fragment) = id.split_once('#').unwrap_or((id, ""));
         // Some generators write each subschema's own pointer as its `$id`, which names nothing.
-        if let Some(uri) =
-            self.absolute(resource, base).filter(|_| !base.is_empty() && !fragment.starts_with('/'))
+        if !base.is_empty()
+            && !fragment.starts_with('/')
+            && let Some(uri) = self.absolute(resource, base)
         {
             resource = match self.by_address.get(&address(schema)) {
                 Some(&document) => {

@@ -1,6 +1,5 @@
 //! Slips and old spellings that involve several keywords at once.
 
-use indexmap::IndexSet;
 use serde_json::{Map, Value};
 
 use super::SchemaError;
@@ -9,6 +8,7 @@ use super::keyword::{self, NULL_IS_ABSENT};
 use super::operand::is_gemini_type;
 use super::read::Reader;
 use crate::format;
+use crate::hash::IndexSet;
 use crate::json::{Types, child_pointer};
 use crate::note::Rule;
 

@@ -1,13 +1,13 @@
 //! Builds the graph. A node is a set of subschemas that must all pass, and each set is built once,
 //! so merging ends even where the schema is recursive.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::VecDeque;
 
-use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
 use super::origin::{Origin, Part};
 use super::{Condition, Constraint, Definition, Kind, Node, NodeId, Scalar, Shape};
+use crate::hash::{HashMap, HashSet, IndexMap, IndexSet};
 use crate::json::{self, Types};
 use crate::schema::document::{Document, Operand, Subschema, SubschemaId};
 use crate::schema::keyword;
@@ -43,7 +43,7 @@ pub(super) fn build(document: &Document) -> Shape {
     let mut builder = Builder {
         document,
         nodes: Vec::new(),
-        known: HashMap::new(),
+        known: HashMap::default(),
         unbuilt: VecDeque::new(),
         work_left: 64 * document.subschemas.len() + 50_000,
     };
@@ -64,8 +64,11 @@ pub(super) fn build(document: &Document) -> Shape {
 impl<'d> Builder<'d> {
     /// The node for values that pass all of `subschemas`.
     pub(super) fn node_for(&mut self, subschemas: impl IntoIterator<Item = SubschemaId>) -> NodeId {
-        let distinct: IndexSet<SubschemaId> = subschemas.into_iter().collect();
-        self.schedule(distinct.into_iter().map(Part::whole).collect(), 1)
+        let mut parts: Vec<Part> = subschemas.into_iter().map(Part::whole).collect();
+        if parts.len() > 1 {
+            parts = IndexSet::from_iter(parts).into_iter().collect();
+        }
+        self.schedule(parts, 1)
     }
 
     fn schedule(&mut self, parts: Vec<Part>, combinations: usize) -> NodeId {
@@ -90,6 +93,9 @@ impl<'d> Builder<'d> {
 
     /// `parts`, each followed by what it brings in with `allOf` and, if asked, with `$ref`.
     fn expand(&self, parts: &[Part], follow_references: bool) -> Vec<Part> {
+        if parts.iter().all(|part| self.document.conjuncts(part.id).next().is_none()) {
+            return parts.to_vec();
+        }
         let mut seen: HashSet<SubschemaId> = parts.iter().map(|part| part.id).collect();
         let mut pending: Vec<Part> = parts.iter().rev().copied().collect();
         let mut expanded = Vec::new();
@@ -151,7 +157,7 @@ impl<'d> Builder<'d> {
     }
 
     fn annotate(&self, node: &mut Node, parts: &[Part]) {
-        let mut descriptions = IndexSet::new();
+        let mut descriptions = IndexSet::default();
         for subschema in
             parts.iter().filter(|part| !part.inherited).map(|part| &self.document[part.id])
         {
@@ -307,8 +313,12 @@ impl<'d> Builder<'d> {
             part.rules(self.document)
                 .filter_map(|name| Constraint::read(&self.document[part.id], part.id, name))
         });
-        let mut distinct = IndexMap::new();
-        for constraint in all.filter(|constraint| constraint.restricts().meets(types)) {
+        let all = all.filter(|constraint| constraint.restricts().meets(types));
+        if parts.len() == 1 {
+            return all.collect();
+        }
+        let mut distinct = IndexMap::default();
+        for constraint in all {
             distinct.entry((constraint.keyword, constraint.value.clone())).or_insert(constraint);
         }
         distinct.into_values().collect()
@@ -345,7 +355,7 @@ impl<'d> Builder<'d> {
         let mut conditions = Vec::new();
         for &part in parts {
             let subschema = &self.document[part.id];
-            let mut groups: IndexMap<&str, Vec<String>> = IndexMap::new();
+            let mut groups: IndexMap<&str, Vec<String>> = IndexMap::default();
             // Short of work, a node is not expanded, and only then are these two conditions.
             let links = ["$ref", "allOf"]
                 .into_iter()

@@ -1,11 +1,11 @@
 //! Merges what several subschemas say about one array or one object.
 
-use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
 use super::build::Builder;
 use super::origin::Part;
 use super::{Entries, KeyPattern, Kind, Listing, Node, NodeId, Property};
+use crate::hash::{IndexMap, IndexSet};
 use crate::schema::document::{Document, Subschema, SubschemaId, strings};
 
 /// Keywords whose subschemas may judge members that the merged parts do not name.
@@ -105,7 +105,7 @@ impl<'d> Builder<'d> {
         let subschemas = self.subschemas(parts);
         let required: IndexSet<&str> =
             subschemas.iter().flat_map(|subschema| subschema.required()).collect();
-        let mut named: IndexMap<&str, (Listing, Vec<SubschemaId>)> = IndexMap::new();
+        let mut named: IndexMap<&str, (Listing, Vec<SubschemaId>)> = IndexMap::default();
         for (name, id) in subschemas.iter().flat_map(|subschema| subschema.properties()) {
             named.entry(name).or_insert((Listing::Listed, Vec::new())).1.push(id);
         }
@@ -160,7 +160,7 @@ impl<'d> Builder<'d> {
     /// The properties that the conditions among `parts` speak of.
     fn mentions(&self, parts: &[Part]) -> Mentions<'d> {
         let document = self.document;
-        let mut mentions = Mentions::new();
+        let mut mentions = Mentions::default();
         let reached = self.below_conditions(parts);
         for &(id, via) in reached.iter().filter(|(_, via)| *via != Via::Part) {
             for (name, schema) in document[id].properties() {

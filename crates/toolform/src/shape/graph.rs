@@ -42,6 +42,9 @@ fn components(graph: &Graph) -> Vec<(usize, bool)> {
 pub(super) fn prune(shape: &mut Shape) {
     let mut pending: Vec<NodeId> =
         (0..shape.nodes.len()).map(NodeId).filter(|id| shape.is_never(*id)).collect();
+    if pending.is_empty() {
+        return;
+    }
     let graph = graph(shape, |kind| successors(shape, kind));
     while let Some(never) = pending.pop() {
         for parent in
@@ -76,6 +79,9 @@ impl Shape {
     pub(crate) fn leads_to(&self, wanted: impl Fn(&Node) -> bool) -> Vec<bool> {
         let mut leads: Vec<bool> = self.nodes.iter().map(wanted).collect();
         let mut pending: Vec<usize> = (0..leads.len()).filter(|index| leads[*index]).collect();
+        if pending.is_empty() {
+            return leads;
+        }
         let graph = graph(self, |kind| successors(self, kind));
         while let Some(index) = pending.pop() {
             let parents =
@@ -108,6 +114,12 @@ pub(super) fn gather_types(shape: &mut Shape) {
 }
 
 pub(super) fn mark_recursion(shape: &mut Shape) {
+    let refers = |node: &Node| {
+        matches!(node.kind, Kind::Reference { .. }) || !node.origin.merged_definitions.is_empty()
+    };
+    if shape.definitions.len() == 1 && !shape.nodes.iter().any(refers) {
+        return;
+    }
     let written = shape.definitions.len();
     let merged_from = name_merged_cycles(shape);
     let all = components(&graph(shape, |kind| successors(shape, kind)));

@@ -26,7 +26,6 @@ mod containers;
 mod graph;
 mod origin;
 
-use std::collections::{HashMap, HashSet};
 use std::ops::Index;
 
 use serde::{Serialize, Serializer};
@@ -35,6 +34,7 @@ use serde_json::{Map, Value};
 pub(crate) use self::build::companions;
 pub use self::constraint::Constraint;
 pub(crate) use self::origin::Origin;
+use crate::hash::{HashMap, HashSet};
 use crate::json::Types;
 use crate::pattern::Pattern;
 use crate::schema::document::{DefinitionId, Document, SubschemaId};
@@ -267,7 +267,7 @@ impl Shape {
 
     /// The branches below `id` that are neither unions nor references, in order and each once.
     pub(crate) fn leaves(&self, id: NodeId) -> Vec<NodeId> {
-        let (mut seen, mut leaves, mut pending) = (HashSet::new(), Vec::new(), vec![id]);
+        let (mut seen, mut leaves, mut pending) = (HashSet::default(), Vec::new(), vec![id]);
         while let Some(id) = pending.pop().map(|id| self.resolve_id(id)) {
             match &self[id].kind {
                 _ if !seen.insert(id) => {}
@@ -316,7 +316,7 @@ impl Node {
             conditions: Vec::new(),
             types: Types::ALL,
             origin: Origin::default(),
-            positions: HashMap::new(),
+            positions: HashMap::default(),
         }
     }
 

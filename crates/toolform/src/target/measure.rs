@@ -1,11 +1,11 @@
 //! Measures a declared schema in the units of providers' limits.
 
-use std::collections::HashMap;
 use std::ops::Add;
 
 use serde_json::{Map, Value};
 
 use super::Limit;
+use crate::hash::{HashMap, HashSet};
 use crate::schema::document::strings;
 use crate::schema::keyword::{RawChild, raw_children};
 
@@ -55,7 +55,7 @@ impl Size {
         for child in raw_children(schema) {
             match child.keyword {
                 _ if is_definition(&child) => {
-                    self.characters += child.step.as_ref().map_or(0, String::len);
+                    self.characters += child.step.as_ref().map_or(0, |name| name.len());
                     self.add(child.schema, 1, 1);
                 }
                 "properties" | "additionalProperties" | "patternProperties" => {
@@ -102,7 +102,7 @@ impl Add for Cost {
 impl Cost {
     pub(crate) fn of(root: &Value) -> Self {
         // A worklist rather than recursion, since a chain of definitions can be long.
-        let mut costs: HashMap<&str, Option<Self>> = HashMap::new();
+        let mut costs: HashMap<&str, Option<Self>> = HashMap::default();
         let mut pending = vec![("#", false)];
         while let Some((reference, is_ready)) = pending.pop() {
             let Some(schema) =
@@ -127,7 +127,7 @@ impl Cost {
 
     fn own<'a>(schema: &'a Value, references: &mut Vec<&'a str>) -> Self {
         references.extend(schema.get("$ref").and_then(Value::as_str));
-        let required: std::collections::HashSet<&str> =
+        let required: HashSet<&str> =
             schema.get("required").into_iter().flat_map(strings).collect();
         let own = Self {
             properties: names(schema).count(),

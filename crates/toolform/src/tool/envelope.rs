@@ -147,5 +147,5 @@ fn read(fields: Map<String, Value>, base: &str) -> Result<Opened, ToolError> {
         }
         tool.insert("inputSchema".to_owned(), json!({"type": "object", "properties": {}}));
     }
-    Ok(Opened { tool: Tool(tool), places })
+    Ok(Opened { tool: Tool(tool.into()), places })
 }

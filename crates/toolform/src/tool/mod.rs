@@ -4,6 +4,7 @@ mod envelope;
 mod file;
 
 use std::fmt;
+use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::{Map, Value};
@@ -18,7 +19,7 @@ use crate::text;
 /// from MCP's form or from any provider's.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(transparent)]
-pub struct Tool(Map<String, Value>);
+pub struct Tool(Arc<Map<String, Value>>);
 
 impl Tool {
     /// A tool whose arguments fit `input_schema`: JSON Schema, or a [`gemini::Schema`](crate::gemini::Schema).
@@ -27,7 +28,7 @@ impl Tool {
         description: impl Into<String>,
         input_schema: impl Into<Value>,
     ) -> Self {
-        let mut tool = Self(Map::new()).with("name", name.into());
+        let mut tool = Self(Arc::default()).with("name", name.into());
         let description: String = description.into();
         if !description.is_empty() {
             tool = tool.with("description", description);
@@ -44,7 +45,7 @@ impl Tool {
     /// Sets any other key of the MCP object, such as `title` or `annotations`.
     #[must_use]
     pub fn with(mut self, key: &str, value: impl Into<Value>) -> Self {
-        self.0.insert(key.to_owned(), value.into());
+        Arc::make_mut(&mut self.0).insert(key.to_owned(), value.into());
         self
     }
 
@@ -95,7 +96,7 @@ impl<'de> Deserialize<'de> for Tool {
 }
 
 /// Why a tool cannot be used.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, thiserror::Error)]
+#[derive(Clone, PartialEq, Eq, Serialize, thiserror::Error)]
 #[non_exhaustive]
 pub struct ToolError {
     /// The tool's name, or its type's. Empty if it has none.
@@ -108,6 +109,13 @@ pub struct ToolError {
 impl ToolError {
     pub(crate) fn invalid(name: impl Into<String>, message: impl Into<String>) -> Self {
         Self { name: name.into(), note: Note::on_tool(Rule::InvalidTool, message) }
+    }
+}
+
+// `main` shows an error by its `Debug`.
+impl fmt::Debug for ToolError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 

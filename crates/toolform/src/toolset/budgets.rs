@@ -8,6 +8,13 @@ use crate::target::measure::Cost;
 use crate::target::{Dialect, Limit, Target};
 use crate::tool::ToolError;
 
+const BUDGETS: [Limit; 4] = [
+    Limit::StrictProperties,
+    Limit::StrictTools,
+    Limit::OptionalParameters,
+    Limit::UnionParameters,
+];
+
 /// A tool, lowered in the dialect that it will be declared in.
 pub(super) struct Plan<'d> {
     pub(super) source: Source,
@@ -54,7 +61,7 @@ pub(super) fn plan<'d>(
         .iter()
         .map(|source| lower::lower(&source.input, dialect, Purpose::Arguments))
         .collect();
-    if dialect.is_strict() {
+    if dialect.is_strict() && BUDGETS.iter().any(|budget| dialect.limits.contains_key(budget)) {
         let spent = answer.map(|answer| Cost::of(&answer.lowering.schema)).unwrap_or_default();
         let mut purse = Purse { dialect, spent, tools: 0 };
         let mut bids: Vec<_> = lowerings

@@ -69,7 +69,9 @@ impl<T> Compiled<T> {
     ) -> Result<String, ResponseError> {
         let unreadable =
             |reason| ResponseError::Unreadable { expected: self.target().wire(), reason };
-        let text = serde_json::to_string(value).map_err(|error| unreadable(error.to_string()))?;
+        let text = crate::json::check_message(value)
+            .and_then(|()| serde_json::to_string(value))
+            .map_err(|error| unreadable(error.to_string()))?;
         match text.as_bytes() {
             [b'"', ..] => {
                 serde_json::from_str(&text).map_err(|error| unreadable(error.to_string()))

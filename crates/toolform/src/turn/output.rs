@@ -83,7 +83,10 @@ impl Output {
 
     /// An MCP server's `CallToolResult`, as JSON or in an SDK's type.
     pub fn from_mcp(result: &impl Serialize) -> Self {
-        let result = serde_json::to_value(result).unwrap_or_default();
+        let result = match json::check_message(result).and_then(|()| serde_json::to_value(result)) {
+            Ok(result) => result,
+            Err(error) => return Self::error(format!("{WITHHELD}: {error}")),
+        };
         if let Some(kind) = result["resultType"].as_str().filter(|kind| *kind != "complete") {
             let kind = text::quote(kind);
             return Self::error(format!("The tool gave no final result, but one of type {kind}."));

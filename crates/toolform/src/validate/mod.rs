@@ -18,15 +18,15 @@ use crate::schema::document::{Document, SubschemaId};
 use crate::schema::{Schema, SchemaError};
 use crate::{budget, limits};
 
-/// Subschemas that may be open at once, one inside the other. A 2 MB stack holds them.
-const DEEPEST_RECURSION: usize = 1_300;
+/// Bytes of stack that any walk along a schema may use for one subschema that it has open.
+const FRAME: usize = if cfg!(debug_assertions) { 8 << 10 } else { 1 << 10 };
 
 pub(crate) struct Validator {
     whole: engine::Compiled,
     /// Only a failed call or an ambiguous union needs this.
     parts: OnceLock<Option<engine::Compiled>>,
-    /// The deepest value that can be judged within [`DEEPEST_RECURSION`].
-    deepest_value: usize,
+    /// The stack that the deepest value needs, if its every level passes the longest chain.
+    stack: usize,
 }
 
 impl Validator {
@@ -34,7 +34,7 @@ impl Validator {
         Ok(Self {
             whole: engine::whole(document)?,
             parts: OnceLock::new(),
-            deepest_value: (DEEPEST_RECURSION / longest_chain).saturating_sub(1),
+            stack: (limits::NESTING + 1) * (longest_chain + 2) * FRAME,
         })
     }
 }
@@ -62,35 +62,29 @@ impl Schema {
     }
 
     pub(crate) fn check(&self, value: &Json<'_>) -> Result<(), ValueError> {
-        if self.accepts(value)? { Ok(()) } else { Err(self.explain(value)) }
+        self.bounded(|| if self.accepts(value) { Ok(()) } else { Err(self.explain(value)) })
+    }
+
+    /// Runs the work on one value: within the budget, and on a stack that is sure to be deep enough.
+    /// Whatever walks a value along this schema runs inside it.
+    #[inline]
+    pub(crate) fn bounded<T>(
+        &self,
+        work: impl FnOnce() -> Result<T, ValueError>,
+    ) -> Result<T, ValueError> {
+        let stack = self.validator().stack;
+        stacker::maybe_grow(stack, stack, || budget::metered(work))?
     }
 
     /// The verdict alone.
     #[inline]
-    pub(crate) fn accepts(&self, value: &Json<'_>) -> Result<bool, ValueError> {
-        self.check_depth(value)?;
-        Ok(budget::metered(|| self.validator().whole.is_valid(value))?)
-    }
-
-    /// Refuses a value on which a walk along this schema could overflow the stack.
-    #[inline]
-    pub(crate) fn check_depth(&self, value: &Json<'_>) -> Result<(), ValueError> {
-        let deepest = self.validator().deepest_value;
-        if deepest < limits::NESTING && value.depth() > deepest {
-            let message = format!(
-                "nested more than {deepest} levels deep, the limit for this schema's long chains of references"
-            );
-            return Err(ValueError::new(ErrorKind::OverLimit, message));
-        }
-        Ok(())
+    pub(crate) fn accepts(&self, value: &Json<'_>) -> bool {
+        self.validator().whole.is_valid(value)
     }
 
     /// The reasons for refusing a value that [`accepts`](Self::accepts) refused.
     pub(crate) fn explain(&self, value: &Json<'_>) -> ValueError {
-        match budget::metered(|| explain::problems(self, value)) {
-            Ok(problems) => ValueError::invalid(problems),
-            Err(exhausted) => exhausted.into(),
-        }
+        ValueError::invalid(explain::problems(self, value))
     }
 
     /// Whether `value` passes one subschema, or one of its keywords that hold data.

@@ -1,6 +1,6 @@
 //! The envelope of a tool in a request.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use super::Wire;
 
@@ -19,6 +19,11 @@ pub(crate) struct Declaration<'a> {
     pub(crate) written: &'a Map<String, Value>,
 }
 
+/// Unlike `json!`, this moves the value and does not copy it.
+fn holding(key: &str, value: Value) -> Value {
+    [(key, value)].into_iter().collect()
+}
+
 impl Wire {
     /// Whether a tool has a place for the schema of its result.
     pub(crate) fn declares_results(self) -> bool {
@@ -35,7 +40,7 @@ impl Wire {
         };
         let input = tool
             .input
-            .map(|schema| if self == Self::Bedrock { json!({"json": schema}) } else { schema });
+            .map(|schema| if self == Self::Bedrock { holding("json", schema) } else { schema });
         // On Responses, a missing flag lets the server rewrite the schema to be strict.
         let strict = (tool.strict || self == Self::OpenAiResponses)
             && !matches!(self, Self::Gemini | Self::Mcp);
@@ -52,8 +57,10 @@ impl Wire {
         let passed = tool.written.iter().filter(|(key, _)| self.passes_on(key));
         declared.extend(passed.map(|(key, value)| (key.clone(), value.clone())));
         match self {
-            Self::OpenAiChat => json!({"type": "function", "function": declared}),
-            Self::Bedrock => json!({"toolSpec": declared}),
+            Self::OpenAiChat => [("type", Value::from("function")), ("function", declared.into())]
+                .into_iter()
+                .collect(),
+            Self::Bedrock => holding("toolSpec", declared.into()),
             _ => declared.into(),
         }
     }
@@ -74,7 +81,7 @@ impl Wire {
     pub(crate) fn tools_field(self, declarations: Vec<Value>) -> Vec<Value> {
         match self {
             Self::Gemini if !declarations.is_empty() => {
-                vec![json!({"functionDeclarations": declarations})]
+                vec![holding("functionDeclarations", declarations.into())]
             }
             _ => declarations,
         }

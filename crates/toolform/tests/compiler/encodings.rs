@@ -135,7 +135,7 @@ encodings! {
         [{"v": ["red", "tan"]}];
     recursion on AnthropicStrict: tree(), [{"root": []}, {"root": [[[[]]]]}];
     depth_past_the_limit on OpenAiChatStrict:
-        nested(11, json!({"type": "string"}), |inner| holding(inner)),
+        nested(11, json!({"type": "string"}), holding),
         [nested(11, json!("deep"), |inner| json!({"v": inner}))];
     members_that_are_not_strings on GeminiOpenApi:
         holding(json!({"enum": [9600, "9600", true, "", null]})),

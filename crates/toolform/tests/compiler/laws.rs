@@ -130,6 +130,42 @@ fn a_misused_encoding_is_an_error_and_not_a_guess() {
 }
 
 #[test]
+fn feedback_never_asks_for_what_was_written() {
+    let texts = json!({"properties": {"a": {"type": "string"}, "b": {"type": "string"}}, "dependentRequired": {"a": ["b"]}});
+    let absent = json!({"a": "x", "b": {"as_null": "null"}});
+    assert_eq!(
+        feedback(texts, Target::DeepSeekStrict, absent),
+        "Invalid arguments: b: missing; expected a string"
+    );
+
+    let either = holding(json!({"anyOf": [{"type": "string"}, {"type": "object"}]}));
+    assert_eq!(
+        feedback(either, Target::OpenAiChatStrict, json!({"v": {"as_object": "[]"}})),
+        r#"Invalid arguments: v.as_object: expected JSON text of an object, got "[]""#
+    );
+}
+
+#[test]
+fn half_a_name_in_a_stream_stands_for_nothing() {
+    let nullable = json!({"type": ["string", "null"]});
+    let tools = compile(
+        json!({"properties": {"note": nullable, "notes": nullable}}),
+        Target::OpenAiChatStrict,
+    );
+    let partial = |arguments: &str| {
+        let call =
+            json!({"index": 0, "id": "c", "function": {"name": "t", "arguments": arguments}});
+        let mut stream = tools.stream();
+        stream
+            .push_event(&json!({"choices": [{"index": 0, "delta": {"tool_calls": [call]}}]}))
+            .unwrap();
+        stream.partial(0).unwrap().to_string()
+    };
+    assert_eq!(partial(r#"{"set_to_null": ["note"#), "{}");
+    assert_eq!(partial(r#"{"set_to_null": ["note""#), r#"{"note":null}"#);
+}
+
+#[test]
 fn a_whole_float_becomes_an_integer_only_where_one_belongs() {
     let schema = json!({"type": "object", "properties": {
         "count": {"type": ["integer", "null"]}, "ratio": {"type": "number"}, "level": {"enum": [1, 2]}, "free": {},

@@ -1,4 +1,5 @@
 //! Reading, lowering, decoding and validation, case by case.
+#![allow(clippy::unwrap_used, reason = "helpers fail their test")]
 
 mod budgets;
 mod encodings;

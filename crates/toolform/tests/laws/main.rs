@@ -1,4 +1,5 @@
 //! The laws, on generated schemas and values, for every target.
+#![allow(clippy::panic, reason = "helpers fail their test")]
 
 mod providers;
 mod sample;

@@ -105,7 +105,7 @@ fn json_text() {
     let free = json!({"type": "object", "minProperties": 1});
     assert_snapshot!(strict(&free, &json!("{\"a\": ")), @r#"Invalid arguments: p: expected JSON text, got "{\"a\": " (it is cut off)"#);
     assert_snapshot!(strict(&free, &json!("{}")), @"Invalid arguments: p: expected at least 1 key, got 0");
-    assert_snapshot!(strict(&free, &json!("[1]")), @"Invalid arguments: p: expected an object, got an array of 1 item");
+    assert_snapshot!(strict(&free, &json!("[1]")), @"Invalid arguments: p: expected JSON text of an object, got \"[1]\"");
     assert_snapshot!(strict(&free, &json!(7)), @"Invalid arguments: p: expected a string of JSON text, got 7");
 }
 

@@ -105,6 +105,11 @@ fn inside_an_encoding_the_path_is_the_models() {
             &dishes,
             &["dishes: stringified-json"],
         ),
+        (
+            json!({"dishes": json!([{"hours": quoted}]).to_string()}),
+            &dishes,
+            &["dishes: stringified-json", "dishes[0].hours[0].value: quoted-number"],
+        ),
     ] {
         mends(&tools, "f", &written.to_string(), expected, repairs);
     }
