@@ -1,0 +1,108 @@
+//! Prints how time and peak memory grow when an input grows tenfold.
+
+use std::error::Error;
+
+use peak_alloc::PeakAlloc;
+use serde_json::{Value, json};
+use toolform::{Compiled, Target, Tool, Toolset};
+use toolform_bench::microseconds;
+
+#[global_allocator]
+static HEAP: PeakAlloc = PeakAlloc;
+
+type Fallible<T> = Result<T, Box<dyn Error>>;
+
+/// Work on an input that is already built. It returns whether it succeeded.
+type Work = Box<dyn Fn() -> bool>;
+
+fn tool(name: &str, properties: Value) -> Tool {
+    Tool::new(name, "A tool.", json!({"type": "object", "properties": properties}))
+}
+
+fn compiling(tools: Vec<Tool>) -> Fallible<Work> {
+    let toolset = Toolset::from_tools(tools);
+    Ok(Box::new(move || toolset.compile(Target::OpenAiChatStrict).is_ok()))
+}
+
+fn compiled(property: Value) -> Fallible<Compiled> {
+    Ok(Toolset::from_tools([tool("t", json!({"v": property}))])
+        .compile(Target::OpenAiChatStrict)?)
+}
+
+fn decoding(property: Value, value: Value) -> Fallible<Work> {
+    let tools = compiled(property)?;
+    let call = tools.tool("t")?.encode(&json!({"v": value}))?.to_string();
+    Ok(Box::new(move || tools.decode_in(&toolform::Arena::new(), "t", &call).is_ok()))
+}
+
+fn tools(size: usize) -> Fallible<Work> {
+    compiling(
+        (0..size).map(|n| tool(&format!("t.{n}"), json!({"a": {"type": "string"}}))).collect(),
+    )
+}
+
+fn properties(size: usize) -> Fallible<Work> {
+    compiling(vec![tool(
+        "t",
+        (0..size).map(|n| (format!("p{n}"), json!({"type": "string"}))).collect(),
+    )])
+}
+
+fn keys(size: usize) -> Fallible<Work> {
+    let map = json!({"type": "object", "additionalProperties": {"type": "integer"}});
+    decoding(map, (0..size).map(|n| (format!("key{:07}", n * 7919 % size), 1)).collect())
+}
+
+fn items(size: usize) -> Fallible<Work> {
+    let list = json!({"type": "array", "items": {"type": "object", "properties": {"a": {"type": "integer"}, "b": {"type": "string"}}}});
+    decoding(list, vec![json!({"a": 1}); size].into())
+}
+
+fn fragments(size: usize) -> Fallible<Work> {
+    let tools = compiled(json!({"type": "string"}))?;
+    let event = |text: &str, finish: Option<&str>| {
+        let call = json!({"index": 0, "id": "c", "function": {"name": "t", "arguments": text}});
+        format!(
+            "data: {}\n\n",
+            json!({"choices": [{"index": 0, "delta": {"tool_calls": [call]}, "finish_reason": finish}]})
+        )
+    };
+    let (first, middle, last) =
+        (event("{\"v\":\"", None), event("some words ", None), event("\"}", Some("tool_calls")));
+    Ok(Box::new(move || {
+        let mut stream = tools.stream();
+        let mut events =
+            std::iter::once(&first).chain(std::iter::repeat_n(&middle, size)).chain([&last]);
+        events.all(|event| stream.push(event.as_bytes()).is_ok())
+            && stream
+                .finish()
+                .is_ok_and(|mut calls| calls.next().is_some_and(|call| call.json().is_ok()))
+    }))
+}
+
+fn cost(work: &Work) -> Fallible<(f64, f64)> {
+    let before = HEAP.current_usage();
+    HEAP.reset_peak_usage();
+    if !work() {
+        return Err("the work failed".into());
+    }
+    let memory = HEAP.peak_usage() - before;
+    Ok((microseconds(work), memory as f64))
+}
+
+fn main() -> Fallible<()> {
+    let inputs = [
+        ("tools", 300, tools as fn(usize) -> Fallible<Work>),
+        ("properties", 300, properties),
+        ("keys", 10_000, keys),
+        ("list items", 10_000, items),
+        ("stream fragments", 2_000, fragments),
+    ];
+    println!("| Tenfold | From | Time | Peak memory |\n|---|--:|--:|--:|");
+    for (name, size, build) in inputs {
+        cost(&build(size)?)?;
+        let (small, large) = (cost(&build(size)?)?, cost(&build(10 * size)?)?);
+        println!("| {name} | {size} | {:.1}x | {:.1}x |", large.0 / small.0, large.1 / small.1);
+    }
+    Ok(())
+}

@@ -1,0 +1,21 @@
+//! The stopwatch that both benchmark programs use.
+
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+/// The best of several batches of `work`, in microseconds for one run. Freeing the result is included.
+pub fn microseconds<T>(mut work: impl FnMut() -> T) -> f64 {
+    const BATCH: Duration = Duration::from_millis(5);
+    const BATCHES: usize = 12;
+    let mut batch = |runs: u32| {
+        let start = Instant::now();
+        (0..runs).for_each(|_| drop(black_box(work())));
+        start.elapsed()
+    };
+    let mut runs = 1;
+    while batch(runs) < BATCH {
+        runs *= 2;
+    }
+    let best = (0..BATCHES).map(|_| batch(runs)).min().unwrap_or_default();
+    best.as_secs_f64() * 1e6 / f64::from(runs)
+}
