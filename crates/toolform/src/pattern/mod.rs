@@ -10,6 +10,7 @@ mod error;
 mod linear;
 mod parse;
 mod program;
+mod sample;
 #[cfg(test)]
 mod tests;
 mod tree;

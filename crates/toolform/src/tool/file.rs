@@ -13,7 +13,7 @@ use crate::note::{Note, Part, Rule};
 use crate::{limits, text};
 
 /// Keys under which tools are listed, or an object that lists them is held.
-const HOLDERS: [&str; 5] =
+pub(crate) const HOLDERS: [&str; 5] =
     ["tools", "result", "toolConfig", "functionDeclarations", "function_declarations"];
 
 /// The deepest that a tool lies in any known envelope.
@@ -57,7 +57,7 @@ pub struct FileError {
 }
 
 impl FileError {
-    fn at(text: &str, offset: usize, message: impl Into<String>) -> Self {
+    pub(crate) fn at(text: &str, offset: usize, message: impl Into<String>) -> Self {
         let before = text.get(..offset).unwrap_or(text);
         let line = before.rsplit('\n').next().unwrap_or_default().trim_start_matches('\u{feff}');
         Self {
@@ -253,7 +253,13 @@ impl<'t> FileEntry<'t> {
         start + within.start..start + within.end
     }
 
-    fn place(&self, part: Part) -> &str {
+    /// A JSON pointer into the file, to the entry as a whole.
+    pub(crate) fn own_pointer(&self) -> &str {
+        &self.pointer
+    }
+
+    /// A JSON pointer from the entry to one of its parts.
+    pub(crate) fn place(&self, part: Part) -> &str {
         match part {
             Part::Tool => &self.places.name,
             Part::Input => &self.places.input,

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::{Map, Value};
 
+pub(crate) use self::file::HOLDERS;
 pub use self::file::{FileEntry, FileError, ToolsFile};
 use crate::note::{Note, Part, Rule};
 use crate::text;

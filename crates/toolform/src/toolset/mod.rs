@@ -63,7 +63,7 @@ impl Toolset {
         )
     }
 
-    fn of_values(tools: impl Iterator<Item = Result<Tool, ToolError>>) -> Self {
+    pub(crate) fn of_values(tools: impl Iterator<Item = Result<Tool, ToolError>>) -> Self {
         let reader: Reader<Value> = Arc::new(|value, _| Ok(value.to_value()));
         Self::of_entries(tools.map(|tool| (tool.into(), reader.clone())).collect())
     }

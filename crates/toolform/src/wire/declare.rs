@@ -56,6 +56,13 @@ impl Wire {
             fields.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect();
         let passed = tool.written.iter().filter(|(key, _)| self.passes_on(key));
         declared.extend(passed.map(|(key, value)| (key.clone(), value.clone())));
+        // The editor's saved modes are nobody else's business.
+        if let Some(Value::Object(meta)) = declared.get_mut("_meta")
+            && meta.shift_remove(crate::draft::MODES_KEY).is_some()
+            && meta.is_empty()
+        {
+            declared.shift_remove("_meta");
+        }
         match self {
             Self::OpenAiChat => [("type", Value::from("function")), ("function", declared.into())]
                 .into_iter()

@@ -1,0 +1,122 @@
+//! A schema in either of the editor's modes.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::Mistake;
+use crate::exact::{Exact, Layout};
+use crate::manual::{Conversion, Field, Kind};
+use crate::note::Part;
+use crate::schema::Schema;
+use crate::tool::{FileError, ToolsFile};
+
+/// A schema as the editor holds it. The default is an object with no rows.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "mode", rename_all = "lowercase")]
+pub enum SchemaDraft {
+    /// Rows.
+    Manual {
+        /// The row for the schema as a whole.
+        root: Field,
+    },
+    /// Text.
+    Json {
+        /// What was typed, whether or not it is JSON.
+        text: String,
+    },
+}
+
+/// A place in a [`SchemaDraft`], or in other JSON text.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Spot {
+    /// The path to a row: positions among [`Field::rows`].
+    Row(Vec<usize>),
+    /// A stretch of text, counted in UTF-16 units as browsers and language servers do.
+    Text(Range<usize>),
+}
+
+impl Spot {
+    /// The value in JSON text that a pointer leads to, or the nearest one that exists.
+    pub fn of_pointer(text: &str, pointer: &str) -> Self {
+        Self::of_bytes(text, ToolsFile::span(text, pointer))
+    }
+
+    /// The character at which reading `text` failed.
+    pub fn of_error(text: &str, error: &FileError) -> Self {
+        Self::of_bytes(text, error.offset..text.ceil_char_boundary(error.offset + 1))
+    }
+
+    fn of_bytes(text: &str, bytes: Range<usize>) -> Self {
+        let units = |end| text[..text.floor_char_boundary(end)].encode_utf16().count();
+        Self::Text(units(bytes.start)..units(bytes.end))
+    }
+}
+
+impl Default for SchemaDraft {
+    fn default() -> Self {
+        Self::Manual { root: Field::new("", Kind::Object) }
+    }
+}
+
+impl SchemaDraft {
+    /// A saved Manual mode counts for no more than none: the file may have been edited since.
+    pub(super) fn open(schema: &Exact, saved_mode: Option<&str>) -> Self {
+        match (saved_mode != Some("json")).then(|| Conversion::lossless(schema)).flatten() {
+            Some(root) => Self::Manual { root },
+            None => Self::Json { text: Layout::EDITOR.print(schema, "") },
+        }
+    }
+
+    pub(super) fn mode(&self) -> &'static str {
+        match self {
+            Self::Manual { .. } => "manual",
+            Self::Json { .. } => "json",
+        }
+    }
+
+    /// The schema that it stands for.
+    ///
+    /// # Errors
+    ///
+    /// With all that keeps it from being saved as that `part` of a tool.
+    pub fn to_schema(&self, part: Part) -> Result<Schema, Vec<Mistake>> {
+        let mistake =
+            |spot, message| vec![Mistake { part, spot: Some(spot), control: None, message }];
+        let value = match self {
+            Self::Json { text } if text.trim().is_empty() => {
+                let message = "write a schema, such as {\"type\": \"object\"}".to_owned();
+                return Err(mistake(Spot::Text(0..0), message));
+            }
+            Self::Json { text } => ToolsFile::parse_value(text)
+                .map_err(|error| mistake(Spot::of_error(text, &error), error.message))?,
+            Self::Manual { root } => {
+                let faults = root.faults();
+                if !faults.is_empty() {
+                    return Err(faults.into_iter().map(|f| Mistake::of_fault(part, f)).collect());
+                }
+                let value = root.to_exact().to_value();
+                value.map_err(|error| mistake(Spot::Row(Vec::new()), error.message))?
+            }
+        };
+        if !value.is_object() {
+            return Err(mistake(self.locate(""), "a tool's schema must be an object".to_owned()));
+        }
+        Schema::new(&value).map_err(|error| mistake(self.locate(&error.pointer), error.message))
+    }
+
+    pub(super) fn to_exact(&self) -> Result<Exact, FileError> {
+        match self {
+            Self::Manual { root } => Ok(root.to_exact()),
+            Self::Json { text } => Exact::parse(text),
+        }
+    }
+
+    pub(super) fn locate(&self, pointer: &str) -> Spot {
+        match self {
+            Self::Manual { root } => Spot::Row(root.locate(pointer)),
+            Self::Json { text } => Spot::of_pointer(text, pointer),
+        }
+    }
+}

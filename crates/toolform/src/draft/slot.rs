@@ -1,0 +1,121 @@
+//! One entry of the file, and the writing of a draft over it.
+
+use serde::Deserialize;
+
+use super::envelope::{Envelope, no_parameters};
+use super::{MODES_KEY, SchemaDraft, ToolDraft};
+use crate::exact::Exact;
+use crate::json::child_pointer;
+use crate::note::Part;
+use crate::tool::{FileEntry, FileError, Tool, ToolError};
+
+pub(super) const SCHEMAS: [(Part, &str); 2] = [(Part::Input, "input"), (Part::Output, "output")];
+
+#[derive(Debug)]
+pub(super) struct Slot {
+    /// Where it is in the file.
+    pub(super) pointer: String,
+    pub(super) entry: Exact,
+    pub(super) envelope: Envelope,
+    pub(super) tool: Result<Tool, ToolError>,
+    pub(super) draft: ToolDraft,
+}
+
+impl Slot {
+    /// `None` if the entry cannot be reached in `root`.
+    pub(super) fn open(position: usize, found: &FileEntry<'_>, root: &Exact) -> Option<Self> {
+        let pointer = found.own_pointer().to_owned();
+        let entry = root.at(&pointer)?.clone();
+        let tool = found.tool().cloned().map_err(Clone::clone);
+        let envelope = match found.place(Part::Tool).strip_suffix("/name") {
+            Some(base) => {
+                let place = |part| Some(found.place(part)).filter(|place| *place != base);
+                Envelope::detect(&entry, &pointer, base, place(Part::Input), place(Part::Output))
+            }
+            None if tool.is_ok() => Envelope::bare(),
+            None => Envelope::mcp(),
+        };
+        let schema = |place: &str, key| {
+            let mode = entry.get("_meta").and_then(|meta| meta.get(MODES_KEY)?.get(key)?.as_str());
+            let schema = entry.at(place).filter(|schema| **schema != Exact::Null)?;
+            Some(SchemaDraft::open(schema, mode))
+        };
+        let draft = match &tool {
+            Ok(tool) => ToolDraft {
+                description: tool.description().to_owned(),
+                input: schema(&envelope.input, "input")
+                    .unwrap_or_else(|| SchemaDraft::open(&no_parameters(), None)),
+                output: envelope.output.as_ref().and_then(|place| schema(place, "output")),
+                ..ToolDraft::new(tool.name())
+            },
+            Err(error) => ToolDraft {
+                broken: Some(error.note.message.clone()),
+                ..ToolDraft::new(&error.name)
+            },
+        };
+        let draft = ToolDraft { origin: Some(position), ..draft };
+        Some(Self { pointer, entry, envelope, tool, draft })
+    }
+
+    /// Whether saving `draft` would leave the entry as it is.
+    pub(super) fn holds(&self, draft: &ToolDraft) -> bool {
+        self.tool.is_err() || self.draft == *draft
+    }
+
+    pub(super) fn to_mcp(&self) -> Exact {
+        self.envelope.to_mcp(&self.entry, &self.draft.name)
+    }
+}
+
+/// Whether a schema of `draft` differs from the one that it began as.
+pub(super) fn is_changed(draft: &ToolDraft, slot: Option<&Slot>, part: Part) -> bool {
+    slot.is_none_or(|slot| slot.draft.schema(part) != draft.schema(part))
+}
+
+/// Writes into `entry` the parts of `draft` that changed and that `envelope` has a place for.
+pub(super) fn write(
+    entry: &mut Exact,
+    envelope: &Envelope,
+    draft: &ToolDraft,
+    slot: Option<&Slot>,
+) -> Result<(), FileError> {
+    let place = |key| child_pointer(&envelope.base, key);
+    if envelope.wire.is_some() {
+        entry.set(&place("name"), draft.name.as_str().into());
+        match draft.description.as_str() {
+            text if text == slot.map_or("", |slot| &slot.draft.description) => {}
+            "" => drop(entry.remove(&place("description"))),
+            text => entry.set_after(&place("description"), "name", text.into()),
+        }
+    }
+    if is_changed(draft, slot, Part::Input) {
+        if let Some(wrapper) = envelope.input.strip_suffix("/json") {
+            entry.set(wrapper, Exact::object([]));
+        }
+        entry.set(&envelope.input, draft.input.to_exact()?);
+    }
+    if let Some(output) = envelope.output.as_ref().filter(|_| is_changed(draft, slot, Part::Output))
+    {
+        let input_key = envelope.input.rsplit('/').next().unwrap_or_default();
+        match &draft.output {
+            Some(schema) => entry.set_after(output, input_key, schema.to_exact()?),
+            None => drop(entry.remove(output.trim_end_matches("/json"))),
+        }
+    }
+    if envelope.is_mcp() && SCHEMAS.iter().any(|(part, _)| is_changed(draft, slot, *part)) {
+        if entry.get("_meta").is_none_or(|meta| *meta == Exact::Null) {
+            entry.set("/_meta", Exact::object([]));
+        }
+        let modes = SCHEMAS.map(|(part, key)| Some((key, draft.schema(part)?.mode().into())));
+        entry.set(&child_pointer("/_meta", MODES_KEY), Exact::object(modes.into_iter().flatten()));
+    }
+    Ok(())
+}
+
+/// The tool that `draft` stands for, whatever the form of its file.
+pub(super) fn to_tool(draft: &ToolDraft, slot: Option<&Slot>) -> Result<Tool, ToolError> {
+    let mut entry = slot.map_or(Exact::object([]), Slot::to_mcp);
+    let value = write(&mut entry, &Envelope::mcp(), draft, slot).and_then(|()| entry.to_value());
+    let value = value.map_err(|error| ToolError::invalid(&draft.name, error.message))?;
+    Tool::deserialize(value).map_err(|error| ToolError::invalid(&draft.name, error.to_string()))
+}

@@ -1,0 +1,83 @@
+//! How JSON text is laid out, and printing in that layout.
+
+use serde_json::Value;
+
+use super::Exact;
+
+/// The longest list of scalars that the editor shows on one line.
+const SHORT_LIST: usize = 56;
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Layout<'t> {
+    /// Empty for text on one line.
+    line_end: &'t str,
+    indent: &'t str,
+    /// What follows a colon, and a comma within a line.
+    space: &'t str,
+    joins_short_lists: bool,
+}
+
+impl<'t> Layout<'t> {
+    pub(crate) const FILE: Self =
+        Self { line_end: "\n", indent: "  ", space: " ", joins_short_lists: false };
+    pub(crate) const EDITOR: Self = Self { joins_short_lists: true, ..Self::FILE };
+    pub(crate) const ONE_LINE: Self = Self { line_end: "", indent: "", ..Self::FILE };
+
+    /// The layout that `json` is in.
+    pub(super) fn of(json: &'t str) -> Self {
+        match json.split_once('\n') {
+            Some((first, rest)) => Self {
+                line_end: if first.ends_with('\r') { "\r\n" } else { "\n" },
+                indent: &rest[..rest.len() - rest.trim_start_matches([' ', '\t']).len()],
+                ..Self::FILE
+            },
+            // An empty list shows no preference.
+            None if !json.contains("\"name\"") && json.contains("[]") => Self::FILE,
+            None if json.contains("\": ") => Self::ONE_LINE,
+            None => Self { space: "", ..Self::ONE_LINE },
+        }
+    }
+
+    pub(super) fn on_one_line(self) -> Self {
+        Self { line_end: "", indent: "", ..self }
+    }
+
+    pub(super) fn comma(self) -> String {
+        format!(",{}", self.space)
+    }
+
+    pub(super) fn label(self, key: &str) -> String {
+        format!("{}:{}", Value::from(key), self.space)
+    }
+
+    /// Prints a value that starts on a line indented by `margin`.
+    pub(crate) fn print(self, value: &Exact, margin: &str) -> String {
+        let inner = [margin, self.indent].concat();
+        let (open, children, close): (_, Vec<String>, _) = match value {
+            Exact::Null => return "null".to_owned(),
+            Exact::Bool(flag) => return flag.to_string(),
+            Exact::Number(text) | Exact::Opaque(text) => return text.clone(),
+            Exact::String(text) => return Value::from(text.as_str()).to_string(),
+            Exact::Array(items) => {
+                ('[', items.iter().map(|item| self.print(item, &inner)).collect(), ']')
+            }
+            Exact::Object(members) => {
+                let print =
+                    |(key, value): &(String, _)| self.label(key) + &self.print(value, &inner);
+                ('{', members.iter().map(print).collect(), '}')
+            }
+        };
+        let is_short_list = || {
+            let is_scalar = |item: &Exact| !matches!(item, Exact::Array(_) | Exact::Object(_));
+            value.listed().iter().all(is_scalar)
+                && children.iter().map(|child| child.len() + 2).sum::<usize>() <= SHORT_LIST
+        };
+        let end = self.line_end;
+        if end.is_empty() || children.is_empty() || (self.joins_short_lists && is_short_list()) {
+            format!("{open}{}{close}", children.join(&self.comma()))
+        } else {
+            let body = children.join(&format!(",{end}{inner}"));
+            format!("{open}{end}{inner}{body}{end}{margin}{close}")
+        }
+    }
+}

@@ -1,0 +1,107 @@
+//! JSON Schema to rows.
+//!
+//! Reading a schema either gives rows or asks for removals. These are made in the schema itself,
+//! which is then read again, so the rows always mean what is left once the list has been applied.
+
+use std::collections::HashSet;
+
+use serde::Serialize;
+
+use super::Field;
+use super::gather::Reader;
+use crate::exact::Exact;
+use crate::tool::FileError;
+
+/// A schema as rows, and what that costs.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Conversion {
+    /// The rows. They allow just the values that the schema allows after the removals.
+    pub root: Field,
+    /// What Manual mode cannot show.
+    pub removals: Vec<Removal>,
+    /// The references that gave way to a copy of what they led to.
+    pub inlined: Vec<String>,
+}
+
+/// Something that has to go before a schema fits Manual mode.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Removal {
+    /// A JSON pointer to it.
+    pub pointer: String,
+    /// The keyword that goes, or loses a part.
+    pub keyword: String,
+    /// The row that it is on, such as `guests[].name`. Empty for the schema as a whole.
+    pub row: String,
+    /// Why, in a few words.
+    pub reason: String,
+    /// The JSON text that takes its place, if any.
+    pub replacement: Option<String>,
+}
+
+impl Conversion {
+    /// Converts the text of a schema.
+    ///
+    /// # Errors
+    ///
+    /// If the text is not JSON.
+    pub fn of(schema: &str) -> Result<Self, FileError> {
+        Exact::parse(schema).map(|schema| Self::of_exact(&schema))
+    }
+
+    fn of_exact(written: &Exact) -> Self {
+        let (mut schema, mut removals) = (written.clone(), Vec::new());
+        let mut given = HashSet::new();
+        loop {
+            let (root, asked, inlined) = Reader::read(&schema);
+            if asked.is_empty() {
+                let mut removals = outermost(removals);
+                // A type that was given and then taken back was never the author's.
+                removals.retain(|r| r.replacement.is_some() || written.at(&r.pointer).is_some());
+                return Self { root, removals, inlined };
+            }
+            for mut removal in asked {
+                // An earlier removal may have taken all that was around this one.
+                if let Some((parent, _)) = removal.pointer.rsplit_once('/')
+                    && !matches!(schema.at(parent), Some(Exact::Object(_) | Exact::Array(_)))
+                {
+                    continue;
+                }
+                // Rows that share a definition may each want another type there, without end.
+                if let Some(json) = &removal.replacement
+                    && !given.insert((removal.pointer.clone(), json.clone()))
+                    && let Some(holder) = removal.pointer.strip_suffix("/type")
+                {
+                    let reason = "the rows that share it need different types".to_owned();
+                    let pointer = holder.to_owned();
+                    removal = Removal { pointer, reason, replacement: None, ..removal };
+                }
+                match &removal.replacement {
+                    Some(json) => schema.set(&removal.pointer, Exact::read(json)),
+                    None => drop(schema.remove(&removal.pointer)),
+                }
+                removals.push(removal);
+            }
+        }
+    }
+
+    /// The rows of a schema that they hold with no removal, no copy and no fault.
+    pub(crate) fn lossless(schema: &Exact) -> Option<Field> {
+        let (root, removals, inlined) = Reader::read(schema);
+        (removals.is_empty() && inlined.is_empty() && root.faults().is_empty()).then_some(root)
+    }
+}
+
+/// Drops each removal that a later one, at or above its place, makes moot.
+fn outermost(removals: Vec<Removal>) -> Vec<Removal> {
+    let mut later = HashSet::new();
+    let mut kept: Vec<Removal> = (removals.into_iter().rev())
+        .filter(|Removal { pointer, .. }| {
+            let mut above = pointer.match_indices('/').map(|(end, _)| &pointer[..end]);
+            !above.any(|parent| later.contains(parent)) && later.insert(pointer.clone())
+        })
+        .collect();
+    kept.reverse();
+    kept
+}

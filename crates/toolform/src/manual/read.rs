@@ -1,0 +1,260 @@
+//! Makes a row of the keywords that were gathered for it, and asks to remove those that do not fit.
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::gather::{Choices, Gathered, Place, Reader, is_mergeable, is_null_type, kind_of};
+use super::{DEEPEST, Field, Kind, Setting, is_whole, number};
+use crate::exact::Exact;
+use crate::json::child_pointer;
+use crate::schema::keyword;
+use crate::text;
+
+impl<'s> Reader<'s> {
+    /// The row for a value that must fit all of `places`.
+    pub(super) fn field(
+        &mut self,
+        places: &[Place<'s>],
+        mut said: Gathered<'s>,
+        depth: usize,
+    ) -> Field {
+        let asked_before = self.removal_count();
+        let nullable = said.choices.iter().all(|list| list.members.contains(&&Exact::Null));
+        let mut field = Field { nullable, ..Field::default() };
+        for place in places {
+            field.nullable &= self.gather(place, &mut said, 0);
+        }
+        let Some(kind) = self.declared_kind(&said, &mut field).or_else(|| listed_kind(&said))
+        else {
+            // A removal just asked for may yet bring a type.
+            if self.removal_count() == asked_before {
+                self.give_type(&places[0], &said, field.nullable && said.names_null, depth);
+            }
+            return field;
+        };
+        field.kind = kind;
+        self.read_choices(&said, &mut field);
+
+        let (mut descriptions, mut order) = (IndexSet::new(), IndexSet::new());
+        let (mut properties, mut required, mut items) = (Vec::new(), Vec::new(), Vec::new());
+        for &(name, ref at) in &said.keywords {
+            order.insert(name);
+            match (name, at.value, kind) {
+                ("type", ..) | ("nullable", Exact::Bool(_), _) => {}
+                ("description", Exact::String(text), _) => drop(descriptions.insert(text.as_str())),
+                ("properties" | "items", ..) if depth == DEEPEST => {
+                    self.remove(&said.row, name, &at.pointer, "rows cannot nest any deeper");
+                }
+                ("properties", Exact::Object(_), Kind::Object) => properties.push(at),
+                ("required", Exact::Array(_), Kind::Object) => required.push(at),
+                ("items", schema, Kind::Array) if is_mergeable(schema) => items.push(at.clone()),
+                _ => {
+                    if let Err(reason) = read_setting(name, at.value, &mut field) {
+                        self.remove(&said.row, name, &at.pointer, reason);
+                    }
+                }
+            }
+        }
+        field.description = Vec::from_iter(descriptions).join("\n\n");
+        field.order.keywords = written_order(places[0].value, order);
+        match kind {
+            Kind::Object => {
+                self.read_properties(&said.row, &properties, &required, &mut field, depth)
+            }
+            Kind::Array => field.item = self.read_item(said, &items, depth).map(Box::new),
+            _ => {}
+        }
+        field
+    }
+
+    /// The type that `type` keywords give.
+    fn declared_kind(&mut self, said: &Gathered<'s>, field: &mut Field) -> Option<Kind> {
+        let mut found = None;
+        for (_, at) in said.keywords.iter().filter(|(name, _)| *name == "type") {
+            let names = at.value.listed();
+            let kinds: Vec<_> =
+                names.iter().filter(|name| !is_null_type(name)).map(type_named).collect();
+            match kinds.first().copied().flatten() {
+                None => self.remove(&said.row, "type", &at.pointer, "Manual mode has no such type"),
+                Some((kind, _)) if found.is_some_and(|earlier| earlier != kind) => {
+                    self.remove(&said.row, "type", &at.pointer, "it contradicts another type");
+                }
+                Some((kind, _)) => {
+                    found = Some(kind);
+                    let is_alike =
+                        |other: &Option<(Kind, bool)>| other.is_some_and(|o| o.0 == kind);
+                    field.whole |= kinds.iter().flatten().all(|(_, whole)| *whole);
+                    if !kinds.iter().all(is_alike) {
+                        let kept =
+                            names.iter().filter(|n| is_null_type(n) || is_alike(&type_named(n)));
+                        let reason = "a row has one type, so only the first stays";
+                        self.replace(
+                            &said.row,
+                            "type",
+                            &at.pointer,
+                            reason,
+                            &kept.cloned().collect(),
+                        );
+                    }
+                }
+            }
+        }
+        found
+    }
+
+    /// Asks for the likeliest type, where the schema allows several.
+    fn give_type(&mut self, place: &Place<'s>, said: &Gathered<'s>, nullable: bool, depth: usize) {
+        let members = said.choices.iter().flat_map(|list| &list.members);
+        let hints = said.keywords.iter().filter_map(|(name, _)| match *name {
+            "properties" | "required" | "additionalProperties" => Some(Kind::Object),
+            "items" | "prefixItems" => Some(Kind::Array),
+            name => Setting::named(name).map(Setting::kind),
+        });
+        let kind = members.filter_map(|member| kind_of(member)).chain(hints).next();
+        let kind = kind.unwrap_or(if depth == 0 { Kind::Object } else { Kind::String }).name();
+        let name =
+            if nullable { Exact::Array(vec![kind.into(), "null".into()]) } else { kind.into() };
+        let reason = format!("a row cannot be of any type, so it becomes {kind}");
+        let (pointer, replacement) = match place.value {
+            Exact::Object(_) => (child_pointer(&place.pointer, "type"), name),
+            _ => (place.pointer.clone(), Exact::object([("type", name)])),
+        };
+        self.replace(&said.row, "type", &pointer, reason, &replacement);
+    }
+
+    fn read_choices(&mut self, said: &Gathered<'s>, field: &mut Field) {
+        for Choices { keyword, place, members } in &said.choices {
+            let text = |member: &Exact| match (member, field.kind) {
+                (Exact::String(text), Kind::String) => Some(text.clone()),
+                (Exact::Number(digits), Kind::Number) => number(digits)
+                    .filter(|value| !field.whole || is_whole(value))
+                    .map(|_| digits.clone()),
+                _ => None,
+            };
+            let fits = |member: &Exact| *member == Exact::Null || text(member).is_some();
+            let allowed: IndexSet<String> = members.iter().filter_map(|m| text(m)).collect();
+            let allowed = Vec::from_iter(allowed);
+            if allowed.is_empty() {
+                let reason = "allowed values must be strings or numbers, of the row's own type";
+                self.remove(&said.row, keyword, &place.pointer, reason);
+            } else if !members.iter().all(|member| fits(member)) {
+                let kept = members.iter().copied().filter(|member| fits(member)).cloned().collect();
+                let reason = "only the values of the row's own type stay";
+                self.replace(&said.row, keyword, &place.pointer, reason, &kept);
+            } else if field.allowed.is_empty() {
+                field.allowed = allowed;
+            } else if field.allowed != allowed {
+                self.remove(&said.row, keyword, &place.pointer, "a row has one list of values");
+            }
+        }
+    }
+
+    fn read_properties(
+        &mut self,
+        row: &str,
+        lists: &[&Place<'s>],
+        required: &[&Place<'s>],
+        field: &mut Field,
+        depth: usize,
+    ) {
+        let row_of =
+            |name: &str| if row.is_empty() { name.to_owned() } else { format!("{row}.{name}") };
+        let mut properties: IndexMap<&str, Vec<Place<'s>>> = IndexMap::new();
+        for (name, at) in lists.iter().flat_map(|list| list.members()) {
+            if is_mergeable(at.value) {
+                properties.entry(name).or_default().push(at);
+            } else {
+                self.remove(&row_of(name), "properties", &at.pointer, "no row can stand for it");
+            }
+        }
+        let mut names = IndexSet::new();
+        for list in required {
+            let has_row = |name: &&Exact| name.as_str().is_some_and(|n| properties.contains_key(n));
+            let (kept, lost): (Vec<_>, Vec<_>) = list.value.listed().iter().partition(has_row);
+            names.extend(kept.iter().filter_map(|name| name.as_str()));
+            if !lost.is_empty() {
+                let reason = format!("there is no row for {}", text::choices(lost));
+                self.replace(
+                    row,
+                    "required",
+                    &list.pointer,
+                    reason,
+                    &kept.into_iter().cloned().collect(),
+                );
+            }
+        }
+        for (name, places) in properties {
+            let said = Gathered { row: row_of(name), ..Gathered::default() };
+            let is_flagged = |at: &Place<'_>| at.value.get("required") == Some(&Exact::Bool(true));
+            field.properties.push(Field {
+                name: name.to_owned(),
+                required: names.contains(name) || places.iter().any(is_flagged),
+                ..self.field(&places, said, depth + 1)
+            });
+        }
+        field.order.required = names.into_iter().map(str::to_owned).collect();
+    }
+
+    fn read_item(
+        &mut self,
+        said: Gathered<'s>,
+        places: &[Place<'s>],
+        depth: usize,
+    ) -> Option<Field> {
+        if places.iter().all(|place| place.value.members().is_empty()) {
+            for Choices { keyword, place, .. } in &said.item_choices {
+                self.remove(&said.row, keyword, &place.pointer, "the items have no type");
+            }
+            return None;
+        }
+        let row = format!("{}[]", said.row);
+        let said = Gathered { row, choices: said.item_choices, ..Gathered::default() };
+        Some(self.field(places, said, depth + 1))
+    }
+}
+
+/// The kind that a type's name stands for, and whether it is whole.
+fn type_named(name: &Exact) -> Option<(Kind, bool)> {
+    match name.as_str()?.to_ascii_lowercase().as_str() {
+        "integer" => Some((Kind::Number, true)),
+        name => Kind::ALL.into_iter().find(|kind| kind.name() == name).map(|kind| (kind, false)),
+    }
+}
+
+/// The type of a row whose listed values are all strings or all numbers.
+fn listed_kind(said: &Gathered<'_>) -> Option<Kind> {
+    let members = said.choices.first()?.members.iter().filter(|member| ***member != Exact::Null);
+    let mut kinds = members.map(|member| kind_of(member));
+    let first = kinds.next()?;
+    first.filter(|kind| kind.takes_allowed_values() && kinds.all(|other| other == first))
+}
+
+/// The error says why the keyword cannot be a setting.
+fn read_setting(name: &str, value: &Exact, field: &mut Field) -> Result<(), String> {
+    let setting = Setting::named(name).ok_or_else(|| match name {
+        "anyOf" | "oneOf" | "allOf" | "enum" | "items" | "properties" | "required" => {
+            "Manual mode cannot show it in this form"
+        }
+        _ if keyword::is_annotation(name) => "Manual mode has no place for it",
+        _ => "Manual mode has no such setting, so it will no longer be checked",
+    })?;
+    let text = match (setting, value) {
+        _ if setting.kind() != field.kind => {
+            return Err(format!("it does not apply to the type {}", field.kind.name()));
+        }
+        (Setting::Pattern, Exact::String(text)) => text,
+        (_, Exact::Number(digits)) if setting != Setting::Pattern => digits,
+        _ => return Err("its value is of the wrong type".to_owned()),
+    };
+    if field.settings.entry(setting).or_insert_with(|| text.clone()) == text {
+        Ok(())
+    } else {
+        Err("the row has this setting already, with another value".to_owned())
+    }
+}
+
+/// The keywords of a row's own schema as they stand, after any that it took from elsewhere.
+fn written_order(schema: &Exact, gathered: IndexSet<&str>) -> Vec<String> {
+    let own = schema.members().iter().map(|(key, _)| key.as_str());
+    let taken = gathered.into_iter().filter(|key| schema.get(key).is_none());
+    taken.chain(own).map(str::to_owned).collect()
+}

@@ -1,0 +1,84 @@
+//! Makes up text that is likely to match. Lookarounds are ignored, so the caller has to check it.
+
+use std::collections::HashMap;
+
+use fastrand::Rng;
+
+use super::Pattern;
+use super::charset::CharSet;
+use super::tree::{Node, Syntax};
+
+/// Nodes that one sample may visit, since counts multiply.
+const MOST_STEPS: usize = 20_000;
+
+/// The characters that a person would choose, the likeliest first.
+const FAMILIAR: [&str; 3] =
+    ["abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789", "-_.", " !#$%&*+,/:;=?@"];
+
+impl Pattern {
+    /// Each repeat runs up to `stretch` times more than it must.
+    pub(crate) fn sample(&self, rng: &mut Rng, stretch: usize) -> String {
+        let syntax = &self.0.syntax;
+        let mut sampler =
+            Sampler { syntax, rng, stretch, steps: 0, text: String::new(), groups: HashMap::new() };
+        sampler.write(&syntax.root);
+        sampler.text
+    }
+}
+
+struct Sampler<'a> {
+    syntax: &'a Syntax,
+    rng: &'a mut Rng,
+    stretch: usize,
+    steps: usize,
+    text: String,
+    groups: HashMap<usize, String>,
+}
+
+impl Sampler<'_> {
+    fn write(&mut self, node: &Node) {
+        self.steps += 1;
+        match node {
+            Node::Empty | Node::Assertion(_) | Node::Lookaround { .. } => {}
+            Node::Char(set) => self.text.extend(choose(set, self.rng)),
+            Node::Sequence(nodes) => nodes.iter().for_each(|node| self.write(node)),
+            Node::Alternatives(nodes) => {
+                self.rng.choice(nodes).into_iter().for_each(|node| self.write(node));
+            }
+            Node::Capture { group, body } => {
+                let start = self.text.len();
+                self.write(body);
+                self.groups.insert(*group, self.text[start..].to_owned());
+            }
+            Node::Repeat { count, body, .. } => {
+                let wanted =
+                    count.min.saturating_add(self.rng.usize(self.stretch / 2..=self.stretch));
+                for _ in 0..wanted.min(count.max.unwrap_or(usize::MAX)) {
+                    if self.steps > MOST_STEPS {
+                        break;
+                    }
+                    self.write(body);
+                }
+            }
+            Node::Backreference { group, .. } => {
+                let captured = self.syntax.resolve(group).and_then(|at| self.groups.get(&at));
+                if let Some(captured) = captured.filter(|_| self.steps <= MOST_STEPS) {
+                    self.steps += captured.len();
+                    self.text += captured;
+                }
+            }
+        }
+    }
+}
+
+fn choose(set: &CharSet, rng: &mut Rng) -> Option<char> {
+    // Now and then any familiar character will do, since a lookahead may ask for punctuation.
+    let tiers = if rng.u8(..16) == 0 { FAMILIAR.len() } else { 1 };
+    let mut candidates = Vec::new();
+    for (tier, characters) in FAMILIAR.iter().enumerate() {
+        if tier < tiers || candidates.is_empty() {
+            candidates.extend(characters.chars().filter(|c| set.contains(*c)));
+        }
+    }
+    rng.choice(candidates).or_else(|| set.ranges().next().map(|range| *range.start()))
+}
