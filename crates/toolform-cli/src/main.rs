@@ -2,6 +2,7 @@
 
 mod commands;
 mod diagnostic;
+mod edit;
 mod handler;
 mod input;
 mod options;
@@ -37,6 +38,7 @@ enum Command {
     Run(commands::run::Args),
     Serve(commands::serve::Args),
     Proxy(commands::proxy::Args),
+    Edit(commands::edit::Args),
     Targets(targets::Args),
     Completions(commands::completions::Args),
 }
@@ -62,6 +64,7 @@ fn main() -> ExitCode {
         Command::Encode(args) => encode::run(&args),
         Command::Decode(args) => decode::run(&args),
         Command::Validate(args) => validate::run(&args),
+        Command::Edit(args) => commands::edit::run(&args),
         Command::Run(args) => commands::run::run(&args),
         Command::Serve(args) => commands::serve::run(&args),
         Command::Proxy(args) => commands::proxy::run(&args),

@@ -1,0 +1,118 @@
+// Saving, and the dialogs for what can stand in its way.
+
+import type { ComponentChildren } from "preact";
+import { useRef, useState } from "preact/hooks";
+import { api, type Form, type Located, type Obstacle } from "../api";
+import { messageOf } from "../hooks";
+import { Store } from "../store";
+import { sentence } from "../words";
+import { Dialog } from "./Dialog";
+import { Prose } from "./Prose";
+
+export function useSaving(
+  store: Store,
+  setAlert: (message: string) => void,
+  reveal: (found: Located, position: number) => void,
+): { save: () => void; dialog: ComponentChildren } {
+  const [dialog, setDialog] = useState<ComponentChildren>(null);
+  const close = () => setDialog(null);
+  // Each save has to know what the one before it wrote.
+  const queue = useRef(Promise.resolve());
+
+  async function attempt(asked: Form) {
+    const { work } = store;
+    const form = store.saved.isConverted ? "mcp" : asked;
+    const saved = await api.save(work, store.saved.revision, form);
+    if (saved.kind === "done") {
+      store.markSaved(saved.revision, work, form === "mcp");
+    } else if (saved.kind === "conflict") {
+      setDialog(<Conflict path={store.opened.path} text={saved.text} onCancel={close} />);
+    } else if (saved.error.kind === "form") {
+      setDialog(<Convert obstacles={saved.error.obstacles} onChoose={save} onCancel={close} />);
+    } else {
+      setAlert(`Not saved. ${sentence(saved.message)}`);
+      if (saved.error.kind === "mistake") reveal(saved.error.mistake, saved.error.position);
+    }
+  }
+
+  function save(form: Form) {
+    close();
+    setAlert("");
+    queue.current = queue.current
+      .then(() => attempt(form))
+      .catch((error) => setAlert(`Not saved. ${sentence(messageOf(error))}`));
+  }
+
+  return { save: () => save("own"), dialog };
+}
+
+function Conflict({ path, text, onCancel }: { path: string; text: string; onCancel: () => void }) {
+  function download() {
+    const href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
+    const name = `mine-${path.split(/[/\\]/).at(-1)}`;
+    Object.assign(document.createElement("a"), { href, download: name }).click();
+    URL.revokeObjectURL(href);
+  }
+
+  function reload() {
+    Store.discard();
+    // The choice has been made, so the browser need not ask as well.
+    addEventListener("beforeunload", (event) => event.stopImmediatePropagation(), { capture: true });
+    location.reload();
+  }
+
+  const actions = (
+    <>
+      <button type="button" class="danger" onClick={reload}>
+        Discard mine and reload
+      </button>
+      <button type="button" class="primary" onClick={download}>
+        Download my version
+      </button>
+    </>
+  );
+  return (
+    <Dialog title="The file has changed on disk" actions={actions} onCancel={onCancel}>
+      <p>
+        Something else has changed <code>{path}</code> since you opened it. Nothing was overwritten, and your
+        changes are still here.
+      </p>
+    </Dialog>
+  );
+}
+
+interface ConvertProps {
+  obstacles: Obstacle[];
+  onChoose: (form: Form) => void;
+  onCancel: () => void;
+}
+
+function Convert({ obstacles, onChoose, onCancel }: ConvertProps) {
+  const actions = (
+    <>
+      {obstacles.every((obstacle) => obstacle.is_mode) && (
+        <button type="button" onClick={() => onChoose("own-without-modes")}>
+          Save without the mode
+        </button>
+      )}
+      <button type="button" class="primary" onClick={() => onChoose("mcp")}>
+        Convert and save
+      </button>
+    </>
+  );
+  return (
+    <Dialog title="Convert the file to MCP’s form?" actions={actions} onCancel={onCancel}>
+      <p>The file’s present form cannot hold all of your changes:</p>
+      <ul class="boxed" tabIndex={0}>
+        {obstacles.map(({ message }) => (
+          <li key={message}>
+            <Prose text={message} />
+          </li>
+        ))}
+      </ul>
+      <p>
+        MCP’s form holds everything, and <code>toolform declare</code> turns it into any provider’s.
+      </p>
+    </Dialog>
+  );
+}

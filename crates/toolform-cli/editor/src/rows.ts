@@ -1,0 +1,63 @@
+// Finding and moving rows. A path lists positions, and an array's item is its only row.
+
+import type { Field, Path } from "./api";
+
+export function rowsOf(field: Field): Field[] {
+  if (field.kind === "object") return field.properties;
+  return field.kind === "array" && field.item ? [field.item] : [];
+}
+
+export function rowAt(root: Field, path: Path): Field {
+  return path.reduce((field, position) => rowsOf(field)[position] ?? field, root);
+}
+
+export function isSamePath(left: Path | undefined, right: Path): boolean {
+  return left?.join() === right.join();
+}
+
+export function isWithin(path: Path, ancestor: Path): boolean {
+  return isSamePath(path.slice(0, ancestor.length), ancestor);
+}
+
+/** How people speak of a row: `guests[].name`. Empty for the root. */
+export function rowName(root: Field, path: Path): string {
+  let [field, name] = [root, ""];
+  for (const position of path) {
+    const isItem = field.kind === "array";
+    field = rowsOf(field)[position] ?? field;
+    name += isItem ? "[]" : `${name ? "." : ""}${field.name || "unnamed"}`;
+  }
+  return name;
+}
+
+/** An array that has its item takes further rows only inside that item. */
+export function takesRow(field: Field): boolean {
+  return field.kind === "object" || (field.kind === "array" && (!field.item || takesRow(field.item)));
+}
+
+/** Adds a row below `field`, and returns the path to it from there. */
+export function addRow(field: Field, blank: Field): Path {
+  const row = structuredClone(blank);
+  if (field.kind === "object") {
+    const taken = new Set(field.properties.map(({ name }) => name));
+    let number = field.properties.length + 1;
+    while (taken.has(`property_${number}`)) number++;
+    return [field.properties.push({ ...row, name: `property_${number}` }) - 1];
+  }
+  if (field.item) return [0, ...addRow(field.item, blank)];
+  field.item = row;
+  return [0];
+}
+
+export function removeRow(root: Field, path: Path): void {
+  const parent = rowAt(root, path.slice(0, -1));
+  if (parent.kind === "array") parent.item = null;
+  else parent.properties.splice(path.at(-1) ?? 0, 1);
+}
+
+/** Puts the property at `from` in the place of the one at `to`. */
+export function moveRow(root: Field, from: Path, to: Path): void {
+  const [row, destination] = [rowAt(root, from), rowAt(root, to.slice(0, -1))];
+  removeRow(root, from);
+  destination.properties.splice(to.at(-1) ?? 0, 0, row);
+}
