@@ -1,15 +1,20 @@
 //! What the editor shows beside a tool: its mistakes, and what each provider makes of it.
 
+use std::collections::HashMap;
+use std::ops::Range;
+
 use serde::Serialize;
+use serde_json::to_string_pretty;
 
 use super::company::Company;
 use super::slot::{self, SCHEMAS};
-use super::{Document, Edit, Spot, ToolDraft};
+use super::{Document, Edit, SchemaDraft, Spot, ToolDraft};
 use crate::check::{Check, Finding, ToolReport, Verdict};
 use crate::manual::{Control, Fault};
 use crate::note::{Note, Part};
 use crate::target::Target;
 use crate::text;
+use crate::tool::ToolsFile;
 
 /// The answer to [`Document::review`].
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -100,13 +105,12 @@ impl Document {
             reports.push(check(Company::All, edits, position));
         }
 
-        let provider = |target| reports.iter().find_map(|report| provider(target, report, draft));
+        let mut finder = Finder { draft, spans: HashMap::new() };
         let general = reports[0].findings.iter().filter(|finding| finding.targets.is_empty());
-        Review {
-            mistakes,
-            providers: Target::ALL.iter().filter_map(provider).collect(),
-            remarks: general.map(|finding| remark(finding, draft)).collect(),
-        }
+        let remarks = general.map(|finding| finder.remark(finding)).collect();
+        let providers = (Target::ALL.iter())
+            .filter_map(|target| reports.iter().find_map(|report| finder.provider(target, report)));
+        Review { mistakes, remarks, providers: providers.collect() }
     }
 
     /// The mistakes of one tool, or those in the parts of it that were changed.
@@ -148,19 +152,46 @@ impl Document {
     }
 }
 
-fn provider(target: &Target, report: &ToolReport, draft: &ToolDraft) -> Option<Provider> {
-    let outcome = report.outcomes.iter().find(|outcome| outcome.target == target.name())?;
-    let own = report.findings.iter().filter(|finding| finding.targets.contains(&outcome.target));
-    Some(Provider {
-        target: outcome.target.clone(),
-        verdict: outcome.verdict,
-        needs_toolform: outcome.needs_toolform,
-        remarks: own.map(|finding| remark(finding, draft)).collect(),
-        declaration: outcome.declaration.as_ref().map(|declaration| format!("{declaration:#}")),
-    })
+/// Gives findings their spots. Most share a place or the way to it, so each is searched for once.
+struct Finder<'d> {
+    draft: &'d ToolDraft,
+    spans: HashMap<(Part, String), Range<usize>>,
 }
 
-fn remark(Finding { note, help, .. }: &Finding, draft: &ToolDraft) -> Remark {
-    let spot = draft.schema(note.part).map(|schema| schema.locate(&note.pointer));
-    Remark { note: note.clone(), help: help.clone(), spot }
+impl Finder<'_> {
+    fn provider(&mut self, target: &Target, report: &ToolReport) -> Option<Provider> {
+        let outcome = report.outcomes.iter().find(|outcome| outcome.target == target.name())?;
+        let own = report.findings.iter().filter(|found| found.targets.contains(&outcome.target));
+        Some(Provider {
+            target: outcome.target.clone(),
+            verdict: outcome.verdict,
+            needs_toolform: outcome.needs_toolform,
+            remarks: own.map(|finding| self.remark(finding)).collect(),
+            declaration: outcome.declaration.as_ref().and_then(|json| to_string_pretty(json).ok()),
+        })
+    }
+
+    fn remark(&mut self, Finding { note, help, .. }: &Finding) -> Remark {
+        let draft = self.draft;
+        let spot = draft.schema(note.part).map(|schema| match schema {
+            SchemaDraft::Json { text } => {
+                Spot::of_bytes(text, self.span(text, note.part, &note.pointer))
+            }
+            rows => rows.locate(&note.pointer),
+        });
+        Remark { note: note.clone(), help: help.clone(), spot }
+    }
+
+    fn span(&mut self, text: &str, part: Part, pointer: &str) -> Range<usize> {
+        let key = (part, pointer.to_owned());
+        if let Some(span) = self.spans.get(&key) {
+            return span.clone();
+        }
+        let (parent, step) = pointer.split_at(pointer.rfind('/').unwrap_or(pointer.len()));
+        let outer = if step.is_empty() { 0..text.len() } else { self.span(text, part, parent) };
+        let inner = ToolsFile::span(&text[outer.clone()], step);
+        let span = outer.start + inner.start..outer.start + inner.end;
+        self.spans.insert(key, span.clone());
+        span
+    }
 }

@@ -48,7 +48,10 @@ impl Spot {
         Self::of_bytes(text, error.offset..text.ceil_char_boundary(error.offset + 1))
     }
 
-    fn of_bytes(text: &str, bytes: Range<usize>) -> Self {
+    pub(super) fn of_bytes(text: &str, bytes: Range<usize>) -> Self {
+        if text.is_ascii() {
+            return Self::Text(bytes);
+        }
         let units = |end| text[..text.floor_char_boundary(end)].encode_utf16().count();
         Self::Text(units(bytes.start)..units(bytes.end))
     }
