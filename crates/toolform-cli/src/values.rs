@@ -107,11 +107,12 @@ impl Reader {
         let mut open = balance(&chunk[start..]);
         while open > 0 {
             let follows_a_separator =
-                chunk.trim_ascii_end().last().is_some_and(|last| b"[,:".contains(last));
+                chunk.trim_ascii_end().last().is_some_and(|last| b"{[,:".contains(last));
             match self.input.fill_buf()?.first() {
-                None => break,
-                Some(b'{' | b'[') if !(opens_alone && follows_a_separator) => break,
-                Some(_) => {}
+                Some(first) if first.is_ascii_whitespace() || b",:]}".contains(first) => {}
+                Some(b'{' | b'[') if !opens_alone => break,
+                Some(_) if follows_a_separator => {}
+                _ => break,
             }
             // Past the limit, lines are only counted, to find the value's end.
             chunk.truncate(LONGEST_ITEM + start + 1);

@@ -105,7 +105,8 @@ impl ParseError {
     }
 }
 
-/// The first run of digits in well-formed `text` that neither 64 bits nor a double hold exactly.
+/// The first integer in well-formed `text` that is past 64 bits, unless a double both holds it and
+/// writes it back exactly, as with a round 10^20.
 fn rounded_integer(text: &str) -> Option<regex::Match<'_>> {
     static TOKEN: LazyLock<Option<Regex>> =
         LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*"|-?[0-9][-+.0-9eE]*"#).ok());
@@ -115,7 +116,9 @@ fn rounded_integer(text: &str) -> Option<regex::Match<'_>> {
         token.bytes().all(|byte| byte == b'-' || byte.is_ascii_digit())
             && token.parse::<u64>().is_err()
             && token.parse::<i64>().is_err()
-            && !token.parse::<f64>().is_ok_and(|double| format!("{double:.0}") == token)
+            && !token
+                .parse::<f64>()
+                .is_ok_and(|double| format!("{double:.0}") == token && double.to_string() == token)
     })
 }
 
@@ -293,6 +296,7 @@ mod tests {
     fn integers_are_never_rounded() {
         assert_eq!(read("18446744073709551615"), Ok(json!(u64::MAX)));
         assert_eq!(read("[18446744073709551617]"), Err(ParseErrorKind::Lossy));
+        assert_eq!(read("18446744073709551616"), Err(ParseErrorKind::Lossy));
         assert_eq!(read("-9223372036854775809"), Err(ParseErrorKind::Lossy));
         assert_eq!(read("100000000000000000000"), Ok(json!(1e20)));
         assert!(read(r#"["\"18446744073709551617", 5.0]"#).is_ok());

@@ -131,14 +131,14 @@ pub(super) fn respell(
     position: Position,
 ) -> Vec<(Rule, String)> {
     let mut changes = Vec::new();
-    let mut changed = |message: &str| changes.push((Rule::UnsupportedSpelling, message.to_owned()));
+    let mut changed = |rule: Rule, message: &str| changes.push((rule, message.to_owned()));
     if !dialect.takes("const")
         && !schema.contains_key("enum")
         && let Some(at) = schema.keys().position(|name| name == "const")
     {
         let member = schema.shift_remove("const");
         schema.shift_insert(at, "enum".to_owned(), member.into_iter().collect());
-        changed("`const` is declared as an enum of one member");
+        changed(Rule::UnsupportedSpelling, "`const` is declared as an enum of one member");
     }
     let types: Types = schema.get("type").into_iter().flat_map(Types::listed).collect();
     let bare_object = if position == Position::Root {
@@ -148,9 +148,9 @@ pub(super) fn respell(
     };
     // An added `items` would claim the items that `unevaluatedItems` is there to judge.
     let claims_nothing = !schema.contains_key("unevaluatedItems");
-    for (wanted, name, feature) in [
-        (Types::ARRAY, "items", Feature::ArrayWithoutItems),
-        (Types::OBJECT, "properties", bare_object),
+    for (wanted, name, feature, rule) in [
+        (Types::ARRAY, "items", Feature::ArrayWithoutItems, Rule::ArrayWithoutItems),
+        (Types::OBJECT, "properties", bare_object, Rule::ObjectWithoutProperties),
     ] {
         if types.meets(wanted)
             && !schema.contains_key(name)
@@ -158,7 +158,7 @@ pub(super) fn respell(
             && claims_nothing
         {
             schema.insert(name.to_owned(), json!({}));
-            changed(&format!("an empty `{name}` is added"));
+            changed(rule, &format!("an empty `{name}` is added"));
         }
     }
     let takes_booleans = dialect.allows(Feature::BooleanSchema);
@@ -185,7 +185,7 @@ pub(super) fn respell(
             .filter(|child| **child == true || (**child == false && dialect.takes("not")))
         {
             *child = if *child == true { json!({}) } else { json!({"not": {}}) };
-            changed("a boolean schema is declared as an object");
+            changed(Rule::UnsupportedSpelling, "a boolean schema is declared as an object");
         }
     }
     changes

@@ -134,7 +134,10 @@ fn read(fields: Map<String, Value>, base: &str) -> Result<Opened, ToolError> {
     if !tool.contains_key("inputSchema") {
         // Read as a tool without parameters, a misspelt key would lose them all in silence.
         let is_misspelt = |key: &&String| {
-            *key == "schema" || *key == "params" || crate::text::nearest(key, INPUTS).is_some()
+            *key != "outputSchema"
+                && (*key == "schema"
+                    || *key == "params"
+                    || crate::text::nearest(key, INPUTS).is_some())
         };
         if let Some(key) = tool.keys().find(is_misspelt) {
             return Err(ToolError::invalid(

@@ -58,6 +58,12 @@ fn a_tool_is_found_in_every_container() {
 }
 
 #[test]
+fn a_tool_may_have_a_result_and_no_parameters() {
+    let tools = tools_in(r#"{"name": "a", "response": {"type": "STRING"}}"#);
+    assert_eq!(tools[0].output_schema(), Some(&json!({"type": "STRING"})));
+}
+
+#[test]
 fn a_bare_schema_is_one_tool() {
     let mut schema = holding(json!({}));
     assert_eq!(tools_in(&schema.to_string()), [Tool::new("tool", "", schema.clone())]);

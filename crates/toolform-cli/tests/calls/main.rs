@@ -1,0 +1,54 @@
+//! `declare`, `encode`, `decode`, `validate` and `targets`, from outside.
+#![allow(clippy::unwrap_used, reason = "helpers fail their test")]
+
+mod declare;
+mod decode;
+mod targets;
+mod validate;
+
+use assert_cmd::cargo::cargo_bin_cmd;
+use serde_json::{Value, json};
+
+struct Outcome {
+    status: i32,
+    stdout: String,
+    stderr: String,
+}
+
+impl Outcome {
+    fn lines(&self) -> Vec<Value> {
+        self.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    fn document(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap()
+    }
+}
+
+/// Runs `toolform` with these words, in a folder that holds `files`.
+fn toolform(words: &str, files: &[(&str, &str)], stdin: impl AsRef<[u8]>) -> Outcome {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, content) in files {
+        std::fs::write(folder.path().join(name), content).unwrap();
+    }
+    let output = cargo_bin_cmd!("toolform")
+        .current_dir(&folder)
+        .args(words.split(' '))
+        .write_stdin(stdin.as_ref())
+        .output()
+        .unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Outcome {
+        status: output.status.code().unwrap(),
+        stdout: text(output.stdout),
+        stderr: text(output.stderr),
+    }
+}
+
+fn restock() -> Value {
+    json!({"name": "pantry.restock", "inputSchema": {
+        "type": "object",
+        "properties": {"jars": {"type": "object", "additionalProperties": {"type": "integer"}}, "shelf": {"type": "string"}},
+        "required": ["jars"],
+    }})
+}
