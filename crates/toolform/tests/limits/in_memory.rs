@@ -128,3 +128,25 @@ fn a_reply_with_deep_data_is_an_error() {
         }
     });
 }
+
+#[test]
+fn a_deep_mcp_result_is_an_error() {
+    on_small_stack(|| {
+        for value in DEPTHS.map(deep_value) {
+            assert!(Output::from_mcp(leak(object("structuredContent", value))).is_error());
+        }
+    });
+}
+
+#[test]
+fn a_deep_response_gives_no_call_to_run() {
+    on_small_stack(|| {
+        let tools = Toolset::from_tools([plain_tool()]).compile(Target::Anthropic).unwrap();
+        for value in DEPTHS.map(deep_value) {
+            let call = json!({"type": "tool_use", "id": "c", "name": "probe", "input": null});
+            let mut response = json!({"type": "message", "role": "assistant", "content": [call], "stop_reason": "tool_use"});
+            response["content"][0]["input"] = value;
+            assert!(tools.calls(leak(response)).into_iter().flatten().all(|it| it.json().is_err()));
+        }
+    });
+}

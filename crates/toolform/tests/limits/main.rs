@@ -3,8 +3,10 @@
 //! An overflow aborts the whole binary, with the name of the test's thread.
 
 mod deep_schemas;
+mod deep_values;
 mod hostile;
 mod in_memory;
+mod regressions;
 
 use std::{panic, thread};
 

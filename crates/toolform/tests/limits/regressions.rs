@@ -1,0 +1,45 @@
+//! What fuzzing and the constrained decoder have found.
+
+use serde_json::json;
+use toolform::{Target, Toolset};
+
+use crate::{holding, probe};
+
+/// `encode` may refuse the arguments, but what it writes must come back the same.
+fn assert_refused_or_intact(tools: &Toolset, arguments: &serde_json::Value) {
+    for target in Target::ALL {
+        let tools = tools.compile(target.clone()).expect("the tool is usable");
+        if let Ok(wire) = tools.tools()[0].encode(arguments) {
+            let back = tools.decode_value("probe", &wire).map(|decoded| decoded.value);
+            assert_eq!(back.as_ref(), Ok(arguments), "{target}");
+        }
+    }
+}
+
+#[test]
+fn a_null_where_an_object_is_only_implied_is_not_lost() {
+    let schema = json!({"type": "object", "properties": {"v": {"properties": {"a": {}}}}});
+    assert_refused_or_intact(&probe(schema), &json!({"v": null}));
+}
+
+#[test]
+fn a_whole_float_past_64_bits_is_not_encoded_as_an_integer() {
+    assert_refused_or_intact(&probe(holding(json!({"type": "integer"}), [])), &json!({"v": 2e19}));
+}
+
+#[test]
+fn space_that_json_does_not_know_is_not_dropped_in_silence() {
+    let tools = probe(json!({"type": "object"})).compile(Target::Mcp).unwrap();
+    for text in ["\u{c}{}", "{}\u{b}", "\u{a0}{}"] {
+        assert!(!tools.decode("probe", text).is_ok_and(|it| it.repairs.is_empty()), "{text:?}");
+    }
+}
+
+#[test]
+fn feedback_on_a_missing_property_does_not_ask_for_its_absence() {
+    let properties = json!({"a": {"type": "string"}, "b": {"type": "string"}});
+    let schema = json!({"type": "object", "properties": properties, "if": {"required": ["a"]}, "then": {"required": ["b"]}});
+    let tools = probe(schema).compile(Target::DeepSeekStrict).unwrap();
+    let error = tools.decode("probe", r#"{"a": "x", "b": {"as_null": "null"}}"#).unwrap_err();
+    assert_eq!(error.problems()[0].path.pointer(), "/b", "{error}");
+}
