@@ -159,13 +159,21 @@ impl<T> Calls<T> {
 
     /// The model's text as a structured answer, in the set's [format](crate::Toolset::answering).
     ///
+    /// A preamble is left out: commentary, and what the model said before it used a server's tool.
+    ///
     /// # Errors
     ///
     /// If the model [refused](ErrorKind::Refused), was [cut off](ErrorKind::CutOff), or wrote
     /// something invalid.
     pub fn answer<A: DeserializeOwned>(&self) -> Result<Decoded<A>, ValueError> {
         match self.stop() {
-            Stop::Finished => self.tools.decode_answer(self.text()),
+            Stop::Finished => match self.turn.assistant.answer() {
+                Some(text) => self.tools.decode_answer(text),
+                None => Err(ValueError::new(
+                    ErrorKind::Malformed,
+                    "The answer was malformed: it holds half of a surrogate pair.",
+                )),
+            },
             Stop::CutOff => {
                 Err(ValueError::new(ErrorKind::CutOff, "The answer was cut off before its end."))
             }

@@ -13,9 +13,18 @@ pub(super) type Fields = Map<String, Value>;
 pub(crate) struct Assistant {
     /// The API that the turn came from.
     pub(crate) wire: Wire,
+    /// The response's own id, which tells apart two turns that say the same.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) response_id: Option<String>,
     /// The visible text, without thoughts.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub(crate) text: String,
+    /// Where in `text` the preamble ends.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub(super) answer_start: usize,
+    /// Whether half a character had to be replaced in the text after the preamble.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) is_answer_damaged: bool,
     /// The calls, in the model's order.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) calls: Vec<RawCall>,
@@ -24,6 +33,18 @@ pub(crate) struct Assistant {
     /// The turn as its own API wants it back.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) parts: Vec<Part>,
+}
+
+impl Assistant {
+    /// The text after any preamble, unless it is not as the model wrote it.
+    pub(crate) fn answer(&self) -> Option<&str> {
+        self.text.get(self.answer_start..).filter(|_| !self.is_answer_damaged)
+    }
+}
+
+#[allow(clippy::trivially_copy_pass_by_ref, reason = "serde passes a reference")]
+fn is_zero(number: &usize) -> bool {
+    *number == 0
 }
 
 /// A call as the model wrote it.

@@ -65,6 +65,11 @@ impl Wire {
         }
     }
 
+    /// Whether an id may be used only once in a whole conversation.
+    pub(super) fn wants_unique_ids(self) -> bool {
+        matches!(self, Self::Anthropic | Self::Bedrock)
+    }
+
     /// The nearest name that a replayed call may have. Models invent illegal ones.
     pub(super) fn legal_name(self, name: &str) -> String {
         let name = if name.is_empty() { NAMELESS } else { name };

@@ -66,29 +66,32 @@ impl AnthropicReader {
                 draft.append(*index, &delta.require::<String>("partial_json")?);
             }
             (Some(Block::Call { .. }), "") => return Err(Unreadable::new("`type` is missing")),
-            (Some(Block::Other { input, .. }), "input_json_delta") => {
+            (Some(Block::Other { input, fields, .. }), "input_json_delta")
+                if takes_input(fields) =>
+            {
                 *input += &delta.require::<String>("partial_json")?;
             }
             (Some(Block::Other { slot, .. }), "text_delta") => {
-                draft.say_in(*slot, &delta.require::<String>("text")?);
+                draft.say_in(*slot, &delta.prose("text")?);
             }
             (Some(Block::Other { fields, .. }), "citations_delta") => {
-                extend_list(fields, "citations", vec![delta.require("citation")?]);
+                extend_list(fields, "citations", Vec::from_iter(delta.lossy("citation")?));
             }
             (
                 Some(Block::Other { fields, .. }),
                 "thinking_delta" | "signature_delta" | "compaction_delta",
             ) => merge(fields, delta.fields(|key| DELTA_FIELDS.contains(&key)), &["thinking"]),
             // The block's start was lost.
-            (None, "text_delta") => draft.say(&delta.require::<String>("text")?),
-            (None, "input_json_delta") => {
-                let index = draft.start_call("", "", "");
-                self.open.insert(at, Block::Call { index, input: String::new() });
-            }
+            (None, "text_delta") => draft.say(&delta.prose("text")?),
+            (_, "input_json_delta") => draft.stray(&delta.require::<String>("partial_json")?),
             _ => {}
         }
         Ok(())
     }
+}
+
+fn takes_input(block: &Fields) -> bool {
+    !matches!(block.get("type").and_then(Value::as_str), Some("text" | "thinking"))
 }
 
 /// What a delta can add to a thinking or compaction block.
@@ -105,7 +108,9 @@ impl Block {
         }
         let slot = draft.reserve();
         if kind == "text" {
-            draft.say_in(slot, &block.or_empty::<String>("text")?);
+            draft.say_in(slot, &block.prose("text")?);
+        } else if kind.ends_with("_tool_use") || kind.ends_with("_tool_result") {
+            draft.end_preamble();
         }
         let fields = block.fields_except(&["parsed_output"]);
         Ok(Self::Other { slot, fields, input: String::new() })

@@ -55,21 +55,25 @@ impl BedrockReader {
         draft: &mut Draft,
     ) -> Result<(), Unreadable> {
         let tool_use: Option<Object<'_>> = delta.get("toolUse")?;
-        // Text and reasoning have no start. A call without one has lost it.
-        let block = self.open.entry(at).or_insert_with(|| match tool_use {
-            Some(_) => Block::Call(draft.start_call("", "", "")),
-            None => Block::Other { slot: draft.reserve(), fields: Fields::new() },
-        });
+        if let Some(fragment) = &tool_use
+            && !self.open.get(&at).is_some_and(Block::takes_input)
+        {
+            draft.stray(&fragment.json_text("input")?);
+            return Ok(());
+        }
+        // Text and reasoning have no start.
+        let unstarted = || Block::Other { slot: draft.reserve(), fields: Fields::new() };
+        let block = self.open.entry(at).or_insert_with(unstarted);
         match block {
             Block::Call(index) => {
                 draft.append(*index, &tool_use.unwrap_or_default().json_text("input")?);
             }
             Block::Other { slot, fields } => {
-                draft.say_in(*slot, &delta.or_empty::<String>("text")?);
-                if let Some(citation) = delta.get("citation")? {
+                draft.say_in(*slot, &delta.prose("text")?);
+                if let Some(citation) = delta.lossy("citation")? {
                     extend_list(fields, "citations", vec![citation]);
                 }
-                if let Some(content) = delta.get("toolResult")? {
+                if let Some(content) = delta.lossy("toolResult")? {
                     extend_list(fields, "content", content);
                 }
                 let growing = delta.fields(|key| matches!(key, "reasoningContent" | "toolUse"));
@@ -82,12 +86,20 @@ impl BedrockReader {
 
 impl Block {
     fn begin(start: &Object<'_>, draft: &mut Draft) -> Result<Self, Unreadable> {
+        note_server_tool(start, draft)?;
         Ok(match client_call(start)? {
             Some(call) => {
                 Self::Call(draft.start_call(&call.label("toolUseId"), &call.label("name"), ""))
             }
             None => Self::Other { slot: draft.reserve(), fields: start.fields_except(&[]) },
         })
+    }
+
+    fn takes_input(&self) -> bool {
+        match self {
+            Self::Call(_) => true,
+            Self::Other { fields, .. } => fields.contains_key("toolUse"),
+        }
     }
 
     fn end(self, draft: &mut Draft) {
@@ -134,14 +146,15 @@ fn read_whole_block(block: &Object<'_>, draft: &mut Draft) -> Result<(), Unreada
         draft.whole_call(&call.label("toolUseId"), &call.label("name"), input);
         return Ok(());
     }
+    note_server_tool(block, draft)?;
     let slot = draft.reserve();
-    if let Some(text) = block.get::<String>("text")? {
+    if let Some(text) = block.lossy::<String>("text")? {
         draft.say_in(slot, &text);
         return Ok(());
     }
     let cited: Object<'_> = block.or_empty("citationsContent")?;
     for passage in cited.or_empty::<Vec<Object<'_>>>("content")? {
-        draft.say_in(slot, &passage.or_empty::<String>("text")?);
+        draft.say_in(slot, &passage.prose("text")?);
     }
     draft.fill(slot, block.fields_except(&[]));
     Ok(())
@@ -151,6 +164,13 @@ fn read_whole_block(block: &Object<'_>, draft: &mut Draft) -> Result<(), Unreada
 fn client_call<'a>(block: &Object<'a>) -> Result<Option<Object<'a>>, Unreadable> {
     let call: Option<Object<'_>> = block.get("toolUse")?;
     Ok(call.filter(|call| call.label("type") != "server_tool_use"))
+}
+
+fn note_server_tool(block: &Object<'_>, draft: &mut Draft) -> Result<(), Unreadable> {
+    if block.has("toolResult") || (block.has("toolUse") && client_call(block)?.is_none()) {
+        draft.end_preamble();
+    }
+    Ok(())
 }
 
 fn index_of(event: &Object<'_>) -> Result<u64, Unreadable> {

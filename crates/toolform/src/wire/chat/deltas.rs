@@ -29,12 +29,25 @@ impl Entry {
     }
 
     pub(super) fn read(entry: &Object<'_>) -> Result<Self, Unreadable> {
-        let function: Object<'_> = entry.or_empty("function")?;
         Ok(Self {
             id: entry.label("id"),
+            fields: entry.fields(|key| key == "extra_content"),
+            ..Self::of_function(&entry.or_empty("function")?)?
+        })
+    }
+
+    /// The older `function_call`: one call, with no id. Some servers send it blank.
+    pub(super) fn legacy(message: &Object<'_>) -> Result<Option<Self>, Unreadable> {
+        let function: Object<'_> = message.or_empty("function_call")?;
+        Ok(Some(Self::of_function(&function)?).filter(|entry| !entry.is_blank()))
+    }
+
+    fn of_function(function: &Object<'_>) -> Result<Self, Unreadable> {
+        Ok(Self {
+            id: String::new(),
             name: function.or_empty("name")?,
             arguments: function.json_text("arguments")?,
-            fields: entry.fields(|key| key == "extra_content"),
+            fields: Fields::new(),
         })
     }
 
@@ -62,6 +75,8 @@ pub(super) struct CallDeltas {
     /// Calls of other types than `function`, which are only replayed.
     others: Vec<Fields>,
     others_by_number: HashMap<Option<i64>, usize>,
+    /// Whether `tool_calls` has held a function.
+    has_entries: bool,
 }
 
 impl CallDeltas {
@@ -72,12 +87,32 @@ impl CallDeltas {
             return Ok(());
         }
         let entry = Entry::read(entry)?;
+        self.has_entries |= !entry.is_blank();
+        self.add(number, entry, draft);
+        Ok(())
+    }
+
+    /// Reads a delta's `function_call`, unless that only mirrors `tool_calls`.
+    pub(super) fn read_legacy(
+        &mut self,
+        delta: &Object<'_>,
+        draft: &mut Draft,
+    ) -> Result<(), Unreadable> {
+        if !self.has_entries
+            && let Some(entry) = Entry::legacy(delta)?
+        {
+            self.add(None, entry, draft);
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, number: Option<i64>, entry: Entry, draft: &mut Draft) {
         let position = match self.continued_by(number, &entry, draft) {
             Some(position) => {
                 self.lanes[position].extend(&entry, draft);
                 position
             }
-            None if entry.is_blank() => return Ok(()),
+            None if entry.is_blank() => return,
             None => {
                 let call = draft.start_call(&entry.id, &entry.name, &entry.arguments);
                 self.lanes.push(Lane { call, id: entry.id.clone(), is_cumulative: false });
@@ -89,7 +124,6 @@ impl CallDeltas {
         if !entry.id.is_empty() {
             self.by_number_and_id.insert((number, entry.id), position);
         }
-        Ok(())
     }
 
     /// The lane that an entry adds to, unless it begins a call.

@@ -93,9 +93,10 @@ impl ChatReader {
         let delta = choice.or_empty("delta")?;
         self.read_prose(&delta, draft)?;
         draft.read_entries(&delta, "tool_calls", |entry, draft| self.calls.read(entry, draft))?;
+        self.calls.read_legacy(&delta, draft)?;
         if reason.is_empty() {
             // If calls go on after a finish reason, it was not the last word.
-            self.doubted_finish &= !delta.has("tool_calls");
+            self.doubted_finish &= !delta.has("tool_calls") && !delta.has("function_call");
             return Ok(());
         }
         // Some servers put a finish reason on every chunk, so more of a call may yet come.
@@ -130,19 +131,26 @@ impl ChatReader {
             let index = draft.whole_call(&call.id, &call.name, &call.arguments);
             draft.attach(index, call.fields);
             Ok(())
-        })
+        })?;
+        // Beside `tool_calls`, a `function_call` only mirrors the first of them.
+        if draft.call(0).is_none()
+            && let Some(call) = Entry::legacy(message)?
+        {
+            draft.whole_call(&call.id, &call.name, &call.arguments);
+        }
+        Ok(())
     }
 
     /// Reads all but the calls.
     fn read_prose(&mut self, message: &Object<'_>, draft: &mut Draft) -> Result<(), Unreadable> {
         let slot = *self.content.get_or_insert_with(|| draft.reserve());
-        if let Ok(text) = message.or_empty::<String>("content") {
+        if let Ok(text) = message.prose("content") {
             draft.say_in(slot, &text);
         } else {
             // Mistral's content is a list, with thoughts among the text.
             for chunk in message.require::<Vec<Object<'_>>>("content")? {
                 if chunk.label("type") == "text" {
-                    draft.say_in(slot, &chunk.or_empty::<String>("text")?);
+                    draft.say_in(slot, &chunk.prose("text")?);
                 } else {
                     extend_list(&mut self.fields, "content", vec![chunk.fields_except(&[]).into()]);
                 }
@@ -150,7 +158,9 @@ impl ChatReader {
         }
         let kept = message.fields(|key| TEXT_FIELDS.contains(&key) || OPAQUE_FIELDS.contains(&key));
         merge(&mut self.fields, kept, TEXT_FIELDS);
-        for detail in message.or_empty("reasoning_details").unwrap_or_else(|_| Vec::new()) {
+        for detail in
+            message.lossy::<Vec<_>>("reasoning_details").ok().flatten().unwrap_or_default()
+        {
             self.add_reasoning_detail(detail);
         }
         Ok(())

@@ -37,7 +37,8 @@ impl PartialArguments {
             text.push_str(&quoted[1..quoted.len() - 1]);
             self.in_string = true;
             if !piece.flag("willContinue") {
-                self.end_string(&mut text);
+                self.in_string = false;
+                text.push('"');
             }
         } else if scalar.is_some() || piece.has("nullValue") || piece.has_null("nullValue") {
             self.move_to(path, &mut text)?;
@@ -46,15 +47,18 @@ impl PartialArguments {
         Ok(text)
     }
 
-    /// The text that closes whatever is open.
-    pub(super) fn finish(mut self) -> String {
+    /// The text that closes the open containers, or `None` if more of a string was promised.
+    pub(super) fn finish(mut self) -> Option<String> {
         let mut text = String::new();
         self.close_down_to(0, &mut text);
-        text
+        (!self.in_string).then_some(text)
     }
 
     /// Writes all that stands between the last value and one at `path`.
     fn move_to(&mut self, path: Vec<Step>, text: &mut String) -> Result<(), Unreadable> {
+        if self.in_string {
+            return Err(Unreadable::new("a string in `partialArgs` was left unfinished"));
+        }
         let out_of_order = || Unreadable::new("`partialArgs` are out of order");
         let shared = self.path.iter().zip(&path).take_while(|(old, new)| old == new).count();
         // The level whose container gets a new member: where the paths part, or their last step.
@@ -85,18 +89,10 @@ impl PartialArguments {
     }
 
     fn close_down_to(&mut self, depth: usize, text: &mut String) {
-        self.end_string(text);
         let closed = self.path.drain(depth.min(self.path.len())..).rev();
         text.extend(closed.map(|step| match step {
             Step::Key(_) => '}',
             Step::Index(_) => ']',
         }));
-    }
-
-    fn end_string(&mut self, text: &mut String) {
-        if self.in_string {
-            self.in_string = false;
-            text.push('"');
-        }
     }
 }

@@ -5,6 +5,10 @@ use super::partial::PartialArguments;
 use crate::wire::read::{Draft, Failure, Object, Reader, Unreadable};
 use crate::wire::{Fault, ResponseError, Stop};
 
+/// The parts in which the server uses a tool of its own.
+const SERVER_TOOL_KEYS: [&str; 4] =
+    ["executableCode", "codeExecutionResult", "toolCall", "toolResponse"];
+
 /// Parts arrive whole, so only a call that Vertex streams needs any state.
 #[derive(Debug, Default)]
 pub(crate) struct GeminiReader {
@@ -56,7 +60,10 @@ impl GeminiReader {
             }
             return Ok(());
         }
-        let text: String = part.or_empty("text")?;
+        if SERVER_TOOL_KEYS.iter().any(|key| part.has(key)) {
+            draft.end_preamble();
+        }
+        let text = part.prose("text")?;
         let is_thought = part.flag("thought");
         let is_bare = part.keys().all(|key| matches!(key, "text" | "thought"));
         if is_bare && (text.is_empty() || !is_thought) {
@@ -98,9 +105,11 @@ impl GeminiReader {
         }
         if will_continue {
             self.continuing = Some(open);
-        } else {
-            draft.append(index, &open.arguments.finish());
+        } else if let Some(closing) = open.arguments.finish() {
+            draft.append(index, &closing);
             draft.close_or(index, "{}");
+        } else {
+            draft.condemn(index, Fault::CutOff);
         }
         Some(index)
     }

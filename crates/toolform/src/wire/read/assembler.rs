@@ -99,6 +99,8 @@ impl Assembler {
                 return Err(self.wire.unreadable("it holds no answer"));
             }
             self.reader.end_body(&mut self.draft);
+        } else if let Some(error) = detect::complaint(body) {
+            return Err(error);
         }
         self.finish()
     }
@@ -162,6 +164,9 @@ impl Assembler {
             }
         }
         self.draft.note_response_id(event);
+        if event.has_lone_surrogate() {
+            self.draft.note_lone_surrogate();
+        }
         self.reader.read(event, &mut self.draft)
     }
 

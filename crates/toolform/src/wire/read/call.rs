@@ -25,6 +25,10 @@ pub(crate) struct DraftCall {
     pub(crate) raw: RawCall,
     pub(super) attached: Attached,
     pub(super) ending: Ending,
+    /// How many stray fragments the turn had when the call began.
+    pub(super) strays_before: usize,
+    /// Whether a stray fragment came between the call's start and one of its own.
+    pub(super) is_interrupted: bool,
     nesting: Nesting,
 }
 
@@ -75,6 +79,11 @@ impl DraftCall {
     pub(super) fn awaits_more(&self, is_latest: bool) -> bool {
         self.ending == Ending::Open
             && (!self.is_balanced() || (is_latest && self.is_empty_object()))
+    }
+
+    /// Whether a fragment that found no call could have been this one's.
+    pub(super) fn may_own_stray(&self) -> bool {
+        self.is_interrupted || !self.is_balanced() || self.is_empty_object()
     }
 
     /// Decides the call's fate. `is_latest` means that the model wrote nothing after it.

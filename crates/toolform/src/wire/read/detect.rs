@@ -55,21 +55,28 @@ pub(super) fn wire_of(event: &Object<'_>) -> Option<Wire> {
 
 /// The error that an object reports, in any API's spelling: a gateway may answer in its own.
 pub(crate) fn provider_error(event: &Object<'_>) -> Option<ResponseError> {
-    let kind = event.label("type");
-    if !kind.is_empty() && !kind.ends_with("error") {
-        return None;
+    let kind = event.label("type").to_ascii_lowercase();
+    let is_marked =
+        kind.ends_with("error") || kind.ends_with("exception") || event.label("object") == "error";
+    if is_marked {
+        return Some(nested_error(event).unwrap_or_else(|| describe(event, None)));
     }
-    let is_error_key = |key: &&str| key.eq_ignore_ascii_case("error") || key.ends_with("Exception");
-    if let Some(error) = event.keys().filter(is_error_key).find_map(|key| nested(event, key)) {
-        return Some(error);
-    }
-    let is_marked = !kind.is_empty() || event.label("object") == "error";
+    // In a stream, any other type may be a new kind of event.
+    if kind.is_empty() { complaint(event) } else { None }
+}
+
+/// The error that an object reports without being marked as one.
+pub(super) fn complaint(body: &Object<'_>) -> Option<ResponseError> {
     // Bedrock's error body is a lone message; its name travels in a header.
     let is_lone_message = || {
-        ["message", "Message", "detail"].iter().any(|key| event.has(key))
-            && wire_of(event).is_none()
+        ["message", "Message", "detail"].iter().any(|key| body.has(key)) && wire_of(body).is_none()
     };
-    (is_marked || is_lone_message()).then(|| describe(event, None))
+    nested_error(body).or_else(|| is_lone_message().then(|| describe(body, None)))
+}
+
+fn nested_error(event: &Object<'_>) -> Option<ResponseError> {
+    let is_error_key = |key: &&str| key.eq_ignore_ascii_case("error") || key.ends_with("Exception");
+    event.keys().filter(is_error_key).find_map(|key| nested(event, key))
 }
 
 fn nested(event: &Object<'_>, key: &str) -> Option<ResponseError> {
@@ -77,7 +84,7 @@ fn nested(event: &Object<'_>, key: &str) -> Option<ResponseError> {
         let name = key.ends_with("Exception").then(|| key.to_owned());
         return details.keys().next().map(|_| describe(&details, name));
     }
-    let message = event.require::<String>(key).ok().filter(|text| !text.is_empty())?;
+    let message = event.prose(key).ok().filter(|text| !text.is_empty())?;
     Some(ResponseError::Provider { message, code: event.first_label(&["code"]) })
 }
 

@@ -10,6 +10,7 @@ mod draft;
 mod frames;
 mod nesting;
 mod object;
+mod surrogates;
 
 use std::fmt::Debug;
 

@@ -3,11 +3,15 @@
 //! Members stay raw text until they are asked for. So arguments keep their digits, duplicate keys
 //! and depth, and a bad member spoils only what holds it.
 
+use std::borrow::Cow;
+
 use indexmap::IndexMap;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::surrogates;
 use crate::wire::assistant::Fields;
 
 /// What is wrong with an event or an entry.
@@ -18,6 +22,10 @@ pub(crate) struct Unreadable(pub(in crate::wire) String);
 impl Unreadable {
     pub(crate) fn new(reason: &str) -> Self {
         Self(reason.to_owned())
+    }
+
+    fn wrong_kind(key: &str) -> Self {
+        Self(format!("`{key}` has a value of the wrong kind"))
     }
 }
 
@@ -62,7 +70,7 @@ impl<'a> Object<'a> {
     /// A member that may be absent, but not of another type.
     pub(crate) fn get<T: Deserialize<'a>>(&self, key: &str) -> Result<Option<T>, Unreadable> {
         let member = self.raw(key).map(serde_json::from_str).transpose();
-        member.map_err(|_| Unreadable(format!("`{key}` has a value of the wrong kind")))
+        member.map_err(|_| Unreadable::wrong_kind(key))
     }
 
     /// A member that must be there.
@@ -78,11 +86,27 @@ impl<'a> Object<'a> {
         self.get(key).map(Option::unwrap_or_default)
     }
 
+    /// As [`get`](Self::get), with U+FFFD for a lone surrogate. Never for a call's arguments.
+    pub(crate) fn lossy<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>, Unreadable> {
+        let member = self.raw(key).map(|raw| serde_json::from_str(&surrogates::replace_lone(raw)));
+        member.transpose().map_err(|_| Unreadable::wrong_kind(key))
+    }
+
+    /// Words for people, which are empty if absent.
+    pub(crate) fn prose(&self, key: &str) -> Result<String, Unreadable> {
+        self.lossy(key).map(Option::unwrap_or_default)
+    }
+
+    /// Whether any string in it holds a lone surrogate.
+    pub(super) fn has_lone_surrogate(&self) -> bool {
+        self.0.values().any(|raw| matches!(surrogates::replace_lone(raw.get()), Cow::Owned(_)))
+    }
+
     /// A type, an id, a name or a reason: a string or a number, and otherwise empty.
     pub(crate) fn label(&self, key: &str) -> String {
         match self.raw(key) {
             Some(raw) if raw.parse::<f64>().is_ok() => raw.to_owned(),
-            _ => self.or_empty(key).unwrap_or_default(),
+            _ => self.prose(key).unwrap_or_default(),
         }
     }
 
@@ -123,7 +147,7 @@ impl<'a> Object<'a> {
     pub(crate) fn fields(&self, wanted: impl Fn(&str) -> bool) -> Fields {
         self.keys()
             .filter(|key| wanted(key))
-            .filter_map(|key| Some((key.to_owned(), self.get(key).ok()??)))
+            .filter_map(|key| Some((key.to_owned(), self.lossy(key).ok()??)))
             .collect()
     }
 

@@ -81,15 +81,14 @@ impl ResponsesReader {
         match kind {
             "output_text.delta" => {
                 if let Some(Place::Block(slot)) = open_place(false) {
-                    draft.say_in(slot, &event.require::<String>("delta")?);
+                    draft.say_in(slot, &event.prose("delta")?);
                 }
             }
-            "function_call_arguments.delta" => {
-                if let Some(Place::Call(call)) = open_place(true) {
-                    draft.append(call, &event.require::<String>("delta")?);
-                }
-            }
-            "function_call_arguments.done" if event.has("arguments") => {
+            "function_call_arguments.delta" => match open_place(true) {
+                Some(Place::Call(call)) => draft.append(call, &event.require::<String>("delta")?),
+                _ => draft.stray(&event.require::<String>("delta")?),
+            },
+            "function_call_arguments.done" if !event.json_text("arguments")?.is_empty() => {
                 if let Some(Place::Call(call)) = open_place(true) {
                     draft.restate(call, &event.json_text("arguments")?);
                 }
@@ -162,6 +161,10 @@ impl ResponsesReader {
             draft.attach(call, call_fields(item));
             Place::Call(call)
         } else {
+            let is_tool = !matches!(item.label("type").as_str(), "message" | "reasoning" | "");
+            if is_tool || item.label("phase") == "final_answer" {
+                draft.end_preamble();
+            }
             Place::Block(draft.reserve())
         };
         let position = self.items.len();
@@ -181,7 +184,10 @@ impl ResponsesReader {
     ) -> Result<(), Unreadable> {
         let Item { place, is_done, .. } = self.items[position];
         self.items[position].is_done = true;
+        let is_blank = |call| draft.call(call).is_some_and(|call| call.raw.arguments.is_empty());
         match place {
+            // The last event may be the first to hold the arguments.
+            Place::Call(call) if is_blank(call) => end_call(call, item, draft),
             _ if is_done => Ok(()),
             Place::Call(call) => end_call(call, item, draft),
             Place::Block(slot) if item.label("type") == "message" => {
@@ -204,7 +210,7 @@ impl ResponsesReader {
         let mut content = Vec::<Value>::new();
         for part in item.or_empty::<Vec<Object<'_>>>("content")? {
             match part.label("type").as_str() {
-                "output_text" => text += &part.or_empty::<String>("text")?,
+                "output_text" => text += &part.prose("text")?,
                 "refusal" => self.refusal = Some(part.label("refusal")),
                 _ => {}
             }
@@ -212,6 +218,9 @@ impl ResponsesReader {
         }
         if let Some(unsaid) = text.strip_prefix(draft.said_in(slot)) {
             draft.say_in(slot, unsaid);
+        }
+        if item.label("phase") == "commentary" {
+            draft.end_preamble();
         }
         if !content.is_empty() {
             let mut message = item.fields_except(&["content"]);

@@ -177,3 +177,23 @@ fn ollamas_native_shape_is_read() {
     assert_eq!(good(&turn), [("f", "{\"a\":1}"); 2]);
     assert_eq!(body(CHAT, &chunk).stop, Stop::CutOff);
 }
+
+#[test]
+fn a_legacy_function_call_is_a_call() {
+    let function = json!({"name": "add", "arguments": "{\"a\":1}"});
+    let expected = [("add", "{\"a\":1}")];
+    assert_eq!(good(&completion(&json!({"function_call": function}), "function_call")), expected);
+
+    let pieces =
+        [json!({"name": "add"}), json!({"arguments": "{\"a\""}), json!({"arguments": ":1}"})];
+    let mut events = pieces.map(|piece| chat_delta(&json!({"function_call": piece}))).to_vec();
+    assert_eq!(faults(&stream(CHAT, &events[..2])), [Some(Fault::CutOff)]);
+    events.push(ending(CHAT, false));
+    assert_eq!(good(&stream(CHAT, &events)), expected);
+
+    let mirrored = json!({"function_call": function, "tool_calls": [{"function": function}]});
+    assert_eq!(good(&completion(&mirrored, "tool_calls")), expected);
+    assert_eq!(good(&stream(CHAT, &[chat_delta(&mirrored), ending(CHAT, false)])), expected);
+    let blank = json!({"content": "Hi.", "function_call": {"name": "", "arguments": ""}});
+    assert_eq!(completion(&blank, "stop").calls, []);
+}

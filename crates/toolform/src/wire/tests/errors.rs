@@ -23,6 +23,8 @@ fn an_error_is_reported_as_a_body_or_in_mid_stream() {
         (json!({"throttlingException": {"message": "No."}}), Some("throttlingException")),
         (json!({"Error": {"Code": "Denied", "Message": "No."}}), Some("Denied")),
         (json!({"object": "error", "message": "No.", "code": 404}), Some("404")),
+        (json!({"object": "error", "message": "No.", "type": "bad_order"}), Some("bad_order")),
+        (json!({"message": "No.", "type": "BadRequestError"}), Some("BadRequestError")),
         (json!({"message": "No."}), None),
         (json!({"error": "No."}), None),
     ];
@@ -34,6 +36,16 @@ fn an_error_is_reported_as_a_body_or_in_mid_stream() {
             assembler.push_bytes(sse(&Script::two_calls().events(wire)[..2]).as_bytes()).unwrap();
             assert_eq!(assembler.push_bytes(format!("{error:#}").as_bytes()), Err(provider(*code)));
             assert_eq!(assembler.finish(), Err(provider(*code)));
+        }
+    }
+}
+
+#[test]
+fn a_body_that_only_complains_is_an_error_whatever_its_type() {
+    let details = json!({"type": "bad_order", "message": "No."});
+    for wire in APIS {
+        for body in [&details, &json!({"type": "failure", "error": details})] {
+            assert_eq!(wire.read(body.to_string().as_bytes()), Err(provider(Some("bad_order"))));
         }
     }
 }

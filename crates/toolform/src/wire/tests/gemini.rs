@@ -82,6 +82,7 @@ fn partial_arguments_become_json_text() {
         json!({"jsonPath": "$.stops[0]['it\\'s.ok']", "boolValue": false}),
         json!({"jsonPath": "$.stops[1][0]", "nullValue": null}),
         json!({"jsonPath": "$.note", "stringValue": "x", "willContinue": true}),
+        json!({"jsonPath": "$.note"}),
     ]);
     let expected = r#"{"city":"Pa\"ris","stops":[{"at":1.5,"it's.ok":false},[null]],"note":"x"}"#;
     assert_eq!(good(&stream(GEMINI, &events)), [("f", expected)]);
@@ -98,4 +99,12 @@ fn partial_arguments_that_fit_nowhere_break_the_call() {
         let turn = stream(GEMINI, &in_pieces(&pieces));
         assert!(matches!(faults(&turn)[..], [Some(Fault::Broken(_))]), "{path}");
     }
+}
+
+#[test]
+fn a_string_that_was_promised_more_never_runs() {
+    let unfinished = json!({"jsonPath": "$.s", "stringValue": "Par", "willContinue": true});
+    let pieces = [unfinished, json!({"jsonPath": "$.a", "numberValue": 1})];
+    assert_eq!(faults(&stream(GEMINI, &in_pieces(&pieces[..1]))), [Some(Fault::CutOff)]);
+    assert!(matches!(faults(&stream(GEMINI, &in_pieces(&pieces)))[..], [Some(Fault::Broken(_))]));
 }

@@ -1,5 +1,6 @@
 //! Tests through the module's own interface. All fixtures are invented.
 
+mod answers;
 mod anthropic;
 mod bedrock;
 mod chat;
@@ -11,6 +12,7 @@ mod request;
 mod responses;
 mod results;
 mod script;
+mod strays;
 mod streams;
 
 use serde_json::Value;

@@ -32,7 +32,11 @@ fn every_pair_keeps_the_text_and_answers_each_call_once() {
             assert_eq!(good(&moved), good(&turn), "{from} to {to}");
             assert_eq!((text.matches(&turn.text).count(), text.matches("\"ok\"").count()), (1, 2));
             let mentions = if to == Wire::Gemini { 0 } else { 2 };
-            assert!(turn.calls.iter().all(|call| text.matches(&call.id).count() == mentions));
+            assert!(moved.calls.iter().all(|call| text.matches(&call.id).count() == mentions));
+            if to != Wire::Gemini {
+                let keeps_ids = from == to || !to.wants_unique_ids();
+                assert_eq!(moved.calls[0].id == turn.calls[0].id, keeps_ids, "{from} to {to}");
+            }
             let skips = usize::from(to == Wire::Gemini && from != to);
             assert_eq!(text.matches("skip_thought_signature_validator").count(), skips);
         }
@@ -65,6 +69,21 @@ fn ids_and_names_are_made_legal() {
             assert_eq!(call.name.len(), if to == Wire::Anthropic { 72 } else { 64 });
             assert!(call.name.starts_with(if to == Wire::Gemini { "_1_x" } else { "1_x" }));
         }
+    }
+}
+
+#[test]
+fn an_id_that_a_server_reuses_differs_between_turns_where_it_must() {
+    for to in [Wire::Anthropic, Wire::Bedrock] {
+        let id = |response_id: Option<&str>, arguments: &str| {
+            let call = json!({"id": "call_0", "function": {"name": "f", "arguments": arguments}});
+            let choice = json!({"message": {"tool_calls": [call]}});
+            let turn = body(Wire::OpenAiChat, &json!({"id": response_id, "choices": [choice]}));
+            read_back(to, &replay(to, &turn)).calls.remove(0).id
+        };
+        assert_eq!(id(Some("one"), "{}"), id(Some("one"), "{}"));
+        assert_ne!(id(Some("one"), "{}"), id(Some("two"), "{}"));
+        assert_ne!(id(None, "{}"), id(None, r#"{"a":1}"#));
     }
 }
 

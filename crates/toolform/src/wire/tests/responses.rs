@@ -92,3 +92,23 @@ fn what_an_sdk_adds_is_not_replayed() {
     let turn = body(RESPONSES, &json!({"output": [item]}));
     assert_eq!(replay(RESPONSES, &turn)[0], call(1, "completed"));
 }
+
+#[test]
+fn blank_arguments_in_one_event_do_not_hide_those_in_another() {
+    let mut blank = call(1, "completed");
+    blank["arguments"] = json!("");
+    let [added, done] = ["added", "done"].map(|stage| item_event(stage, 0, &blank));
+    let last = |output| json!({"type": "response.completed", "response": {"output": output}});
+    let arguments = |stage: &str, key: &str, text: &str| {
+        let kind = format!("response.function_call_arguments.{stage}");
+        json!({"type": kind, "output_index": 0, key: text})
+    };
+    let (delta, wiped) =
+        (arguments("delta", "delta", "{\"a\":1}"), arguments("done", "arguments", ""));
+    for events in [
+        vec![added, delta, wiped, done.clone(), last(json!([]))],
+        vec![done, last(json!([call(1, "completed")]))],
+    ] {
+        assert_eq!(good(&stream(RESPONSES, &events)), [("add", "{\"a\":1}")]);
+    }
+}

@@ -41,11 +41,9 @@ pub(crate) struct Call<'a> {
 impl<'a> Replay<'a> {
     pub(super) fn new(wire: Wire, assistant: &'a Assistant, answers: &[Answered<'a>]) -> Self {
         let mut ids = Ids::default();
-        let mut calls = assistant
-            .calls
-            .iter()
-            .enumerate()
-            .map(|(index, raw)| Call::new(wire, raw, answers.get(index), &mut ids));
+        let mut calls = assistant.calls.iter().enumerate().map(|(index, raw)| {
+            Call::new(wire, raw, id_for(wire, assistant, raw, &mut ids), answers.get(index))
+        });
         let mut items: Vec<_> = if assistant.wire == wire && has_its_parts(assistant) {
             let item = |part: &'a Part| match part {
                 Part::Text(text) => Some(Item::Text(text)),
@@ -103,6 +101,17 @@ impl<'a> Replay<'a> {
     }
 }
 
+/// The call's own id where that is safe. Some servers number each turn's calls from 0, so where
+/// ids must not repeat, another API's are replaced by ones that depend on the turn.
+fn id_for(wire: Wire, assistant: &Assistant, raw: &RawCall, ids: &mut Ids) -> String {
+    let may_repeat = wire.wants_unique_ids() && assistant.wire != wire;
+    if !may_repeat && wire.takes_id(&raw.id) && ids.claim(&raw.id) {
+        return raw.id.clone();
+    }
+    let response_id = assistant.response_id.as_deref().unwrap_or_default();
+    ids.make_up(&[response_id, &raw.id, &raw.name, &raw.arguments])
+}
+
 /// Whether the parts still describe the turn, which may come from a file that someone edited.
 fn has_its_parts(assistant: &Assistant) -> bool {
     let places = assistant.parts.iter().filter(|part| matches!(part, Part::Call(_)));
@@ -110,15 +119,10 @@ fn has_its_parts(assistant: &Assistant) -> bool {
 }
 
 impl<'a> Call<'a> {
-    fn new(wire: Wire, raw: &'a RawCall, answer: Option<&Answered<'a>>, ids: &mut Ids) -> Self {
+    fn new(wire: Wire, raw: &'a RawCall, id: String, answer: Option<&Answered<'a>>) -> Self {
         // A call with no result would fail the whole request.
         let unanswered = Answered { name: None, arguments: None, content: &[], is_error: true };
         let Answered { name, arguments, content, is_error } = answer.copied().unwrap_or(unanswered);
-        let id = if wire.takes_id(&raw.id) && ids.claim(&raw.id) {
-            raw.id.clone()
-        } else {
-            ids.make_up(&[&raw.id])
-        };
         Self {
             id,
             name: name.map_or_else(|| wire.legal_name(&raw.name), str::to_owned),

@@ -30,6 +30,9 @@ impl Draft {
         if let Part::Text(said) = &mut self.parts[slot.position]
             && !text.is_empty()
         {
+            if !text.trim().is_empty() {
+                self.answer_start = self.last_break;
+            }
             said.push_str(text);
             self.text.push_str(text);
             self.progress.push(Progress::Text(text.to_owned()));
@@ -44,6 +47,12 @@ impl Draft {
             _ => self.reserve(),
         };
         self.say_in(slot, text);
+    }
+
+    /// Marks a break, such as the use of a server's tool. If more text follows, the text so far
+    /// was a preamble and is no part of a structured answer.
+    pub(crate) fn end_preamble(&mut self) {
+        self.last_break = self.text.len();
     }
 
     /// The visible text of a block that is not yet filled.

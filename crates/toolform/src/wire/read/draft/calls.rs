@@ -14,26 +14,32 @@ impl Draft {
     /// Begins a call and returns its index. One with no name is what remains of the call whose
     /// start was lost, if there is such a call.
     pub(crate) fn start_call(&mut self, id: &str, name: &str, arguments: &str) -> usize {
+        let index = self.open_call(id, name, arguments);
+        self.append(index, arguments);
+        index
+    }
+
+    fn open_call(&mut self, id: &str, name: &str, arguments: &str) -> usize {
         let index = match self.stand_in.take() {
             Some(index) if name.is_empty() => index,
             _ => self.push_call(id, name, arguments),
         };
         self.latest = Some(index);
-        self.append(index, arguments);
         index
     }
 
     /// Adds a call that arrived in one piece.
     pub(crate) fn whole_call(&mut self, id: &str, name: &str, arguments: &str) -> usize {
         self.stand_in = None;
-        let index = self.start_call(id, name, arguments);
-        self.close(index);
+        let index = self.open_call(id, name, arguments);
+        self.close_or(index, arguments);
         index
     }
 
     pub(super) fn push_call(&mut self, id: &str, name: &str, arguments: &str) -> usize {
         let mut call = DraftCall::default();
         call.raw.name = name.to_owned();
+        call.strays_before = self.strays;
         call.attached.made_up_id = !self.ids.claim(id);
         call.raw.id = if call.attached.made_up_id {
             let response_id = self.response_id.as_deref().unwrap_or_default();
@@ -75,8 +81,16 @@ impl Draft {
         }
     }
 
-    /// Adds a fragment of arguments.
+    /// Adds a fragment of arguments. One for a call with no name is a stray.
     pub(crate) fn append(&mut self, index: usize, fragment: &str) {
+        if let Some(call) = self.calls.get_mut(index).filter(|_| !fragment.is_empty()) {
+            call.is_interrupted |= call.strays_before != self.strays;
+            self.strays += usize::from(call.raw.name.is_empty());
+        }
+        self.write(index, fragment);
+    }
+
+    fn write(&mut self, index: usize, fragment: &str) {
         if self.unsettled(index).is_some_and(|call| call.append(fragment)) {
             self.progress.push(Progress::Arguments(index));
         }
@@ -104,7 +118,7 @@ impl Draft {
     /// Closes a call, whose arguments are `default` if no fragment came.
     pub(crate) fn close_or(&mut self, index: usize, default: &str) {
         if self.call(index).is_some_and(|call| call.raw.arguments.is_empty()) {
-            self.append(index, default);
+            self.write(index, default);
         }
         self.close(index);
     }

@@ -28,6 +28,31 @@ impl Draft {
         }
     }
 
+    /// Hears of a fragment of arguments that is addressed to no open call.
+    pub(crate) fn stray(&mut self, fragment: &str) {
+        if !fragment.is_empty() {
+            let index = self.start_call("", "", fragment);
+            self.close(index);
+            self.stand_in = Some(index);
+        }
+    }
+
+    /// Condemns each call that a stray fragment may belong to. This waits for the turn's end,
+    /// since a fragment can come before its call, and a name after its fragments.
+    pub(super) fn condemn_owners_of_strays(&mut self) {
+        let calls = &mut self.calls[self.settled..];
+        if self.strays > 0 && calls.iter().any(|call| call.raw.name.is_empty()) {
+            for call in calls.iter_mut().filter(|call| call.may_own_stray()) {
+                call.condemn(Fault::Broken("some arguments came apart from their call".to_owned()));
+            }
+        }
+    }
+
+    /// Hears that an event held half a character, which no text can keep.
+    pub(in crate::wire::read) fn note_lone_surrogate(&mut self) {
+        self.had_lone_surrogate = true;
+    }
+
     /// Condemns each call that may have lost a fragment. With none, a whole call may be lost.
     fn lose(&mut self, reason: &str) {
         self.losses += 1;

@@ -30,6 +30,11 @@ pub(crate) enum Progress {
 #[derive(Debug, Default)]
 pub(crate) struct Draft {
     text: String,
+    /// How much text there was at the last break.
+    last_break: usize,
+    /// The last break that has text after it.
+    answer_start: usize,
+    had_lone_surrogate: bool,
     parts: Vec<Part>,
     calls: Vec<DraftCall>,
     stop: Option<Stop>,
@@ -42,6 +47,8 @@ pub(crate) struct Draft {
     stand_in: Option<usize>,
     /// How many events were lost.
     losses: usize,
+    /// How many fragments went to a call with no name.
+    strays: usize,
     /// The calls before this index have nothing more to lose.
     unexposed: usize,
     /// The calls before this index are final.
@@ -85,6 +92,7 @@ impl Draft {
             call.settle(&stop, self.latest == Some(index));
             self.progress.push(Progress::Finished(index));
         }
+        self.condemn_owners_of_strays();
         self.settled = self.calls.len();
         self.stand_in = None;
         self.stop = Some(stop);
@@ -114,6 +122,17 @@ impl Draft {
             Part::Native(fields) if fields.is_empty() => None,
             part => Some(part),
         });
-        Assistant { wire, text: self.text, calls, stop, parts: parts.collect() }
+        let is_answer_damaged = self.had_lone_surrogate
+            && self.text[self.answer_start..].contains(char::REPLACEMENT_CHARACTER);
+        Assistant {
+            wire,
+            response_id: self.response_id,
+            text: self.text,
+            answer_start: self.answer_start,
+            is_answer_damaged,
+            calls,
+            stop,
+            parts: parts.collect(),
+        }
     }
 }
