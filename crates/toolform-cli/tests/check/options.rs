@@ -64,3 +64,26 @@ fn a_target_file_is_a_target() {
 fn explain_alone_lists_the_rules() {
     assert_eq!(run("check --explain").out.lines().count(), toolform::Rule::ALL.len());
 }
+
+#[test]
+fn the_json_document_names_each_file_that_could_not_be_checked() {
+    let ran = feed(toolform("check absent.json pantry.json - -t mcp --format json"), "[{},]");
+    let document: serde_json::Value = serde_json::from_str(&ran.out).unwrap();
+    assert_eq!((ran.code, &document["summary"]["errors"]), (1, &2.into()));
+    let expected = [("absent.json", "cannot read absent.json"), ("<stdin>", "<stdin>:1:5")];
+    for (index, (file, reason)) in expected.into_iter().enumerate() {
+        let entry = &document["unreadable"][index];
+        let error = entry["error"].as_str().unwrap();
+        assert!(
+            entry["file"] == file && error.contains(reason) && !error.contains('\x1b'),
+            "{entry}"
+        );
+    }
+}
+
+#[test]
+fn concise_has_lines_for_notes_only_when_verbose_as_its_help_says() {
+    assert!(run("check --help").out.contains("for each error and warning"));
+    assert!(!run("check pantry.json --format concise").out.contains(" info["));
+    assert!(run("check pantry.json --format concise --verbose").out.contains(" info["));
+}

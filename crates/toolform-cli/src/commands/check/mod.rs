@@ -23,6 +23,9 @@ use self::summary::Summary;
 use crate::input::{self, Source};
 use crate::{Status, diagnostic, handler, options, output, runtime};
 
+/// How reports name a server's list.
+const SERVER: &str = "<server>";
+
 /// Check tools against providers' rules, and for slips
 ///
 /// The question is whether the tools will work through toolform. With --as-is, it is whether the
@@ -75,7 +78,7 @@ enum Format {
     /// A table, and findings with their places underlined
     #[default]
     Full,
-    /// One line for each finding
+    /// One line for each error and warning, and with --verbose for each note
     Concise,
     /// One JSON document
     Json,
@@ -95,6 +98,21 @@ struct Checked {
     report: Report,
 }
 
+/// A file, or a server's list, that could not be checked.
+#[derive(Debug, Serialize)]
+struct Unreadable {
+    file: String,
+    #[serde(serialize_with = "without_colour")]
+    error: anyhow::Error,
+}
+
+fn without_colour<S: serde::Serializer>(
+    error: &anyhow::Error,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(&anstream::adapter::strip_str(&format!("{error:#}")))
+}
+
 fn by_name<S: serde::Serializer>(source: &Source, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_str(&source.name)
 }
@@ -104,6 +122,7 @@ struct Document<'a> {
     as_is: bool,
     targets: &'a [&'a str],
     files: &'a [Checked],
+    unreadable: &'a [Unreadable],
     summary: &'a Summary,
 }
 
@@ -116,18 +135,18 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
         bail!("standard input can be read only once");
     }
     let check = Check::new(args.targets()?).as_is(args.as_is);
-    let (mut files, reading) = args.check_each(&check)?;
+    let (mut files, unreadable) = args.check_each(&check)?;
     let allowed = allow::apply(&args.allow, &mut files);
-    let summary = Summary::of(&files, allowed);
+    let summary = Summary::of(&files, unreadable.len(), allowed);
 
     let targets: Vec<&str> = check.targets().iter().map(Target::name).collect();
-    match args.print(&files, &targets, &summary) {
+    match args.print(&files, &unreadable, &targets, &summary) {
         // A reader that has seen enough does not turn a failure into a success.
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
         printed => printed?,
     }
     let denied = if args.deny == Some(Deny::Warnings) { summary.warnings } else { 0 };
-    Ok(reading.max(Status::of(summary.errors + denied == 0)))
+    Ok(Status::of(summary.errors + denied == 0))
 }
 
 impl Args {
@@ -144,7 +163,7 @@ impl Args {
     }
 
     /// A file that cannot be read fails the check, but does not keep the others from it.
-    fn check_each(&self, check: &Check) -> Result<(Vec<Checked>, Status)> {
+    fn check_each(&self, check: &Check) -> Result<(Vec<Checked>, Vec<Unreadable>)> {
         let mut sources: Vec<Result<Source>> =
             self.paths.iter().map(|path| Source::read(path)).collect();
         if !self.server.is_empty() {
@@ -152,28 +171,43 @@ impl Args {
         }
         let results: Vec<Result<Checked>> =
             sources.into_par_iter().map(|source| Checked::new(source?, check)).collect();
-        let (mut files, mut errors) = (Vec::new(), Vec::new());
-        for result in results {
+        let names = self.paths.iter().map(|path| input::display_name(path));
+        let (mut files, mut unreadable) = (Vec::new(), Vec::new());
+        for (result, file) in results.into_iter().zip(names.chain([SERVER.to_owned()])) {
             match result {
-                Ok(file) => files.push(file),
-                Err(error) => errors.push(error),
+                Ok(checked) => files.push(checked),
+                Err(error) => unreadable.push(Unreadable { file, error }),
             }
         }
-        let fatal = errors.pop_if(|_| files.is_empty());
-        errors.iter().for_each(diagnostic::fatal);
-        fatal.map_or(Ok((files, Status::of(errors.is_empty()))), Err)
+        let fatal = unreadable.pop_if(|_| files.is_empty());
+        for Unreadable { error, .. } in &unreadable {
+            diagnostic::fatal(error);
+        }
+        fatal.map_or(Ok((files, unreadable)), |fatal| Err(fatal.error))
     }
 
     fn list_tools(&self) -> Result<Source> {
         let listing = toolform_mcp::list_tools(handler::command(&self.server), self.timeout);
         let text = runtime::block_on(async { Ok(listing.await?) })
             .context("cannot list the server's tools")?;
-        Ok(Source { name: "<server>".to_owned(), text })
+        Ok(Source { name: SERVER.to_owned(), text })
     }
 
-    fn print(&self, files: &[Checked], targets: &[&str], summary: &Summary) -> io::Result<()> {
+    fn print(
+        &self,
+        files: &[Checked],
+        unreadable: &[Unreadable],
+        targets: &[&str],
+        summary: &Summary,
+    ) -> io::Result<()> {
         if self.format == Format::Json {
-            return output::document(&Document { as_is: self.as_is, targets, files, summary });
+            return output::document(&Document {
+                as_is: self.as_is,
+                targets,
+                files,
+                unreadable,
+                summary,
+            });
         }
         let out = &mut BufWriter::new(anstream::stdout().lock());
         if self.format == Format::Full {

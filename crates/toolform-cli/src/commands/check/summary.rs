@@ -16,6 +16,7 @@ pub(super) struct Summary {
     need_toolform: usize,
     /// Tools that some target refuses as they are, or cannot be given at all.
     failing: usize,
+    /// A file that cannot be read counts as one.
     pub(super) errors: usize,
     pub(super) warnings: usize,
     notes: usize,
@@ -23,7 +24,7 @@ pub(super) struct Summary {
 }
 
 impl Summary {
-    pub(super) fn of(files: &[Checked], allowed: usize) -> Self {
+    pub(super) fn of(files: &[Checked], unreadable: usize, allowed: usize) -> Self {
         let tools = || files.iter().flat_map(|file| &file.report.tools);
         let with = |test: fn(&Outcome) -> bool| {
             tools().filter(|tool| tool.outcomes.iter().any(test)).count()
@@ -38,7 +39,7 @@ impl Summary {
             tools: tools().count(),
             need_toolform: with(|outcome| outcome.needs_toolform),
             failing: with(|outcome| outcome.verdict >= Verdict::Refused),
-            errors: findings(Severity::Error),
+            errors: findings(Severity::Error) + unreadable,
             warnings: findings(Severity::Warning),
             notes: findings(Severity::Info),
             allowed,
