@@ -37,6 +37,7 @@ mod proxy;
 mod revision;
 mod rpc;
 mod serve;
+mod stray;
 
 pub use crate::error::Error;
 pub use crate::list::list_tools;

@@ -24,6 +24,16 @@ pub(crate) enum Line {
     },
 }
 
+impl Line {
+    /// Why its text is not what was written, if it is not.
+    pub(crate) fn damage(&self) -> Option<String> {
+        match self {
+            Self::Text(_) => None,
+            Self::Unreadable { reason, .. } => Some(reason.clone()),
+        }
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct LineReader<R> {
     reader: BufReader<R>,

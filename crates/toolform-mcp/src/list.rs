@@ -11,6 +11,7 @@ use tokio::process::{ChildStdin, ChildStdout};
 use crate::lines::{Line, LineReader, Outbox, log};
 use crate::pages::Pages;
 use crate::rpc::{self, Message};
+use crate::stray::{self, Part};
 use crate::{Error, ProcessTree};
 
 /// Starts a server, fetches every page of its list of tools, and ends it with its children.
@@ -95,20 +96,26 @@ impl Session {
         loop {
             // If the server has gone, its output tells so, after its last words.
             let _ = self.outbox.send(&mut self.input).await;
-            let (text, reason) = match self.output.next().await.ok_or(Error::Ended(None))? {
-                Line::Unreadable { ends, reason } => (ends, reason),
-                Line::Text(text) => match Message::parse(&text) {
-                    Ok(message) => match self.take(&message, &id) {
-                        Some(outcome) => return Ok(outcome),
-                        None => continue,
-                    },
-                    Err(error) => (text, error.to_string()),
-                },
+            let line = self.output.next().await.ok_or(Error::Ended(None))?;
+            let damage = line.damage();
+            let (Line::Text(text) | Line::Unreadable { ends: text, .. }) = &line;
+            let parts = match Message::parse(text) {
+                Ok(message) if damage.is_none() => vec![Part::Message(text, message)],
+                _ => stray::sift(text, damage.as_deref()),
             };
-            if rpc::salvage_id(&text).as_ref() == Some(&id) {
-                return Ok(Err(format!("its answer cannot be read: {reason}")));
+            let mut outcome = None;
+            for part in parts {
+                match part {
+                    Part::Message(_, message) => outcome = outcome.or(self.take(&message, &id)),
+                    Part::Broken { id: its_id, reason, .. } if its_id == id => {
+                        outcome.get_or_insert(Err(format!("its answer cannot be read: {reason}")));
+                    }
+                    Part::Junk(text) | Part::Broken { text, .. } => log(text),
+                }
             }
-            log(text);
+            if let Some(outcome) = outcome {
+                return Ok(outcome);
+            }
         }
     }
 

@@ -16,6 +16,8 @@ pub(crate) const INTERNAL_ERROR: i32 = -32603;
 /// The key of `_meta` under which a request names its revision, from 2026-07-28 on.
 pub(crate) const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
 
+const ID_KEY: &str = "\"id\"";
+
 /// A request, a notification or a response. One that repeats any of these keys is refused, since
 /// two readers could take it for two different messages.
 #[derive(Debug, Deserialize)]
@@ -29,8 +31,8 @@ pub(crate) struct Message<'a> {
     pub(crate) params: Option<&'a RawValue>,
     #[serde(borrow, default, deserialize_with = "present")]
     pub(crate) result: Option<&'a RawValue>,
-    #[serde(borrow)]
-    pub(crate) error: Option<&'a RawValue>,
+    #[serde(borrow, default, deserialize_with = "present")]
+    error: Option<&'a RawValue>,
 }
 
 #[derive(Debug, Deserialize)]
@@ -48,9 +50,34 @@ impl<'a> Message<'a> {
         serde_json::from_str(line)
     }
 
+    /// A response's error. Some servers write `null` for none.
+    pub(crate) fn error(&self) -> Option<&'a RawValue> {
+        self.error.filter(|error| error.get() != "null")
+    }
+
+    /// This response, which is written in `line`, in a form that clients take: they drop one with
+    /// a malformed error, or with both a result and an error, and go on waiting.
+    pub(crate) fn mended(&self, line: &'a str) -> Cow<'a, str> {
+        if let (Some(fault), Err(reason)) = (self.error(), self.outcome()) {
+            let fault = Object::of(Some(fault));
+            let code = fault.read::<i64>("code");
+            if code.is_none() || fault.read::<String>("message").is_none() {
+                let code = code.and_then(|code| code.try_into().ok()).unwrap_or(INTERNAL_ERROR);
+                let message = format!("The server sent a malformed error: {reason}");
+                return error(&self.id, code, &message).into();
+            }
+        }
+        if self.result.is_none() || self.error.is_none() {
+            return line.into();
+        }
+        let mut members = Object::parse(line).unwrap_or_default();
+        members.remove(if self.error().is_some() { "result" } else { "error" });
+        text(&members).into()
+    }
+
     /// A response's result, or else what went wrong.
     pub(crate) fn outcome(&self) -> Result<&'a RawValue, String> {
-        match (self.result, self.error) {
+        match (self.result, self.error()) {
             (_, Some(error)) => Err(Object::of(Some(error))
                 .read("message")
                 .unwrap_or_else(|| error.get().to_owned())),
@@ -65,17 +92,23 @@ fn present<'de, D: Deserializer<'de>>(member: D) -> Result<Option<&'de RawValue>
     Deserialize::deserialize(member).map(Some)
 }
 
-/// The id of a message that cannot be read whole. SDKs write it before the contents, or last.
-pub(crate) fn salvage_id(ends: &str) -> Option<Value> {
-    const KEY: &str = "\"id\"";
-    let id_in = |object: String| serde_json::from_str::<Value>(&object).ok()?.get("id").cloned();
+/// The id of a request that cannot be read whole. SDKs write it before the contents, or last.
+fn salvage_id(ends: &str) -> Option<Value> {
     let early = || {
-        let start = ends.find(KEY)?;
-        id_in(format!("{}}}", &ends[..start + ends[start..].find(',')?]))
+        let start = ends.find(ID_KEY)?;
+        id_in(&format!("{}}}", &ends[..start + ends[start..].find(',')?]))
     };
-    let late = || id_in(format!("{{{}", &ends[ends.rfind(KEY)?..]));
     let is_message = ends.starts_with('{') && ends.contains("\"jsonrpc\"");
-    is_message.then(|| early().or_else(late)).flatten()
+    is_message.then(|| early().or_else(|| last_id(ends))).flatten()
+}
+
+/// The id among the last members of an object whose middle cannot be read.
+pub(crate) fn last_id(ends: &str) -> Option<Value> {
+    id_in(&format!("{{{}", &ends[ends.rfind(ID_KEY)?..]))
+}
+
+fn id_in(object: &str) -> Option<Value> {
+    Object::parse(object)?.read("id")
 }
 
 /// A JSON object, taken apart one level deep.

@@ -33,7 +33,7 @@ pub(crate) struct Args {
     /// Accept HTTP requests for this host too, such as the name of a load balancer
     #[arg(long, value_name = "HOST", requires = "http")]
     allow_host: Vec<String>,
-    /// Accept HTTP requests with this Origin, such as `https://app.example.com:443`
+    /// Accept HTTP requests with this Origin, such as `https://app.example.com`
     #[arg(long, value_name = "ORIGIN", requires = "http")]
     allow_origin: Vec<String>,
     /// How many calls run at once; the others wait their turn

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 use serde_json::value::RawValue;
-use tokio::time::Instant;
 
+use super::clock::Clock;
 use super::pending::Key;
 use crate::pages::Pages;
 use crate::revision::Revision;
@@ -15,7 +15,7 @@ pub(super) struct Fetch {
     pub(super) waiting: Vec<Key>,
     /// Whether the server has announced a change since it began.
     pub(super) is_outdated: bool,
-    pub(super) deadline: Instant,
+    pub(super) clock: Clock,
     pub(super) pages: Pages,
     params: Box<RawValue>,
     /// The members of the results, but for their tools and cursors.
@@ -23,11 +23,11 @@ pub(super) struct Fetch {
 }
 
 impl Fetch {
-    pub(super) fn new(params: &Object<'_>, waiting: Key, deadline: Instant) -> Self {
+    pub(super) fn new(params: &Object<'_>, waiting: Key, clock: Clock) -> Self {
         Self {
             waiting: vec![waiting],
             is_outdated: false,
-            deadline,
+            clock,
             pages: Pages::default(),
             params: rpc::raw(params),
             extras: rpc::raw(&Object::default()),

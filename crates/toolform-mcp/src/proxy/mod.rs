@@ -1,6 +1,7 @@
 //! A relay between an MCP client and a server, which rewrites only tools and their calls.
 
 mod catalog;
+mod clock;
 mod fetch;
 mod pending;
 mod relay;
@@ -77,7 +78,8 @@ impl Proxy {
     }
 
     /// Sets how long the server may be silent about a request, up to a year. Progress on the request
-    /// starts the time again, and it does not run out while the server waits for the client.
+    /// starts the time again. While the server waits for the client, a request that was already
+    /// open gets longer, up to ten times this.
     #[must_use]
     pub fn timeout(mut self, timeout: Duration) -> Self {
         self.timeout = timeout.clamp(Duration::from_millis(1), Duration::from_hours(365 * 24));

@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use serde_json::value::RawValue;
-use tokio::time::Instant;
 use toolform::CompiledTool;
 
 use super::catalog::Catalog;
+use super::clock::Clock;
 use super::results;
 use crate::revision::Revision;
 use crate::rpc::{self, Object};
 
-/// A request's id, a task's or a progress token, spelt in one way however it was written.
+/// A JSON value such as an id or a progress token, spelt in one way however it was written.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(super) struct Key(String);
 
@@ -30,7 +30,10 @@ pub(super) struct Request {
     pub(super) method: String,
     pub(super) revision: Revision,
     pub(super) progress: Option<Key>,
-    pub(super) deadline: Instant,
+    pub(super) clock: Clock,
+    /// What the client answered to a request of the server's with the same id. If the server logs
+    /// that, it looks like the answer to this one.
+    pub(super) namesake: Option<Key>,
     pub(super) stage: Stage,
 }
 
@@ -56,14 +59,15 @@ impl Called {
 }
 
 impl Request {
-    pub(super) fn new(id: &RawValue, method: &str, params: &Object<'_>, deadline: Instant) -> Self {
+    pub(super) fn new(id: &RawValue, method: &str, params: &Object<'_>, clock: Clock) -> Self {
         let meta = Object::of(params.get("_meta"));
         Self {
             id: id.to_owned(),
             method: method.to_owned(),
             revision: Revision::of(&meta),
             progress: meta.get("progressToken").map(Key::of),
-            deadline,
+            clock,
+            namesake: None,
             stage: Stage::Forwarded(None),
         }
     }

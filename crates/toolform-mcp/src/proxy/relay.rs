@@ -1,6 +1,6 @@
 //! Decides what becomes of each line. It waits for nothing: lines come in, and lines are queued.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
@@ -9,11 +9,13 @@ use serde_json::value::RawValue;
 use tokio::time::Instant;
 
 use super::catalog::Catalog;
+use super::clock::Clock;
 use super::fetch::Fetch;
 use super::pending::{Called, Key, Request, Stage};
 use super::{Proxy, results};
 use crate::lines::{Line, Outbox, log};
 use crate::rpc::{self, Message, Object};
+use crate::stray::{self, Part};
 use crate::{Error, listing};
 
 const CANCELLED: &str = "notifications/cancelled";
@@ -28,8 +30,6 @@ pub(super) struct Relay {
     requests: HashMap<Key, Request>,
     /// Our own listings, by the id of the page that each waits for.
     fetches: HashMap<Key, Fetch>,
-    /// The server's requests that the client has yet to answer.
-    questions: HashSet<Key>,
     /// The calls that became tasks, whose results come with later requests.
     tasks: HashMap<Key, Called>,
     /// Counts our own requests from a random start, so that a client that is a proxy too has others.
@@ -47,7 +47,6 @@ impl Relay {
             catalog: None,
             requests: HashMap::new(),
             fetches: HashMap::new(),
-            questions: HashSet::new(),
             tasks: HashMap::new(),
             last_id: RandomState::new().hash_one(()),
             ending: None,
@@ -67,32 +66,56 @@ impl Relay {
     }
 
     pub(super) fn server_wrote(&mut self, line: Line) {
+        let damage = line.damage();
         for_each_message(line, |text, message| match message {
             Ok(message) => self.server_sent(text, &message),
-            Err(reason) => {
-                let id = rpc::salvage_id(text).map(|id| Key::of(&rpc::raw(&id)));
-                let reason = format!("the server's answer cannot be read: {reason}");
-                if !id.is_some_and(|id| self.fail(&id, &reason)) {
-                    log(text);
+            Err(_) => {
+                for part in stray::sift(text, damage.as_deref()) {
+                    self.rescue(part);
                 }
             }
         });
     }
 
+    fn rescue(&mut self, part: Part<'_>) {
+        match part {
+            Part::Message(text, message) if !self.is_echo(&message) => {
+                self.server_sent(text, &message);
+            }
+            Part::Message(text, _) | Part::Junk(text) => log(text),
+            Part::Broken { text, id, reason } => {
+                let reason = format!("the server's answer cannot be read: {reason}");
+                if !self.fail(&Key::of(&rpc::raw(&id)), &reason) {
+                    log(text);
+                }
+            }
+        }
+    }
+
+    /// Whether this is an answer of the client's, which the server has logged.
+    fn is_echo(&self, message: &Message<'_>) -> bool {
+        let request = message.id.and_then(|id| self.requests.get(&Key::of(id)));
+        request.is_some_and(|request| {
+            request.namesake.is_some() && request.namesake == content(message)
+        })
+    }
+
+    /// The clocks of all that is open.
+    fn clocks(&mut self) -> impl Iterator<Item = &mut Clock> {
+        let fetches = self.fetches.values_mut().map(|fetch| &mut fetch.clock);
+        self.requests.values_mut().map(|request| &mut request.clock).chain(fetches)
+    }
+
     /// Fails the requests whose time is up, and returns when to do so next.
     pub(super) fn expire(&mut self, now: Instant) -> Instant {
-        let renewed = now + self.proxy.timeout;
-        let waits_for_client = !self.questions.is_empty();
-        let requests = self.requests.iter_mut().filter(|(_, request)| !request.is_open_ended());
+        let requests = self.requests.iter().filter(|(_, request)| !request.is_open_ended());
         let deadlines = requests
-            .map(|(key, request)| (key, &mut request.deadline))
-            .chain(self.fetches.iter_mut().map(|(key, fetch)| (key, &mut fetch.deadline)));
-        let (mut late, mut next) = (Vec::new(), renewed);
+            .map(|(key, request)| (key, request.clock.due()))
+            .chain(self.fetches.iter().map(|(key, fetch)| (key, fetch.clock.due())));
+        let (mut late, mut next) = (Vec::new(), now + self.proxy.timeout);
         for (key, deadline) in deadlines {
-            if *deadline > now {
-                next = next.min(*deadline);
-            } else if waits_for_client {
-                *deadline = renewed;
+            if deadline > now {
+                next = next.min(deadline);
             } else {
                 late.push(key.clone());
             }
@@ -134,15 +157,11 @@ impl Relay {
         true
     }
 
-    fn deadline(&self) -> Instant {
-        Instant::now() + self.proxy.timeout
-    }
-
     fn client_sent(&mut self, line: &str, message: &Message<'_>) {
         let params = Object::of(message.params);
         match (message.method.as_deref(), message.id) {
             (Some(method), Some(id)) => {
-                let request = Request::new(id, method, &params, self.deadline());
+                let request = Request::new(id, method, &params, Clock::start(self.proxy.timeout));
                 return self.begin(request, line, params);
             }
             // A lenient server would run it, unchecked.
@@ -154,7 +173,13 @@ impl Relay {
                     return;
                 }
             }
-            (None, Some(id)) => drop(self.questions.remove(&Key::of(id))),
+            (None, Some(id)) => {
+                let key = Key::of(id);
+                self.clocks().for_each(|clock| clock.resume(&key));
+                if let Some(request) = self.requests.get_mut(&key) {
+                    request.namesake = content(message);
+                }
+            }
             (_, None) => {}
         }
         self.to_server.push(line);
@@ -179,7 +204,7 @@ impl Relay {
             }
             "tools/list" => {
                 request.stage = Stage::Held(String::new());
-                self.ask_for_page(Fetch::new(&params, key.clone(), request.deadline), None);
+                self.ask_for_page(Fetch::new(&params, key.clone(), request.clock.clone()), None);
             }
             "tools/call" => {
                 // A name that is not known may be that of a tool that came unannounced.
@@ -193,7 +218,10 @@ impl Relay {
                     fetch.waiting.push(key.clone());
                 } else {
                     let params = Fetch::params_for(&params);
-                    self.ask_for_page(Fetch::new(&params, key.clone(), request.deadline), None);
+                    self.ask_for_page(
+                        Fetch::new(&params, key.clone(), request.clock.clone()),
+                        None,
+                    );
                 }
             }
             method => {
@@ -243,6 +271,7 @@ impl Relay {
         let key_in = |name| Object::of(message.params).get(name).map(Key::of);
         match (message.method.as_deref(), message.id.map(Key::of)) {
             (None, Some(key)) => {
+                let line = &message.mended(line);
                 if let Some(fetch) = self.fetches.remove(&key) {
                     self.page(fetch, line, message);
                 } else if let Some(request) = self.requests.remove(&key) {
@@ -251,22 +280,24 @@ impl Relay {
                 // Any other was cancelled or has timed out, and its result is not checked.
                 return;
             }
-            (Some(_), Some(key)) => drop(self.questions.insert(key)),
-            (Some(CANCELLED), None) => {
-                let cancelled = key_in("requestId");
-                self.questions.retain(|key| Some(key) != cancelled.as_ref());
+            // A server that logs what it sends would otherwise ask twice.
+            (Some(_), Some(key)) if self.clocks().any(|clock| clock.waits_for(&key)) => {
+                return log(line);
+            }
+            (Some(method), Some(key)) => self.clocks().for_each(|clock| clock.pause(&key, method)),
+            (Some(CANCELLED), None) if let Some(key) = key_in("requestId") => {
+                self.clocks().for_each(|clock| clock.resume(&key));
             }
             (Some("notifications/tools/list_changed"), None) => {
                 self.catalog = None;
                 self.fetches.values_mut().for_each(|fetch| fetch.is_outdated = true);
             }
             (Some("notifications/progress"), None) if let Some(token) = key_in("progressToken") => {
-                let deadline = self.deadline();
                 let concerned = |request: &&mut Request| request.progress.as_ref() == Some(&token);
                 self.requests
                     .values_mut()
                     .filter(concerned)
-                    .for_each(|request| request.deadline = deadline);
+                    .for_each(|request| request.clock.restart());
             }
             (_, None) => {}
         }
@@ -288,7 +319,7 @@ impl Relay {
             let answer = match (&catalog, &request.stage) {
                 // The server's own error says best what the client should do, such as to retry in
                 // another revision.
-                (Err(_), _) if message.error.is_some() => rpc::replacing(line, "id", &request.id),
+                (Err(_), _) if message.error().is_some() => rpc::replacing(line, "id", &request.id),
                 (Err(reason), _) => request.failure(reason),
                 (Ok(catalog), Stage::Held(call)) if request.method == "tools/call" => {
                     let call = call.clone();
@@ -309,7 +340,8 @@ impl Relay {
     /// Passes on the server's answer, with any tool's result in it checked.
     fn answer(&mut self, request: &Request, line: &str, message: &Message<'_>) {
         let replacement = match (message.result, &request.stage) {
-            (None, _) if message.error.is_none() => {
+            _ if message.error().is_some() => None,
+            (None, _) => {
                 return self.to_client.push(&request.failure("the server's answer is empty"));
             }
             (Some(result), Stage::Forwarded(Some(called))) if let Some(tool) = called.tool() => {
@@ -330,11 +362,20 @@ impl Relay {
             }
             _ => None,
         };
+        let is_object = |result: &RawValue| result.get().starts_with('{');
         match replacement {
+            None if message.outcome().is_ok_and(|result| !is_object(result)) => {
+                self.to_client.push(&request.failure("the server's result is not an object"));
+            }
             Some(result) => self.to_client.push(&rpc::replacing(line, "result", &result)),
             None => self.to_client.push(line),
         }
     }
+}
+
+/// What an answer says.
+fn content(answer: &Message<'_>) -> Option<Key> {
+    answer.error().or(answer.result).map(Key::of)
 }
 
 /// Hands over the message in a line, or why it is none. A batch, which only revision 2025-03-26

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::Router;
 use axum::body::{Body, to_bytes};
 use axum::extract::Request;
-use axum::http::StatusCode;
+use axum::http::{StatusCode, Uri};
 use axum::middleware::map_request;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
@@ -23,10 +23,25 @@ pub(super) fn config<C>(server: &Server<C>) -> StreamableHttpServerConfig {
         .with_legacy_session_mode(false)
         .with_json_response(true)
         .with_max_request_body_bytes(BODY_BYTES)
-        .with_allowed_origins(&server.origins)
+        .with_allowed_origins(server.origins.iter().map(|origin| with_port(origin)))
         .enforce_origin_validation();
     config.allowed_hosts.extend_from_slice(&server.hosts);
     config
+}
+
+/// Spells out the scheme's default port, since rmcp takes an origin without one for any port.
+fn with_port(origin: &str) -> String {
+    let spelt_out = origin.trim().parse::<Uri>().ok().and_then(|uri| {
+        let (scheme, host) = (uri.scheme_str()?.to_ascii_lowercase(), uri.host()?);
+        let port = match scheme.as_str() {
+            "http" => 80,
+            "https" => 443,
+            _ => return None,
+        };
+        let has_port = uri.port().is_some() || origin.trim().ends_with(":*");
+        (!has_port).then(|| format!("{scheme}://{host}:{port}"))
+    });
+    spelt_out.unwrap_or_else(|| origin.to_owned())
 }
 
 pub(super) fn router<C: Clone + Send + Sync + 'static>(

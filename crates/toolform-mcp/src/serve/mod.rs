@@ -129,8 +129,8 @@ impl<C: Clone + Send + Sync + 'static> Server<C> {
         self
     }
 
-    /// Accepts HTTP requests with these origins, such as `https://app.example.com:443`. Any other
-    /// request that has an `Origin` is refused.
+    /// Accepts HTTP requests with these origins, such as `https://app.example.com`. Without a port,
+    /// that is the scheme's default port only. Any other request that has an `Origin` is refused.
     #[must_use]
     pub fn allow_origins(mut self, origins: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.origins.extend(origins.into_iter().map(Into::into));

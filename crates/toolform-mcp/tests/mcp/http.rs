@@ -17,7 +17,12 @@ async fn start() -> (SocketAddr, Arc<Gauge>) {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let address = listener.local_addr().unwrap();
     let (server, gauge) = server();
-    let server = server.allow_hosts(["tools.test"]).allow_origins(["https://app.test:443"]);
+    let server = server.allow_hosts(["tools.test"]).allow_origins([
+        "https://app.test:443",
+        "https://b.test",
+        "HTTP://[::1]/",
+        "http://any.test:*",
+    ]);
     tokio::spawn(server.http(listener));
     (address, gauge)
 }
@@ -60,6 +65,13 @@ async fn only_known_hosts_and_origins_are_served() {
         ("Host: tools.test", 200),
         ("Host: other.test", 403),
         ("Host: localhost\r\nOrigin: https://app.test", 200),
+        ("Host: localhost\r\nOrigin: https://b.test", 200),
+        ("Host: localhost\r\nOrigin: https://b.test:443", 200),
+        ("Host: localhost\r\nOrigin: https://b.test:8443", 403),
+        ("Host: localhost\r\nOrigin: http://b.test", 403),
+        ("Host: localhost\r\nOrigin: http://[::1]", 200),
+        ("Host: localhost\r\nOrigin: http://[::1]:81", 403),
+        ("Host: localhost\r\nOrigin: http://any.test:81", 200),
         ("Host: localhost\r\nOrigin: https://other.test", 403),
     ] {
         assert_eq!(

@@ -51,6 +51,8 @@ async fn each_failure_says_what_happened() {
         ("greet; read -r _; refuse 2 'no tools here'", "did not list its tools: no tools here"),
         ("greet; read -r _; answer 2 '{}'", "its answer has no list of `tools`"),
         ("greet; read -r _; answer 2 '{\"tools\":['", "its answer cannot be read"),
+        (r#"greet; read -r _; echo '{"id":2,"result":{"tools":[]}}'"#, "missing field `jsonrpc`"),
+        ("greet; read -r _; printf '\\377'; answer 2 '{}'", "it is not UTF-8"),
     ] {
         let error = list(script).await.unwrap_err().to_string();
         assert!(error.contains(expected), "{script}: {error}");
@@ -65,4 +67,14 @@ async fn a_silent_or_missing_server_is_an_error() {
     assert!(matches!(list_tools(silent, soon).await, Err(Error::Timeout(_))));
     let missing = list_tools(Command::new("./no-such-server"), soon).await;
     assert!(missing.unwrap_err().to_string().starts_with("cannot start `./no-such-server`"));
+}
+
+#[tokio::test]
+async fn junk_around_an_answer_does_not_lose_it() {
+    let listed = list(
+        r#"printf dbg; greet; expect tools/list
+        echo '{"msg":"log","id":2,"rpc":{"jsonrpc":"2.0"}}'
+        printf '\r 50%%\r'; answer 2 '{"tools":[{"name":"a"}]}'"#,
+    );
+    assert!(listed.await.unwrap().contains(r#"{"name":"a"}"#));
 }

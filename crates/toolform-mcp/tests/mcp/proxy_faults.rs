@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde_json::json;
-use tokio::time::sleep;
+use tokio::time::{Instant, sleep};
 use toolform::Target;
 use toolform::limits::{FILE_BYTES, VALUE_BYTES};
 use toolform_mcp::Proxy;
@@ -111,7 +111,18 @@ async fn stray_lines_reach_no_client_and_fail_no_call() {
     let mut relayed = listed().await;
     relayed.client.call(1, "t", json!({})).await;
     let call = relayed.server.receive().await;
-    for line in ["starting", "", "[1, 2]", "[INFO] up", r#"{"id": 1, "level": "info"}"#] {
+    for line in [
+        "starting",
+        "",
+        "[1, 2]",
+        "[INFO] up",
+        r#"{"id": 1, "level": "info"}"#,
+        r#"{"msg":"log","id":1,"rpc":{"jsonrpc":"2.0"}}"#,
+        r#"{"id":1,"level":"warn","error":"slow"}"#,
+        r#"{"msg":"log","rpc":{"jsonrpc":"2.0","id":1,"result":{}}}"#,
+        r#"got {"jsonrpc":"2.0","id":1,"method":"tools/call","params":{}}"#,
+        r#"sending {"jsonrpc":"2.0","id":1,"result":{"con..."#,
+    ] {
         relayed.server.send(line).await;
     }
     relayed.server.reply(&call, DONE).await;
@@ -133,11 +144,117 @@ async fn a_broken_answer_fails_its_own_call_at_once() {
         assert!(error_text(&result).contains(expected), "{result}");
     }
     let id_last = format!(r#"{{"result":{},"jsonrpc":"2.0","id":1}}"#, text(FILE_BYTES));
-    for (line, expected) in [(r#"{"jsonrpc":"2.0","id":1}"#, "empty"), (&id_last, "64 MiB")] {
+    for (line, expected) in [
+        (r#"{"jsonrpc":"2.0","id":1}"#, "empty"),
+        (&id_last, "64 MiB"),
+        (r#"{"id":1,"result":{"content":[]}}"#, "missing field `jsonrpc`"),
+        (r#"{"jsonrpc":"1.0","id":1,"result":{}}"#, "cannot be read"),
+        (r#"dbg{"result":{"content":[NaN]},"jsonrpc":"2.0","id":1}"#, "cannot be read"),
+    ] {
         relayed.client.call(1, "t", json!({})).await;
         relayed.server.receive().await;
         relayed.server.send(line).await;
         assert!(error_text(&relayed.client.result().await).contains(expected));
     }
     relayed.assert_quiet().await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn junk_on_the_line_of_a_message_does_not_lose_it() {
+    let mut relayed = listed().await;
+    let answer = format!(r#"{{"jsonrpc":"2.0","id":1,"result":{DONE}}}"#);
+    let news = json!({"jsonrpc": "2.0", "method": "notifications/message", "params": {}});
+    for junk in ["dbg", "\r 50%\r", r#"{"level":"info"}"#, r#"{"é {"#] {
+        relayed.client.call(1, "t", json!({})).await;
+        relayed.server.receive().await;
+        relayed.server.send(format!("{junk}{news}{junk}")).await;
+        assert_eq!(relayed.client.receive().await, news);
+        relayed.server.send(format!("{junk}{answer}")).await;
+        assert_eq!(relayed.client.line().await.unwrap(), answer);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_server_that_logs_its_traffic_is_not_misread() {
+    let Relayed { mut client, mut server } = listed().await;
+    client.call(1, "t", json!({})).await;
+    let call = server.receive().await;
+    let question = json!({"jsonrpc": "2.0", "id": 1, "method": "roots/list"});
+    server.send(format!("sending {question}\n{question}")).await;
+    client.answer("roots/list", r#"{"roots":[]}"#).await;
+    let roots = server.receive().await;
+    server.send(format!("got {roots}")).await;
+    server.reply(&call, DONE).await;
+    assert_eq!(client.result().await, json!({"content": []}));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_malformed_error_becomes_a_well_formed_one() {
+    let Relayed { mut client, mut server } = listed().await;
+    for method in ["tools/call", "tools/list", "ping"] {
+        for (members, code) in [
+            (r#""error":"boom""#, -32603),
+            (r#""error":{"message":"boom"}"#, -32603),
+            (r#""error":{"code":"7","message":"boom"}"#, -32603),
+            (r#""error":{"code":7,"message":["boom"]}"#, 7),
+            (r#""error":{"code":7,"message":"boom"},"result":null"#, 7),
+        ] {
+            client.request(1, method, json!({"name": "t"})).await;
+            let id = server.receive().await["id"].take();
+            server.send(format!(r#"{{"jsonrpc":"2.0","id":{id},{members}}}"#)).await;
+            let answer = client.receive().await;
+            let message = answer["error"]["message"].as_str().unwrap();
+            assert!(message.contains("boom"), "{answer}");
+            let error = json!({"code": code, "message": message});
+            assert_eq!(answer, json!({"jsonrpc": "2.0", "id": 1, "error": error}));
+        }
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_result_comes_in_a_form_that_clients_take() {
+    let Relayed { mut client, mut server } = listed().await;
+    client.request(1, "ping", json!({})).await;
+    server.answer("ping", r#"{},"error":null"#).await;
+    assert_eq!(client.receive().await, json!({"jsonrpc": "2.0", "id": 1, "result": {}}));
+    client.request(2, "ping", json!({})).await;
+    server.answer("ping", "null").await;
+    assert_eq!(client.receive().await["error"]["code"], -32603);
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_unanswered_question_delays_only_open_calls_and_not_for_ever() {
+    for (method, timeouts) in [("roots/list", 1), ("elicitation/create", 10)] {
+        let Relayed { mut client, mut server } = listed().await;
+        client.call(1, "t", json!({})).await;
+        server.receive().await;
+        sleep(TIMEOUT / 2).await;
+        server.request("question", method, json!({})).await;
+        client.receive().await;
+        let asked = Instant::now();
+        sleep(TIMEOUT / 10).await;
+        client.call(2, "t", json!({})).await;
+        let mut waits = [Duration::ZERO; 2];
+        for _ in 0..2 {
+            let is_later = client.receive().await["id"] == 2;
+            waits[usize::from(is_later)] = asked.elapsed();
+        }
+        assert_eq!(waits, [TIMEOUT * timeouts, TIMEOUT + TIMEOUT / 10], "{method}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn one_question_after_another_does_not_keep_a_call_open() {
+    for (method, questions) in [("ping", 3), ("roots/list", 26)] {
+        let Relayed { mut client, mut server } = listed().await;
+        client.call(1, "t", json!({})).await;
+        server.receive().await;
+        for id in 0..questions {
+            server.request(id, method, json!({})).await;
+            client.answer(method, "{}").await;
+            sleep(TIMEOUT * 39 / 100).await;
+        }
+        server.request("last", method, json!({})).await;
+        assert!(error_text(&client.result().await).contains("no answer"));
+    }
 }
