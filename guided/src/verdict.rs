@@ -42,7 +42,8 @@ impl Verdict {
     }
 
     fn of_problem(tool: &CompiledTool, call: &Value, problem: &Problem) -> Self {
-        if problem.schema_path.is_empty() && RULES_OF_ENCODINGS.contains(&&*problem.expected) {
+        let asks_for = |rule: &&str| problem.expected.starts_with(rule);
+        if problem.schema_path.is_empty() && RULES_OF_ENCODINGS.iter().any(asks_for) {
             Self::Misuse
         } else if tool.notes().iter().any(|note| puts_in_words(note, &problem.schema_path)) {
             Self::InWords
