@@ -1,8 +1,11 @@
 //! `5.0` is a valid integer, but most languages would not read it as one. This writes it as `5`.
 
+use std::cell::LazyCell;
+
 use bumpalo::Bump;
 
-use crate::json::{EXACT_IN_A_DOUBLE, Json, Number, Trail, Types};
+use crate::hash::HashSet;
+use crate::json::{self, EXACT_IN_A_DOUBLE, Json, Number, Trail, Types};
 use crate::schema::Schema;
 use crate::shape::{Kind, Node, NodeId};
 use crate::validate::{Complaint, Problem};
@@ -10,19 +13,28 @@ use crate::validate::{Complaint, Problem};
 /// `None` where the value stays as it is.
 type Settled<'a> = Result<Option<Json<'a>>, Box<Problem>>;
 
-struct Settler<'a> {
+struct Settler<'a, 'r> {
     schema: &'a Schema,
     arena: &'a Bump,
+    /// Whether some fraction in the text was too fine for a double, and became this whole number.
+    was_rounded: &'r dyn Fn(i64) -> bool,
 }
 
 /// A valid `value`, with each whole float that stands where an integer belongs made an integer.
+/// `written` is the text that it was read from, if there was any.
 pub(super) fn settle<'a>(
     schema: &'a Schema,
     value: Json<'a>,
+    written: &str,
     arena: &'a Bump,
 ) -> Result<Json<'a>, Box<Problem>> {
-    let settled =
-        Settler { schema, arena }.value(schema.shape().root_id(), &value, &Trail::Root)?;
+    let rounded = LazyCell::new(|| json::rounded_fractions(written).collect::<HashSet<_>>());
+    let was_rounded = &|whole| rounded.contains(&whole);
+    let settled = Settler { schema, arena, was_rounded }.value(
+        schema.shape().root_id(),
+        &value,
+        &Trail::Root,
+    )?;
     Ok(settled.unwrap_or(value))
 }
 
@@ -39,7 +51,7 @@ fn may_change(value: &Json<'_>) -> bool {
     matches!(value, Json::Array(_) | Json::Object(_)) || is_whole_float(value)
 }
 
-impl<'a> Settler<'a> {
+impl<'a> Settler<'a, '_> {
     fn value(&self, id: NodeId, value: &Json<'a>, trail: &Trail<'_>) -> Settled<'a> {
         let node = self.schema.shape().resolve(id);
         match (&node.kind, value) {
@@ -51,7 +63,7 @@ impl<'a> Settler<'a> {
             (Kind::Scalar { .. }, &Json::Number(Number::Float(number)))
                 if node.types == Types::INTEGER =>
             {
-                if number.abs() > EXACT_IN_A_DOUBLE as f64 {
+                if number.abs() >= EXACT_IN_A_DOUBLE as f64 || (self.was_rounded)(number as i64) {
                     let expected = "an integer of at most 64 bits, in plain digits";
                     return Err(Box::new(Problem::new(
                         Complaint::Constraint,

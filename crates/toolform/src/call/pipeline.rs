@@ -55,7 +55,7 @@ impl Pipeline {
                 }
                 parsed => parsed,
             };
-            self.decode(wire?, repairs, arena)
+            self.decode(wire?, text, repairs, arena)
         };
         decode().map_err(|error| self.feedback(error))
     }
@@ -64,6 +64,7 @@ impl Pipeline {
         let decode = || {
             self.decode(
                 Parsed { value: Json::borrow(value, arena)?, has_whole_float: true },
+                "",
                 Vec::new(),
                 arena,
             )
@@ -75,6 +76,7 @@ impl Pipeline {
     fn decode<'a>(
         &'a self,
         mut wire: Parsed<'a>,
+        written: &str,
         mut repairs: Vec<Repair>,
         arena: &'a Bump,
     ) -> Outcome<'a> {
@@ -102,7 +104,7 @@ impl Pipeline {
                 Err(problem) => return Err((*problem).into()),
             };
             let value = match decoded.has_whole_float {
-                true => integers::settle(&self.schema, decoded.value, arena)
+                true => integers::settle(&self.schema, decoded.value, written, arena)
                     .map_err(|problem| self.restated((*problem).into(), &wire.value))?,
                 false => decoded.value,
             };
@@ -199,7 +201,7 @@ impl Pipeline {
         let encode = || {
             let arena = Bump::new();
             let wire = self.schema.bounded(|| {
-                let settled = integers::settle(&self.schema, *value, &arena);
+                let settled = integers::settle(&self.schema, *value, "", &arena);
                 let wire = settled.and_then(|value| self.codec.encode(&self.schema, &value));
                 wire.map_err(|problem| (*problem).into())
             })?;

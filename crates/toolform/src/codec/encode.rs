@@ -15,12 +15,16 @@ type Encoded<T = Value> = Result<T, Box<Problem>>;
 struct Encoder<'c> {
     codec: &'c Codec,
     schema: &'c Schema,
+    /// Whether a valid value may be of a type that the shape has no node for.
+    has_implied_types: bool,
 }
 
 impl Codec {
     /// Fails only for a value under one of the exceptions that lowering notes.
     pub(crate) fn encode(&self, schema: &Schema, value: &Json<'_>) -> Encoded {
-        Encoder { codec: self, schema }.value(self.root, value, &Trail::Root)
+        let has_implied_types =
+            schema.shape().nodes().iter().any(|node| node.origin.type_is_implied);
+        Encoder { codec: self, schema, has_implied_types }.value(self.root, value, &Trail::Root)
     }
 }
 
@@ -92,7 +96,7 @@ impl Encoder<'_> {
         let mut candidates: Vec<&Branch> =
             branches.iter().filter(|branch| branch.types.meets(Types::of(value))).collect();
         candidates.sort_by_key(|branch| !self.codec.skips(branch.codec));
-        let is_obvious = candidates.len() == 1;
+        let is_obvious = candidates.len() == 1 && !self.has_implied_types;
         let mut failure = None;
         for branch in candidates {
             if is_obvious || branch.node.is_none_or(|node| self.schema.admits(node, value)) {

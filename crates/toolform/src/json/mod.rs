@@ -5,6 +5,7 @@
 
 mod de;
 mod instance;
+mod literals;
 mod object;
 mod parse;
 mod partial;
@@ -17,6 +18,7 @@ use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 pub(crate) use self::instance::Tree;
+pub(crate) use self::literals::rounded_fractions;
 pub(crate) use self::object::{Member, Object};
 pub(crate) use self::parse::{ParseError, ParseErrorKind, Parsed, parse, parse_document};
 pub(crate) use self::partial::close_partial;

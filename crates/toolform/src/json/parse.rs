@@ -2,15 +2,14 @@
 //! repeated keys and integers that a double would round.
 
 use std::fmt;
-use std::sync::LazyLock;
 
 use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
 use indexmap::IndexMap;
-use regex::Regex;
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
+use super::literals::rounded_integer;
 use super::{Json, Member, Number, Object, TooDeep};
 use crate::{limits, text};
 
@@ -71,7 +70,6 @@ fn parse_rounding<'a>(text: &'a str, arena: &'a Bump) -> Result<(Parsed<'a>, boo
         depth: 0,
         has_whole_float: false,
         has_huge_float: false,
-
         refusal: None,
     };
     let mut deserializer = serde_json::Deserializer::from_str(text);
@@ -103,23 +101,6 @@ impl ParseError {
             offset: text.floor_char_boundary(offset),
         }
     }
-}
-
-/// The first integer in well-formed `text` that is past 64 bits, unless a double both holds it and
-/// writes it back exactly, as with a round 10^20.
-fn rounded_integer(text: &str) -> Option<regex::Match<'_>> {
-    static TOKEN: LazyLock<Option<Regex>> =
-        LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*"|-?[0-9][-+.0-9eE]*"#).ok());
-
-    TOKEN.as_ref()?.find_iter(text).find(|token| {
-        let token = token.as_str();
-        token.bytes().all(|byte| byte == b'-' || byte.is_ascii_digit())
-            && token.parse::<u64>().is_err()
-            && token.parse::<i64>().is_err()
-            && !token
-                .parse::<f64>()
-                .is_ok_and(|double| format!("{double:.0}") == token && double.to_string() == token)
-    })
 }
 
 /// Children wait on two shared stacks until their container ends and its size is known.
@@ -195,7 +176,6 @@ impl<'a> Visitor<'a> for &mut Builder<'a> {
     fn visit_f64<E>(self, number: f64) -> Result<Json<'a>, E> {
         self.has_huge_float |= number.abs() >= i64::MAX as f64;
         let number = Number::Float(number);
-
         self.has_whole_float |= number.is_whole();
         Ok(Json::Number(number))
     }

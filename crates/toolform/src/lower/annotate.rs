@@ -42,6 +42,7 @@ impl Lowerer<'_> {
         for (name, value) in &node.annotations {
             self.remark(&mut lowered, node, name, value)?;
         }
+        self.tell_content(&mut lowered.schema, node)?;
         self.lead_with_description(&mut lowered.schema, node)?;
         self.respell(&mut lowered.schema, position, &node.pointer);
         if let Some(written) = node.origin.parts.iter().find(|part| !part.inherited) {
@@ -51,6 +52,24 @@ impl Lowerer<'_> {
             );
         }
         Ok(lowered)
+    }
+
+    /// `contentSchema` is the one annotation that holds a schema, which may refer to definitions.
+    fn tell_content(&mut self, schema: &mut Declared, node: &Node) -> Result<(), Halt> {
+        for &content in &node.origin.content_schemas {
+            let written = self
+                .document
+                .standalone(|refer| self.document.render_keywords(content, |_| true, refer));
+            let sentence = format!("Its content fits the JSON Schema {}.", Value::from(written));
+            self.spend(sentence.len())?;
+            self.note(
+                Rule::UnsupportedAnnotation,
+                &self.document[content].pointer,
+                "`contentSchema` is said in words",
+            );
+            self.append(schema, &sentence);
+        }
+        Ok(())
     }
 
     pub(super) fn note_implied_type(&mut self, node: &Node) {

@@ -129,6 +129,7 @@ impl Lowerer<'_> {
             keeps_names && slots.iter().all(|slot| slot.value.footprint.is_identity());
         let keeps_conditions = is_plain
             && self.takes_keys_of(others)
+            && self.dialect.allows(Feature::OpenByDefault)
             && node
                 .conditions
                 .iter()
@@ -207,11 +208,12 @@ impl Lowerer<'_> {
     ) -> Result<Vec<Slot>, Halt> {
         let mut slots = Vec::new();
         for property in properties {
-            let (node, name) = (&self.shape[property.node], text::quote(&property.name));
+            let node = &self.shape[property.node];
             self.spend(property.name.len())?;
             if self.shape.is_never(property.node)
                 && !(self.takes_never() && property.listing == Listing::Listed)
             {
+                let name = text::quote(&property.name);
                 let note = Note::new(
                     Rule::ImpossibleValue,
                     &node.pointer,
@@ -226,11 +228,7 @@ impl Lowerer<'_> {
                 );
                 continue;
             }
-            match property.listing {
-                Listing::Listed => {}
-                Listing::OnlyRequired => self.note(Rule::UnlistedRequired, &node.pointer, format!("the required name {name} is declared as a property")),
-                Listing::Conditional => self.note(Rule::ConditionalProperty, &node.pointer, format!("{name} is declared as an optional property, with the schema that its conditional gives")),
-            }
+            self.note_listing(property);
             let value = match self.sheds_null(property) {
                 true => self.without_null(property.node)?,
                 false => self.node(property.node)?,
@@ -245,6 +243,21 @@ impl Lowerer<'_> {
             });
         }
         Ok(slots)
+    }
+
+    fn note_listing(&mut self, property: &Property) {
+        let (rule, fate) = match property.listing {
+            Listing::Listed => return,
+            Listing::OnlyRequired => {
+                (Rule::UnlistedRequired, "is only required, and is declared as a property")
+            }
+            Listing::Conditional => (
+                Rule::ConditionalProperty,
+                "is declared as an optional property, with the schema that its conditional gives",
+            ),
+        };
+        let message = format!("{} {fate}", text::quote(&property.name));
+        self.note(rule, &self.shape[property.node].pointer, message);
     }
 
     /// Where unions are rationed, a property whose null only means "absent" does without it.

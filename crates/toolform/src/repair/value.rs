@@ -7,7 +7,7 @@ use bumpalo::Bump;
 
 use super::{Repair, RepairKind};
 use crate::budget;
-use crate::json::{self, Json, Number, Object, Trail, Types};
+use crate::json::{self, Json, Member, Number, Object, Trail, Types};
 use crate::schema::Schema;
 use crate::shape::{Kind, Listing, Node, NodeId, Scalar, Shape};
 
@@ -72,7 +72,7 @@ impl<'a> Mender<'a> {
         self.depth += 1;
         let (mut valid, mut partial) = (Vec::<Reading<'a>>::new(), None);
         for &leaf in &leaves {
-            let Some(reading) = self.read_as(&self.shape[leaf], value, trail, may_wrap) else {
+            let Some(reading) = self.read_as(leaf, value, trail, may_wrap) else {
                 continue;
             };
             if !self.schema.admits(leaf, &reading.value) {
@@ -97,11 +97,12 @@ impl<'a> Mender<'a> {
     /// `value` as one kind of thing, if some repair makes it so.
     fn read_as(
         &mut self,
-        node: &'a Node,
+        id: NodeId,
         value: &'a Json<'a>,
         trail: &Trail<'_>,
         may_wrap: bool,
     ) -> Option<Reading<'a>> {
+        let node = &self.shape[id];
         if let Some(reading) = self.scalar(node, value, trail) {
             return Some(reading);
         }
@@ -111,7 +112,7 @@ impl<'a> Mender<'a> {
             && self.depth + parsed.value.depth() <= crate::limits::NESTING
         {
             let mut reading = Reading::new(parsed.value, RepairKind::StringifiedJson, trail);
-            if let Some(inner) = self.inside(node, self.arena.alloc(parsed.value), trail) {
+            if let Some(inner) = self.inside(id, self.arena.alloc(parsed.value), trail) {
                 reading.value = inner.value;
                 reading.repairs.extend(inner.repairs);
             }
@@ -121,7 +122,7 @@ impl<'a> Mender<'a> {
             Kind::List { items } if may_wrap && can_be_a_lone_item(value) => {
                 self.lone_item(items, value, trail)
             }
-            _ => self.inside(node, value, trail),
+            _ => self.inside(id, value, trail),
         }
     }
 
@@ -191,26 +192,44 @@ impl<'a> Mender<'a> {
     /// A container of the right type, with its members mended.
     fn inside(
         &mut self,
-        node: &'a Node,
+        id: NodeId,
         value: &'a Json<'a>,
         trail: &Trail<'_>,
     ) -> Option<Reading<'a>> {
+        let node = &self.shape[id];
         let mut reading = Reading { value: *value, repairs: Vec::new() };
         reading.value = match value {
             Json::Array(items) => {
+                let may_wrap = !self.may_be_one_row(node, value, items);
                 let mut mended = Vec::with_capacity(items.len());
                 for (index, item) in items.iter().enumerate() {
-                    self.child(node.item(index)?, item, &trail.index(index), true, &mut reading);
+                    self.child(
+                        node.item(index)?,
+                        item,
+                        &trail.index(index),
+                        may_wrap,
+                        &mut reading,
+                    );
                     mended.push(reading.value);
                 }
                 Json::array(&mended, self.arena)
             }
             Json::Object(object) if node.kind.members().is_some() => {
-                self.members(node, *object, trail, &mut reading)
+                let members = self.members(node, *object, trail, &mut reading);
+                self.conditional_members(id, members, trail, &mut reading)
             }
             _ => return None,
         };
         Some(reading).filter(|reading| !reading.repairs.is_empty())
+    }
+
+    /// In a list of lists, `["a", "b"]` may be two rows of one item, or one row of two.
+    fn may_be_one_row(&self, node: &Node, value: &Json<'a>, items: &[Json<'a>]) -> bool {
+        let Kind::List { items: row } = node.kind else { return false };
+        let is_flat = || !items.iter().any(|item| matches!(item, Json::Array(_)));
+        items.len() > 1
+            && self.shape[row].types.meets(Types::ARRAY)
+            && (is_flat() || self.schema.admits(row, value))
     }
 
     fn members(
@@ -219,12 +238,11 @@ impl<'a> Mender<'a> {
         object: Object<'a>,
         trail: &Trail<'_>,
         reading: &mut Reading<'a>,
-    ) -> Json<'a> {
+    ) -> Vec<Member<'a>> {
         let mut mended = Vec::with_capacity(object.members().len());
         for (position, (key, member)) in object.members().iter().enumerate() {
             let trail = trail.key(key);
             let property = node.property(key, position);
-            // A conditional's schema may not apply, so a value that it refuses may be right as it is.
             let id = node.member(key, position).filter(|_| {
                 property.is_none_or(|property| property.listing != Listing::Conditional)
             });
@@ -237,7 +255,41 @@ impl<'a> Mender<'a> {
             id.into_iter().for_each(|id| self.child(id, member, &trail, true, reading));
             mended.push((*key, reading.value));
         }
-        Json::object(&mended, self.arena)
+        mended
+    }
+
+    /// A conditional's schema may not apply, so what it refuses is mended only where the object needs that.
+    fn conditional_members(
+        &mut self,
+        id: NodeId,
+        mut members: Vec<Member<'a>>,
+        trail: &Trail<'_>,
+        reading: &mut Reading<'a>,
+    ) -> Json<'a> {
+        let (schema, arena, node) = (self.schema, self.arena, &self.shape[id]);
+        let mut changes = Vec::new();
+        for (at, (key, member)) in members.iter_mut().enumerate() {
+            let property =
+                node.property(key, at).filter(|property| property.listing == Listing::Conditional);
+            let Some(property) = property else { continue };
+            let mut mended = Reading { value: *member, repairs: Vec::new() };
+            self.child(property.node, arena.alloc(*member), &trail.key(key), true, &mut mended);
+            if !mended.repairs.is_empty() {
+                changes.push((at, std::mem::replace(member, mended.value), mended.repairs));
+            }
+        }
+        let is_valid = |members: &[Member<'a>]| {
+            budget::spend(10 * members.len())
+                && schema.admits(id, &Json::object(members, &Bump::new()))
+        };
+        for (at, written, repairs) in changes {
+            let mended = std::mem::replace(&mut members[at].1, written);
+            if !is_valid(&members) {
+                members[at].1 = mended;
+                reading.repairs.extend(repairs);
+            }
+        }
+        Json::object(&members, arena)
     }
 
     fn stands_for_absent(&self, id: NodeId, value: &Json<'a>) -> Option<RepairKind> {

@@ -9,7 +9,7 @@ use super::document::{Definition, DefinitionId, Document, Operand, Subschema, Su
 use super::keyword::{self, Holds, Keyword, NULL_IS_ABSENT};
 use super::operand::{self, excerpt};
 use super::resolve::{Place, Resolver, Scope};
-use crate::hash::{HashMap, IndexMap};
+use crate::hash::{HashMap, HashSet, IndexMap};
 use crate::json::child_pointer;
 use crate::names::Namespace;
 use crate::note::{Note, Rule};
@@ -65,6 +65,7 @@ pub(super) fn read(schema: &Value) -> Result<(Document, Vec<Note>), SchemaError>
         reader.document.definitions[definition.0].body = reader.subschema(place)?;
     }
     reader.name_definitions();
+    reader.drop_holders_of_definitions();
     Ok((reader.document, reader.notes))
 }
 
@@ -116,6 +117,20 @@ impl<'s> Reader<'s> {
             let name = definition.name.replace(|c| !legal(c), "_");
             definition.name = self.names.claim(if name.is_empty() { "_" } else { &name });
         }
+    }
+
+    /// An unknown keyword that references lead into, such as OpenAPI's `components`, is `$defs` by another name.
+    fn drop_holders_of_definitions(&mut self) {
+        let document = &mut self.document;
+        let root = document.root();
+        let places =
+            document.definitions.iter().map(|definition| &document[definition.body].pointer);
+        let holders: HashSet<String> = places
+            .filter_map(|pointer| pointer.split('/').nth(1))
+            .map(|step| referencing::unescape_segment(step).into_owned())
+            .filter(|name| keyword::find(name).is_none())
+            .collect();
+        document.subschemas[root.0].keywords.retain(|name, _| !holders.contains(name));
     }
 
     fn subschema(&mut self, place: Place<'s>) -> Result<SubschemaId, SchemaError> {

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 
 use serde_json::Value;
 
+use super::conditional::Applied;
 use super::origin::{Origin, Part};
 use super::{Condition, Constraint, Definition, Kind, Node, NodeId, Scalar, Shape};
 use crate::hash::{HashMap, HashSet, IndexMap, IndexSet};
@@ -26,7 +27,7 @@ pub(crate) fn companions(name: &str) -> &'static [&'static str] {
 pub(super) struct Builder<'d> {
     pub(super) document: &'d Document,
     nodes: Vec<Node>,
-    known: HashMap<Vec<Part>, NodeId>,
+    known: HashMap<(Vec<Part>, Vec<Applied>), NodeId>,
     unbuilt: VecDeque<Job>,
     /// Merging can be exponential. Once this is spent, the remaining nodes are not merged.
     work_left: usize,
@@ -35,6 +36,7 @@ pub(super) struct Builder<'d> {
 struct Job {
     node: NodeId,
     parts: Vec<Part>,
+    above: Vec<Applied>,
     /// The product of the unions that were distributed to get here.
     combinations: usize,
 }
@@ -64,21 +66,42 @@ pub(super) fn build(document: &Document) -> Shape {
 impl<'d> Builder<'d> {
     /// The node for values that pass all of `subschemas`.
     pub(super) fn node_for(&mut self, subschemas: impl IntoIterator<Item = SubschemaId>) -> NodeId {
+        self.node_below(subschemas, Vec::new())
+    }
+
+    /// The same, with a place for what conditions from `above` name.
+    pub(super) fn node_below(
+        &mut self,
+        subschemas: impl IntoIterator<Item = SubschemaId>,
+        above: Vec<Applied>,
+    ) -> NodeId {
         let mut parts: Vec<Part> = subschemas.into_iter().map(Part::whole).collect();
         if parts.len() > 1 {
             parts = IndexSet::from_iter(parts).into_iter().collect();
         }
-        self.schedule(parts, 1)
+        self.schedule(parts, above, 1)
     }
 
-    fn schedule(&mut self, parts: Vec<Part>, combinations: usize) -> NodeId {
-        self.work_left = self.work_left.saturating_sub(parts.len());
-        if let Some(&known) = self.known.get(&parts) {
+    fn schedule(
+        &mut self,
+        parts: Vec<Part>,
+        mut above: Vec<Applied>,
+        combinations: usize,
+    ) -> NodeId {
+        self.work_left = self.work_left.saturating_sub(parts.len() + above.len());
+        if parts.is_empty() {
+            above.clear();
+        }
+        above.sort_unstable();
+        above.dedup();
+        let key = (parts, above);
+        if let Some(&known) = self.known.get(&key) {
             return known;
         }
         let node = self.add(Node::bare(Kind::Any, ""));
-        self.known.insert(parts.clone(), node);
-        self.unbuilt.push_back(Job { node, parts, combinations });
+        let (parts, above) = key.clone();
+        self.known.insert(key, node);
+        self.unbuilt.push_back(Job { node, parts, above, combinations });
         node
     }
 
@@ -121,9 +144,11 @@ impl<'d> Builder<'d> {
         let mut node =
             Node::bare(Kind::Any, written.map_or("", |part| &self.document[part.id].pointer));
         node.origin.parts.clone_from(&job.parts);
+        node.origin.above.clone_from(&job.above);
 
         let near = self.expand(&job.parts, false);
-        if let Some(definition) = self.alias(&near) {
+        let is_alone = job.above.is_empty() || self.work_left == 0;
+        if let Some(definition) = self.alias(&near).filter(|_| is_alone) {
             node.kind = Kind::Reference { definition };
             self.annotate(&mut node, &near);
         } else if self.work_left == 0 {
@@ -172,6 +197,7 @@ impl<'d> Builder<'d> {
                     Operand::Data(value) => {
                         node.annotations.entry(name).or_insert_with(|| value.clone());
                     }
+                    Operand::One(content) => node.origin.content_schemas.push(*content),
                     _ => {}
                 }
             }
@@ -206,7 +232,7 @@ impl<'d> Builder<'d> {
             node.kind = Kind::Enum { members };
             return;
         }
-        if let Some(union) = self.distribute(parts, job.combinations) {
+        if let Some(union) = self.distribute(parts, job) {
             node.kind = union;
             return;
         }
@@ -239,6 +265,7 @@ impl<'d> Builder<'d> {
                 let mut branch = Node::bare(Kind::Any, &node.pointer);
                 branch.origin = Origin {
                     parts: node.origin.parts.clone(),
+                    above: node.origin.above.clone(),
                     narrowed_to: Some(one),
                     ..Origin::default()
                 };
@@ -269,7 +296,8 @@ impl<'d> Builder<'d> {
     }
 
     /// Turns the first union among `parts` into a node whose branches take on all the other parts.
-    fn distribute(&mut self, parts: &[Part], combinations: usize) -> Option<Kind> {
+    fn distribute(&mut self, parts: &[Part], job: &Job) -> Option<Kind> {
+        let combinations = job.combinations;
         let (at, name, branches) = self.unions(parts).into_iter().find(|(_, _, branches)| {
             (combinations == 1 || combinations * branches.len() <= MOST_COMBINATIONS)
                 && !self.only_adds_rules(parts, branches)
@@ -292,7 +320,7 @@ impl<'d> Builder<'d> {
                 part.rules(document).ne(["type"]) || !document[part.id].types().includes(own)
             };
             let parts = shared.iter().copied().filter(adds).chain([Part::whole(branch)]);
-            self.schedule(parts.collect(), combinations)
+            self.schedule(parts.collect(), job.above.clone(), combinations)
         });
         Some(Kind::Union { branches: branches.collect(), exclusive: name == "oneOf" })
     }

@@ -3,17 +3,15 @@
 use serde_json::Value;
 
 use super::build::Builder;
+use super::conditional::{Applied, Mentions, Reach};
 use super::origin::Part;
 use super::{Entries, KeyPattern, Kind, Listing, Node, NodeId, Property};
 use crate::hash::{IndexMap, IndexSet};
-use crate::schema::document::{Document, Subschema, SubschemaId, strings};
+use crate::schema::document::{Document, Subschema, SubschemaId};
 
 /// Keywords whose subschemas may judge members that the merged parts do not name.
 const CONDITIONAL: [&str; 7] =
     ["anyOf", "oneOf", "if", "then", "else", "dependentSchemas", "contains"];
-
-/// For each name that conditions mention, the schemas they give it; `None` if it can be anything.
-type Mentions<'d> = IndexMap<&'d str, Option<Vec<SubschemaId>>>;
 
 impl<'d> Builder<'d> {
     pub(super) fn array(&mut self, node: &mut Node, parts: &[Part]) {
@@ -37,7 +35,8 @@ impl<'d> Builder<'d> {
         let unevaluated = plain_unevaluated(&subschemas, "unevaluatedItems", "items");
         let rest =
             subschemas.iter().filter_map(|subschema| subschema.one("items")).chain(unevaluated);
-        let mut rest = self.node_for(rest);
+        let reach = self.reach(parts, &node.origin.above);
+        let mut rest = self.node_below(rest, reach.below_item(usize::MAX));
         node.kind = if length == 0 {
             Kind::List { items: rest }
         } else {
@@ -46,8 +45,9 @@ impl<'d> Builder<'d> {
             }
             let at =
                 |index| subschemas.iter().filter_map(move |subschema| subschema.for_item(index));
-            let positions: Vec<NodeId> =
-                (0..length.min(most.max(1))).map(|index| self.node_for(at(index))).collect();
+            let positions: Vec<NodeId> = (0..length.min(most.max(1)))
+                .map(|index| self.node_below(at(index), reach.below_item(index)))
+                .collect();
             Kind::Tuple { required: least.min(positions.len()), positions, rest }
         };
         node.conditions = self.conditions(parts, |_, name| match name {
@@ -60,7 +60,16 @@ impl<'d> Builder<'d> {
         let subschemas = self.subschemas(parts);
         let unevaluated =
             plain_unevaluated(&subschemas, "unevaluatedProperties", "additionalProperties");
-        let properties = self.properties(parts, unevaluated, &node.pointer);
+        // Conditions from above add no names to an object that has a place for any, or for none.
+        let lists_some = subschemas.iter().any(|subschema| subschema.properties().next().is_some());
+        let speaks_of_others =
+            subschemas.iter().any(|subschema| subschema.has("additionalProperties"));
+        let reach = self.reach(parts, &node.origin.above);
+        let own_reach = (!node.origin.above.is_empty() && (speaks_of_others || !lists_some))
+            .then(|| self.reach(parts, &[]));
+        let naming = own_reach.as_ref().unwrap_or(&reach);
+        let properties =
+            self.properties(parts, &naming.mentions(), &reach, unevaluated, &node.pointer);
 
         let patterns = subschemas.iter().flat_map(|subschema| subschema.patterns());
         let patterns = patterns.map(|(pattern, id)| KeyPattern {
@@ -73,8 +82,19 @@ impl<'d> Builder<'d> {
             .filter_map(|subschema| subschema.one("additionalProperties"))
             .chain(unevaluated)
             .collect();
-        let rest =
-            (!rest.is_empty() || self.invites_other_keys(parts)).then(|| self.node_for(rest));
+        let of_any_key = |subschema: &'d Subschema| {
+            subschema.properties().map(|(_, id)| id).chain(subschema.one("additionalProperties"))
+        };
+        let rest = match rest.is_empty() {
+            true => naming.invites_other_keys(properties.len()).then(|| self.node_for([])),
+            false if properties.is_empty() => Some(self.node_below(rest, reach.below(of_any_key))),
+            false => {
+                Some(self.node_below(
+                    rest,
+                    reach.below(|subschema| subschema.one("additionalProperties")),
+                ))
+            }
+        };
         let others = Entries { patterns, rest };
 
         node.positions = properties
@@ -96,9 +116,15 @@ impl<'d> Builder<'d> {
         });
     }
 
+    fn reach(&self, parts: &[Part], above: &[Applied]) -> Reach<'d> {
+        Reach::new(self.document, parts, above)
+    }
+
     fn properties(
         &mut self,
         parts: &[Part],
+        mentions: &Mentions<'d>,
+        reach: &Reach<'d>,
         unevaluated: Option<SubschemaId>,
         pointer: &str,
     ) -> Vec<Property> {
@@ -112,7 +138,6 @@ impl<'d> Builder<'d> {
         for name in &required {
             named.entry(name).or_insert((Listing::OnlyRequired, Vec::new()));
         }
-        let mentions = self.mentions(parts);
         for name in mentions.keys() {
             named.entry(name).or_insert((Listing::Conditional, Vec::new()));
         }
@@ -121,7 +146,8 @@ impl<'d> Builder<'d> {
             subschema.has("additionalProperties") || subschema.has("patternProperties")
         };
         let broad: Vec<&Subschema> = subschemas.iter().copied().filter(judges_any_key).collect();
-        let mut properties = Vec::new();
+        let mut below = reach.below_properties();
+        let mut properties = Vec::with_capacity(named.len());
         for (name, (listing, mut schemas)) in named {
             schemas.extend(broad.iter().flat_map(|subschema| subschema.for_member(name)));
             if schemas.is_empty() {
@@ -131,7 +157,10 @@ impl<'d> Builder<'d> {
                 .get(name)
                 .and_then(Option::as_deref)
                 .filter(|_| listing == Listing::Conditional);
-            let node = self.one_of(given.unwrap_or_default(), &schemas, pointer);
+            let node = match given {
+                Some(choices @ [_, ..]) => self.one_of(choices, &schemas, pointer),
+                _ => self.node_below(schemas, below.remove(name).unwrap_or_default()),
+            };
             properties.push(Property {
                 name: name.to_owned(),
                 node,
@@ -142,12 +171,11 @@ impl<'d> Builder<'d> {
         properties
     }
 
-    /// The node for values that pass all of `shared`, and one of `choices` if there are any.
+    /// The node for values that pass all of `shared`, and one of `choices`.
     fn one_of(&mut self, choices: &[SubschemaId], shared: &[SubschemaId], pointer: &str) -> NodeId {
         let with_shared =
             |choice: &SubschemaId| std::iter::once(*choice).chain(shared.iter().copied());
         match choices {
-            [] => self.node_for(shared.iter().copied()),
             [only] => self.node_for(with_shared(only)),
             _ => {
                 let branches =
@@ -155,82 +183,6 @@ impl<'d> Builder<'d> {
                 self.add(Node::bare(Kind::Union { branches, exclusive: false }, pointer))
             }
         }
-    }
-
-    /// The properties that the conditions among `parts` speak of.
-    fn mentions(&self, parts: &[Part]) -> Mentions<'d> {
-        let document = self.document;
-        let mut mentions = Mentions::default();
-        let reached = self.below_conditions(parts);
-        for &(id, via) in reached.iter().filter(|(_, via)| *via != Via::Part) {
-            for (name, schema) in document[id].properties() {
-                let given = mentions.entry(name).or_insert(Some(Vec::new()));
-                match given {
-                    Some(schemas) if via == Via::Consequence && !document.is_impossible(schema) => {
-                        schemas.push(schema)
-                    }
-                    _ if via == Via::Consequence => {}
-                    _ => *given = None,
-                }
-            }
-        }
-        for &(id, via) in reached.iter().filter(|(_, via)| *via != Via::Negation) {
-            let subschema = &document[id];
-            let dependents = subschema
-                .data("dependentRequired")
-                .and_then(Value::as_object)
-                .into_iter()
-                .flatten();
-            let dependents = dependents
-                .flat_map(|(name, others)| std::iter::once(name.as_str()).chain(strings(others)));
-            let triggers = subschema
-                .named("dependentSchemas")
-                .into_iter()
-                .flatten()
-                .map(|(name, _)| name.as_str());
-            for name in
-                subschema.required().filter(|_| via != Via::Part).chain(dependents).chain(triggers)
-            {
-                mentions.entry(name).or_insert(None);
-            }
-        }
-        mentions
-    }
-
-    /// `parts`, and every subschema that their conditions apply to the same value.
-    fn below_conditions(&self, parts: &[Part]) -> IndexSet<(SubschemaId, Via)> {
-        let mut reached: IndexSet<_> = parts.iter().map(|part| (part.id, Via::Part)).collect();
-        let mut next = 0;
-        while let Some(&(id, via)) = reached.get_index(next) {
-            for (name, operand) in &self.document[id].keywords {
-                let step = match name.as_str() {
-                    "anyOf" | "oneOf" if via == Via::Part && !parts[next].keeps(name) => continue,
-                    "anyOf" | "oneOf" if via == Via::Part => Via::Test,
-                    "anyOf" | "oneOf" | "then" | "else" | "dependentSchemas" => Via::Consequence,
-                    "if" => Via::Test,
-                    "not" => Via::Negation,
-                    _ => continue,
-                };
-                reached.extend(operand.children().into_iter().map(|child| (child, step.max(via))));
-            }
-            if via != Via::Part {
-                reached.extend(self.document.conjuncts(id).map(|conjunct| (conjunct, via)));
-            }
-            next += 1;
-        }
-        reached
-    }
-
-    /// Whether keys beyond the named ones are wanted, although no `additionalProperties` says so.
-    fn invites_other_keys(&self, parts: &[Part]) -> bool {
-        self.below_conditions(parts).into_iter().any(|(id, via)| {
-            let subschema = &self.document[id];
-            let invites =
-                |name| subschema.one(name).is_some_and(|rest| !self.document.is_impossible(rest));
-            let in_condition = via != Via::Part
-                && (invites("additionalProperties") || subschema.has("patternProperties"));
-            via != Via::Negation && (in_condition || invites("unevaluatedProperties"))
-        })
     }
 
     /// Whether a union's branches only add rules to the properties that stand beside it.
@@ -252,17 +204,6 @@ impl<'d> Builder<'d> {
                 Document::conjunction(self.document, *branch).into_iter().all(adds_nothing)
             })
     }
-}
-
-/// How a subschema comes to apply, from the most to the least binding.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Via {
-    Part,
-    /// It must pass when some condition holds.
-    Consequence,
-    /// It may pass or fail.
-    Test,
-    Negation,
 }
 
 /// `unevaluatedItems` or `unevaluatedProperties`, where it means no more than its `plain` sibling.

@@ -21,6 +21,7 @@
 
 mod admit;
 mod build;
+mod conditional;
 mod constraint;
 mod containers;
 mod graph;

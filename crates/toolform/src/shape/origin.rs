@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value};
 
+use super::conditional::Applied;
 use crate::json::Types;
 use crate::schema::document::{Document, SubschemaId};
 use crate::schema::keyword;
@@ -44,6 +45,8 @@ impl Part {
 pub(crate) struct Origin {
     /// A value must pass all of these.
     pub(crate) parts: Vec<Part>,
+    /// What conditions on enclosing values say of it.
+    pub(super) above: Vec<Applied>,
     /// Set where the node is one type of several that its parts allow.
     pub(crate) narrowed_to: Option<Types>,
     /// Whether the type was inferred from `properties` or `items`.
@@ -57,6 +60,8 @@ pub(crate) struct Origin {
     /// The definitions that were merged into it.
     pub(super) merged_definitions: Vec<usize>,
     pub(crate) null_is_absent: bool,
+    /// What `contentSchema` holds, in all that was merged.
+    pub(crate) content_schemas: Vec<SubschemaId>,
 }
 
 impl Origin {

@@ -175,7 +175,36 @@ fn a_whole_float_becomes_an_integer_only_where_one_belongs() {
         tools.decode("t", r#"{"count": 5.0, "ratio": 5.0, "level": 2.0, "free": 5.0}"#).unwrap();
     assert_eq!(decoded.value.to_string(), r#"{"count":5,"ratio":5.0,"level":2,"free":5.0}"#);
     assert_eq!(decoded.repairs, []);
-    assert!(tools.decode("t", r#"{"count": 9007199254740993.5e1}"#).is_err());
+}
+
+#[test]
+fn a_float_is_never_rounded_into_an_integer() {
+    let schema = json!({"properties": {"count": {"type": "integer"}, "ratio": {"type": "number"}}});
+    let tools = compile(schema, Target::OpenAiChat);
+    for literal in ["9007199254740993.0", "4503599627370497.5", "1.0000000000000000001", "1e-400"] {
+        assert!(tools.decode("t", &format!(r#"{{"count": {literal}}}"#)).is_err(), "{literal}");
+        assert!(tools.decode("t", &format!(r#"{{"count": "{literal}"}}"#)).is_err(), "{literal}");
+        assert!(tools.decode("t", &format!(r#"{{"count": 7.0, "ratio": {literal}}}"#)).is_ok());
+    }
+}
+
+#[test]
+fn the_schema_of_a_strings_content_reaches_the_model() {
+    let mut schema = holding(json!({"type": "string", "contentSchema": {"$ref": "#/$defs/Inner"}}));
+    schema["$defs"] = json!({"Inner": {"type": "object", "description": "Told."}});
+    for target in Target::ALL {
+        let tools = compile(schema.clone(), target.clone());
+        assert!(tools.declarations()[0].to_string().contains("Told."), "{target}");
+    }
+}
+
+#[test]
+fn definitions_under_another_keyword_are_not_declared_twice() {
+    let mut schema = holding(json!({"$ref": "#/components/schemas/Id"}));
+    schema["components"] = json!({"schemas": {"Id": {"type": "integer"}, "Unused": {}}});
+    let mut expected = holding(json!({"$ref": "#/$defs/Id"}));
+    expected["$defs"] = json!({"Id": {"type": "integer"}});
+    assert_eq!(*compile(schema, Target::Mcp).tools()[0].declared_schema(), expected);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, reason = "helpers fail their test")]
 
 mod budgets;
+mod completeness;
 mod encodings;
 mod files;
 mod laws;

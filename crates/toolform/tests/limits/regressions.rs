@@ -43,3 +43,15 @@ fn feedback_on_a_missing_property_does_not_ask_for_its_absence() {
     let error = tools.decode("probe", r#"{"a": "x", "b": {"as_null": "null"}}"#).unwrap_err();
     assert_eq!(error.problems()[0].path.pointer(), "/b", "{error}");
 }
+
+#[test]
+fn a_value_that_only_an_implied_array_admits_is_not_put_into_another_branch() {
+    let schema = json!({
+        "additionalProperties": {}, "prefixItems": [{}, {}],
+        "anyOf": [{}, {"properties": {"key": {"type": "null"}, "$top": {}}}],
+    });
+    for arguments in [json!({"other_properties": "b", "key": "true"}), json!({"$top": 1, "key": 1})]
+    {
+        assert_refused_or_intact(&probe(schema.clone()), &arguments);
+    }
+}

@@ -19,6 +19,9 @@ fn oven() -> Tool {
         "tags": {"type": "array", "items": {"type": "string"}},
         "times": integers,
         "dishes": {"type": "array", "items": dish},
+        "grid": {"type": "array", "items": {"type": "array", "items": {"type": "string"}}},
+        "note": {"type": ["string", "null"]},
+        "free": {"type": "object"},
         "either": {"anyOf": [{"type": "integer"}, {"type": "array", "items": {"type": "string"}}]},
     });
     tool(&properties, &[])
@@ -76,6 +79,8 @@ fn in_the_value() {
             (json!({"rack": "TOP"}), json!({"rack": "top"}), "rack: enum-case"),
             (json!({"tags": "a b"}), json!({"tags": ["a b"]}), "tags: lone-item"),
             (json!({"heat": "", "name": ""}), json!({"name": ""}), "heat: empty-for-absent"),
+            (json!({"grid": [["a"], "b"]}), json!({"grid": [["a"], ["b"]]}), "grid[1]: lone-item"),
+            (json!({"free": ""}), json!({}), "free: empty-for-absent"),
             (json!({"rack": ""}), json!({}), "rack: empty-for-absent"),
         ] {
             mends(&tools, "f", &written.to_string(), &expected, &[repair]);
@@ -113,6 +118,40 @@ fn inside_an_encoding_the_path_is_the_models() {
     ] {
         mends(&tools, "f", &written.to_string(), expected, repairs);
     }
+}
+
+#[test]
+fn what_exists_only_on_the_wire_is_mended_too() {
+    let tools = compile(oven(), Target::OpenAiChatStrict);
+    let (times, note) = (json!({"times": {"7": 1}}), json!({"note": null}));
+    for (written, expected, repair) in [
+        (json!({"times": {"key": "7", "value": 1}}), &times, "times: lone-item"),
+        (json!({"times": [{"key": 7, "value": 1}]}), &times, "times[0].key: integer-for-string"),
+        (json!({"set_to_null": "note"}), &note, "set_to_null: lone-item"),
+        (json!({"set_to_null": "[\"note\"]"}), &note, "set_to_null: stringified-json"),
+        (json!({"set_to_null": ""}), &json!({}), "set_to_null: empty-for-absent"),
+        (json!({"free": "null"}), &json!({}), "free: stringified-json"),
+    ] {
+        mends(&tools, "f", &written.to_string(), expected, &[repair]);
+    }
+}
+
+#[test]
+fn a_map_that_is_written_as_an_object_does_not_keep_our_wrappers() {
+    let map = json!({"type": "object", "additionalProperties": {"description": "Anything."}});
+    let tools = compile(tool(&json!({"map": map}), &[]), Target::OpenAiChatStrict);
+    let decoded = tools.decode("f", r#"{"map": {"a": {"json": "[1]"}, "b": [2]}}"#).unwrap();
+    assert_eq!(decoded.value, json!({"map": {"a": [1], "b": [2]}}));
+}
+
+#[test]
+fn what_a_conditional_introduces_is_mended_only_where_it_applies() {
+    let when = |name: &str| json!({"if": {"required": [name]}, "then": {"properties": {format!("{name}_count"): {"type": "integer"}}}});
+    let schema = json!({"properties": {"a": {}, "b": {}}, "allOf": [when("a"), when("b")]});
+    let tools = compile(Tool::new("f", "", schema), Target::OpenAiChat);
+    let decoded = tools.decode("f", r#"{"a": 1, "a_count": "5", "b_count": "6"}"#).unwrap();
+    assert_eq!(decoded.value, json!({"a": 1, "a_count": 5, "b_count": "6"}));
+    assert_eq!(decoded.repairs.len(), 1);
 }
 
 #[test]
@@ -160,6 +199,8 @@ fn nothing_is_completed_dropped_invented_or_guessed() {
             (r#"{"tags": "[\"a\""}"#, Invalid),
             (r#"{"tags": ["a", null]}"#, Invalid),
             (r#"{"either": "7"}"#, Invalid),
+            (r#"{"grid": ["a", "b"]}"#, Invalid),
+            (r#"{"grid": ["a", 7]}"#, Invalid),
             (r#"{"steam": true}"#, Invalid),
             (r#"{"steam": null}"#, Invalid),
         ] {
