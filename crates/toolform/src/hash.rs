@@ -6,3 +6,21 @@ pub(crate) type HashMap<K, V> = std::collections::HashMap<K, V, RandomState>;
 pub(crate) type HashSet<T> = std::collections::HashSet<T, RandomState>;
 pub(crate) type IndexMap<K, V> = indexmap::IndexMap<K, V, RandomState>;
 pub(crate) type IndexSet<T> = indexmap::IndexSet<T, RandomState>;
+
+/// Finds a name in a list that never changes. A long list is indexed when it is first searched.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Positions(std::sync::OnceLock<HashMap<String, usize>>);
+
+impl Positions {
+    #[inline]
+    pub(crate) fn find<'n>(
+        &self,
+        name: &str,
+        mut names: impl ExactSizeIterator<Item = &'n str>,
+    ) -> Option<usize> {
+        if names.len() <= 16 {
+            return names.position(|other| other == name);
+        }
+        self.0.get_or_init(|| names.map(str::to_owned).zip(0..).collect()).get(name).copied()
+    }
+}

@@ -116,6 +116,8 @@ mod call;
 pub mod check;
 mod codec;
 mod derive;
+// The editor's model and protocol are public only for the `toolform` command, and may change freely.
+#[doc(hidden)]
 pub mod draft;
 mod exact;
 mod format;
@@ -124,6 +126,7 @@ mod hash;
 mod json;
 pub mod limits;
 mod lower;
+#[doc(hidden)]
 pub mod manual;
 mod mock;
 mod names;
@@ -140,6 +143,9 @@ mod toolset;
 mod turn;
 mod validate;
 mod wire;
+
+/// The ordered map in [`gemini::Schema`] and [`target::Dialect`].
+pub use indexmap::IndexMap;
 
 pub use crate::call::{Arena, Decoded, Misspelling, View};
 pub use crate::json::{Path, Step};

@@ -21,6 +21,11 @@ pub(crate) fn quote(text: &str) -> String {
     Value::from(shorten(text, EXCERPT)).to_string()
 }
 
+/// An excerpt of a value's JSON text.
+pub(crate) fn excerpt(value: &Value) -> String {
+    shorten(&value.to_string(), EXCERPT).into_owned()
+}
+
 /// `a`, `a or b`, `a, b or c`.
 pub(crate) fn join(items: impl IntoIterator<Item: Display>, conjunction: &str) -> String {
     let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
@@ -46,11 +51,7 @@ pub(crate) fn choices(items: impl IntoIterator<Item: Display>) -> String {
 
 /// `1 item`, `2 items`.
 pub(crate) fn count(number: usize, noun: &str) -> String {
-    match (number, noun.strip_suffix('y')) {
-        (1, _) => format!("1 {noun}"),
-        (_, Some(stem)) => format!("{number} {stem}ies"),
-        (_, None) => format!("{number} {noun}s"),
-    }
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// The candidate that `name` is most likely a misspelling of.

@@ -21,17 +21,27 @@ pub(crate) struct Pipeline {
     watch: Watch,
     /// What feedback calls the value: "arguments" or "answer".
     pub(crate) subject: &'static str,
-    pub(crate) repairs: bool,
+    repairs: bool,
     /// Whether the wire's numbers are doubles.
     pub(crate) has_doubles: bool,
 }
 
 type Outcome<'a> = Result<Decoded<View<'a>>, ValueError>;
 
+fn not_an_object(value: &Json<'_>) -> ValueError {
+    Problem::new(Complaint::Kind, Path::default(), "an object", Some(value)).into()
+}
+
 impl Pipeline {
-    pub(crate) fn new(name: String, schema: Schema, codec: Codec) -> Self {
+    pub(crate) fn new(
+        name: String,
+        schema: Schema,
+        codec: Codec,
+        repairs: bool,
+        has_doubles: bool,
+    ) -> Self {
         let watch = Watch::new(schema.shape());
-        Self { name, schema, codec, watch, subject: "arguments", repairs: true, has_doubles: false }
+        Self { name, schema, codec, watch, subject: "arguments", repairs, has_doubles }
     }
 
     pub(crate) fn is_identity(&self) -> bool {
@@ -84,13 +94,7 @@ impl Pipeline {
             wire = repair::text::as_object(wire, arena, &mut repairs)?;
         }
         if !matches!(wire.value, Json::Object(_)) {
-            return Err(Problem::new(
-                Complaint::Kind,
-                Path::default(),
-                "an object",
-                Some(&wire.value),
-            )
-            .into());
+            return Err(not_an_object(&wire.value));
         }
         self.check_doubles(&wire.value)?;
         self.schema.bounded(|| {
@@ -207,16 +211,7 @@ impl Pipeline {
             })?;
             let view = Json::borrow(&wire, &arena)?;
             self.check_doubles(&view)?;
-            match view {
-                Json::Object(_) => Ok(()),
-                _ => Err(ValueError::from(Problem::new(
-                    Complaint::Kind,
-                    Path::default(),
-                    "an object",
-                    Some(value),
-                ))),
-            }?;
-            Ok(wire)
+            if wire.is_object() { Ok(wire) } else { Err(not_an_object(value)) }
         };
         encode().map_err(|error: ValueError| {
             error.with_kind(ErrorKind::NotEncodable).headed("The declaration has no place for this")

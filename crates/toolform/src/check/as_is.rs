@@ -56,9 +56,9 @@ pub(super) fn refusals(subject: &Subject<'_>, dialect: &Dialect) -> Vec<Refusal>
 }
 
 fn name(name: &str, rule: &NameRule) -> Option<Refusal> {
-    let support = if rule.doubtful { Support::Doubtful } else { Support::Refused };
+    let support = rule.support(name);
     let subject = || format!("the tool name {}", text::quote(name));
-    (!rule.allows(name)).then(|| Refusal::of_tool(support, Rule::IllegalToolName, subject()))
+    (!support.is_accepted()).then(|| Refusal::of_tool(support, Rule::IllegalToolName, subject()))
 }
 
 struct Review<'a> {
@@ -205,7 +205,7 @@ impl<'a> Review<'a> {
                 false => self.dialect.feature(Feature::MalformedSchema),
             };
             self.refuse(support, Rule::MalformedSchema, pointer, || {
-                format!("the malformed value {}", text::shorten(&value.to_string(), 60))
+                format!("the malformed value {}", text::excerpt(value))
             });
         }
     }

@@ -111,13 +111,6 @@ pub struct Finding {
     pub place: Option<Place>,
 }
 
-impl Finding {
-    /// Whether it holds for this target.
-    pub fn concerns(&self, target: &Target) -> bool {
-        self.targets.is_empty() || self.targets.iter().any(|name| name == target.name())
-    }
-}
-
 /// A stretch of a file. For a member of an object, it begins with the key.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]

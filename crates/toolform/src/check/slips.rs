@@ -128,9 +128,9 @@ impl Site<'_> {
 
     fn keywords(&mut self) {
         let types = self.subschema.types();
-        for name in self.subschema.keywords.keys() {
+        for name in self.subschema.names() {
             match keyword::find(name).map(|keyword| keyword.restricts) {
-                None if name.starts_with("x-") || FOREIGN.contains(&name.as_str()) => {}
+                None if name.starts_with("x-") || FOREIGN.contains(&name) => {}
                 None => self.unknown(name),
                 Some(applies_to) if applies_to == Types::NONE || applies_to.meets(types) => {}
                 Some(applies_to) => {
@@ -145,9 +145,8 @@ impl Site<'_> {
     }
 
     fn unknown(&mut self, name: &str) {
-        let known = keyword::ALL.iter().chain(keyword::STRUCTURAL).chain(keyword::RESPELT);
         let alias = ALIASES.iter().find(|(alias, _)| *alias == name).map(|(_, meant)| *meant);
-        let meant = alias.or_else(|| text::nearest(name, known.copied()));
+        let meant = alias.or_else(|| text::nearest(name, keyword::known()));
         let holds_schema =
             self.subschema.data(name).is_some_and(|value| value.get("type").is_some());
         let (rule, help) = match meant {
@@ -203,7 +202,7 @@ impl Site<'_> {
         {
             let message = format!(
                 "{} is not {}, so it is never valid",
-                excerpt(&members[index]),
+                text::excerpt(&members[index]),
                 types.phrase()
             );
             self.slip(Rule::MistypedMember, at(index), message, None);
@@ -213,7 +212,7 @@ impl Site<'_> {
         if let Some(index) =
             members.iter().position(|member| !member.is_null() && !seen.insert(member))
         {
-            let message = format!("{} is listed twice", excerpt(&members[index]));
+            let message = format!("{} is listed twice", text::excerpt(&members[index]));
             self.slip(Rule::RepeatedMember, at(index), message, None);
         }
     }
@@ -265,7 +264,7 @@ impl Site<'_> {
         if let Some(default) = self.subschema.data("default")
             && let Some(reason) = self.refuses(default)
         {
-            let message = format!("the default {} {reason}", excerpt(default));
+            let message = format!("the default {} {reason}", text::excerpt(default));
             let help = default
                 .is_null()
                 .then(|| "remove the default, or let the schema allow null".to_owned());
@@ -274,7 +273,7 @@ impl Site<'_> {
         let examples = self.subschema.data("examples").and_then(Value::as_array);
         for (index, example) in examples.into_iter().flatten().enumerate() {
             if let Some(reason) = self.refuses(example) {
-                let message = format!("the example {} {reason}", excerpt(example));
+                let message = format!("the example {} {reason}", text::excerpt(example));
                 self.slip(
                     Rule::InvalidExample,
                     child_pointer(&self.at("examples"), index),
@@ -297,7 +296,7 @@ impl Site<'_> {
         let arena = Bump::new();
         let value = Json::borrow(value, &arena).ok()?;
         let reason = || {
-            let mut own = subschema.keywords.keys().filter(|name| !keyword::is_annotation(name));
+            let mut own = subschema.names().filter(|name| !keyword::is_annotation(name));
             match own.find(|name| !schema.passes(id, Some(name), &value)) {
                 Some(name) if name == "enum" => "is not a member of the enum".to_owned(),
                 Some(name) => format!("does not satisfy `{name}`"),
@@ -313,7 +312,7 @@ fn is_plainly_valid(schema: &Schema, id: SubschemaId, value: &Value) -> bool {
     let subschema = &schema.document()[id];
     let kind = Types::of_value(value);
     subschema.types().meets(kind)
-        && subschema.keywords.iter().all(|(name, operand)| match (name.as_str(), operand) {
+        && subschema.each().all(|(name, operand)| match (name, operand) {
             ("type", _) => true,
             ("enum", Operand::Data(Value::Array(members))) => members.contains(value),
             ("anyOf", Operand::List(branches)) => {
@@ -333,8 +332,4 @@ fn counterpart(name: &str, types: Types) -> Option<&'static str> {
     family
         .into_iter()
         .find(|other| types != Types::NONE && keyword::restricts(other).includes(types))
-}
-
-fn excerpt(value: &Value) -> String {
-    text::shorten(&value.to_string(), 60).into_owned()
 }

@@ -1,6 +1,6 @@
 //! From the author's shape to the wire's: what a model would have to write for a valid value.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use super::{
     Absence, Branch, Codec, CodecId, ENTRY_KEY, ENTRY_VALUE, Field, Record, Role, Transform,
@@ -46,7 +46,7 @@ impl Encoder<'_> {
             }
             (Transform::Text(_), _) => Ok(value.to_value().to_string().into()),
             (Transform::Wrapper { key, inner }, _) => {
-                Ok(json!({key: self.value(*inner, value, trail)?}))
+                Ok(Value::from_iter([(key, self.value(*inner, value, trail)?)]))
             }
             (Transform::Members(members), _) => {
                 let found = members.iter().find(|(member, _)| value.equals(member));
@@ -76,9 +76,8 @@ impl Encoder<'_> {
             }
             (Transform::Entries(values), Json::Object(object)) => {
                 let entry = |(key, value): &Member<'_>| {
-                    Ok(
-                        json!({ENTRY_KEY: key, ENTRY_VALUE: self.value(*values, value, &trail.key(key))?}),
-                    )
+                    let value = self.value(*values, value, &trail.key(key))?;
+                    Ok(Value::from_iter([(ENTRY_KEY, (*key).into()), (ENTRY_VALUE, value)]))
                 };
                 object.members().iter().map(entry).collect()
             }
@@ -113,8 +112,8 @@ impl Encoder<'_> {
         let mut given = vec![None; record.fields.len()];
         let mut others = Vec::new();
         for (key, value) in members {
-            match record.by_name.get(*key) {
-                Some(at) => given[*at] = Some(value),
+            match record.position(key) {
+                Some(at) => given[at] = Some(value),
                 None => others.push((*key, *value)),
             }
         }
@@ -142,7 +141,7 @@ impl Encoder<'_> {
         }
         for (key, value) in &others {
             let trail = trail.key(key);
-            let codec = record.others.filter(|_| !record.by_wire_name.contains_key(*key));
+            let codec = record.others.filter(|_| record.on_wire(key, 0).is_none());
             let codec = codec.ok_or_else(|| {
                 no_place(&trail, "only the properties that the schema lists", value)
             })?;

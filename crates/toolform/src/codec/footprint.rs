@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::Value;
+use smallvec::{SmallVec, smallvec};
 
 use crate::hash::IndexMap;
 use crate::json::{self, Json, Types};
@@ -16,7 +17,7 @@ type Literals = Arc<[Value]>;
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct Footprint {
     types: Types,
-    forms: Vec<Form>,
+    forms: SmallVec<[Form; 2]>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -48,10 +49,10 @@ pub(crate) struct Key {
 }
 
 impl Footprint {
-    pub(crate) const NOTHING: Self = Self { types: Types::NONE, forms: Vec::new() };
+    pub(crate) const NOTHING: Self = Self { types: Types::NONE, forms: SmallVec::new_const() };
 
     fn single(types: Types, is_identity: bool, detail: Detail) -> Self {
-        Self { types, forms: vec![Form { types, is_identity, detail }] }
+        Self { types, forms: smallvec![Form { types, is_identity, detail }] }
     }
 
     pub(crate) fn of_types(types: Types, is_identity: bool) -> Self {
@@ -74,7 +75,7 @@ impl Footprint {
     }
 
     pub(crate) fn union<'a>(footprints: impl IntoIterator<Item = &'a Self>) -> Self {
-        let mut forms: Vec<Form> =
+        let mut forms: SmallVec<[Form; 2]> =
             footprints.into_iter().flat_map(|footprint| footprint.forms.iter().cloned()).collect();
         forms.dedup();
         if forms.len() > MOST_FORMS {
@@ -113,10 +114,13 @@ impl Footprint {
 
     pub(crate) fn literals(&self) -> Option<Literals> {
         let each = self.forms.iter().map(|form| match &form.detail {
-            Detail::Literals(literals) => Some(literals.iter().cloned()),
+            Detail::Literals(literals) => Some(literals),
             _ => None,
         });
-        Some(each.collect::<Option<Vec<_>>>()?.into_iter().flatten().collect())
+        Some(match each.collect::<Option<SmallVec<[_; 2]>>>()?[..] {
+            [only] => Arc::clone(only),
+            ref each => each.iter().flat_map(|literals| literals.iter().cloned()).collect(),
+        })
     }
 
     /// The keys that its objects list.

@@ -49,7 +49,7 @@ impl<'a> Locator<'a> {
     /// The place that a path in the decoded value stands for.
     pub(crate) fn locate(&mut self, path: &Path) -> Path {
         let mut walk = self.walk(path);
-        walk.unwrap();
+        walk.pass_wrappers();
         Path(walk.path)
     }
 
@@ -60,7 +60,7 @@ impl<'a> Locator<'a> {
         if is_missing {
             walk.value = None;
         }
-        walk.unwrap();
+        walk.pass_wrappers();
         match &mut problem.complaint {
             Complaint::Unknown { nearest: Some(name) } => {
                 if let Some(field) = walk.holder.and_then(|record| record.property(name)) {
@@ -89,10 +89,10 @@ impl<'a> Locator<'a> {
         let mut walk =
             Walk { codec, at: codec.root, value, path: Vec::new(), holder: None, entry: None };
         for step in path.steps() {
-            walk.unwrap();
+            walk.pass_wrappers();
             if !matches!(codec[walk.at], Transform::Text(_)) {
                 walk.value = walk.value.map(|value| self.open(value).unwrap_or(value));
-                walk.unwrap();
+                walk.pass_wrappers();
             }
             walk.step(step, self);
         }
@@ -134,7 +134,7 @@ impl<'a> Walk<'a> {
     }
 
     /// Goes through what exists only on the wire, as far as the model wrote it.
-    fn unwrap(&mut self) {
+    fn pass_wrappers(&mut self) {
         loop {
             match (&self.codec[self.at], self.value) {
                 (Transform::Definition(definition), _) => {
@@ -143,8 +143,11 @@ impl<'a> Walk<'a> {
                 (Transform::Union(branches), Some(value))
                     if Types::of(value).meets(Types::CONTAINER | Types::STRING) =>
                 {
-                    let is_wrapped = |id| !matches!(&self.codec[id], Transform::Wrapper { key, .. } if value.get(key).is_none());
-                    match choose(branches, value).filter(|(branch, _)| is_wrapped(branch.codec)) {
+                    let has_its_tag = |id| match &self.codec[id] {
+                        Transform::Wrapper { key, .. } => value.get(key).is_some(),
+                        _ => true,
+                    };
+                    match choose(branches, value).filter(|(branch, _)| has_its_tag(branch.codec)) {
                         Some((branch, _)) => self.at = branch.codec,
                         None => return,
                     }
@@ -166,11 +169,9 @@ impl<'a> Walk<'a> {
                 let stands_beside = self.value.is_some_and(|object| object.get(key).is_some());
                 match (record.property(key), record.field_for(Role::Carrier)) {
                     (Some(field), _) => self.enter_field(field),
-                    (None, Some(carrier))
-                        if !stands_beside || record.by_wire_name.contains_key(key) =>
-                    {
+                    (None, Some(carrier)) if !stands_beside || record.on_wire(key, 0).is_some() => {
                         self.enter_field(carrier);
-                        self.unwrap();
+                        self.pass_wrappers();
                         self.step(step, locator);
                     }
                     (None, _) => self.enter(step.clone(), record.others.unwrap_or(CodecId::SAME)),
@@ -188,7 +189,7 @@ impl<'a> Walk<'a> {
                     .into_iter()
                     .for_each(|field| self.enter_field(field));
                 if let Some(later) = index.checked_sub(*positions) {
-                    self.unwrap();
+                    self.pass_wrappers();
                     self.step(&Step::Index(later), locator);
                 }
             }

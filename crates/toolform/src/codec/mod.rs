@@ -13,7 +13,7 @@ use serde_json::Value;
 
 pub(crate) use self::decode::Leniency;
 pub(crate) use self::footprint::{Footprint, Key, Keys};
-use crate::hash::HashMap;
+use crate::hash::Positions;
 use crate::json::Types;
 use crate::shape::NodeId;
 
@@ -86,8 +86,10 @@ pub(crate) struct Branch {
 #[derive(Debug)]
 pub(crate) struct Record {
     fields: Vec<Field>,
-    by_name: HashMap<String, usize>,
-    by_wire_name: HashMap<String, usize>,
+    /// How many of the fields are properties. They come first.
+    properties: usize,
+    by_name: Positions,
+    by_wire_name: Positions,
     /// For keys that are no field, where the declaration lets them stand beside the fields.
     others: Option<CodecId>,
 }
@@ -173,30 +175,35 @@ impl Index<CodecId> for Codec {
 
 impl Record {
     pub(crate) fn new(fields: Vec<Field>, others: Option<CodecId>) -> Self {
-        let numbered = || fields.iter().enumerate();
-        let properties = numbered().filter(|(_, field)| field.role == Role::Property);
         Self {
-            by_name: properties.map(|(at, field)| (field.name.clone(), at)).collect(),
-            by_wire_name: numbered().map(|(at, field)| (field.wire_name.clone(), at)).collect(),
+            properties: fields.partition_point(|field| field.role == Role::Property),
+            by_name: Positions::default(),
+            by_wire_name: Positions::default(),
             fields,
             others,
         }
     }
 
+    fn position(&self, name: &str) -> Option<usize> {
+        let properties = self.fields[..self.properties].iter();
+        self.by_name.find(name, properties.map(|field| field.name.as_str()))
+    }
+
     fn property(&self, name: &str) -> Option<&Field> {
-        self.by_name.get(name).map(|at| &self.fields[*at])
+        self.position(name).map(|at| &self.fields[at])
     }
 
     /// Models write fields in the declared order, so the one at `position` is tried first.
     #[inline]
     fn on_wire(&self, key: &str, position: usize) -> Option<&Field> {
         let expected = self.fields.get(position).filter(|field| field.wire_name == key);
-        expected.or_else(|| self.by_wire_name.get(key).map(|at| &self.fields[*at]))
+        let names = self.fields.iter().map(|field| field.wire_name.as_str());
+        expected.or_else(|| self.by_wire_name.find(key, names).map(|at| &self.fields[at]))
     }
 
     /// The carrier or the null list, which come after the properties.
     #[inline]
     fn field_for(&self, role: Role) -> Option<&Field> {
-        self.fields[self.by_name.len()..].iter().find(|field| field.role == role)
+        self.fields[self.properties..].iter().find(|field| field.role == role)
     }
 }

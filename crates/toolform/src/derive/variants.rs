@@ -13,7 +13,7 @@ use crate::json::{Json, Trail};
 use crate::schema::document::strings;
 use crate::tool::ToolError;
 use crate::toolset::Entry;
-use crate::validate::{Complaint, Problem};
+use crate::validate::Problem;
 
 struct Variant {
     name: String,
@@ -88,7 +88,9 @@ fn read<T: DeserializeOwned>(
             .collect()
     };
     let nameless = || {
-        "a variant's schema does not show its name; derive `JsonSchema` for the enum, without `schema_with`".to_owned()
+        "a variant's schema does not show its name; \
+        derive `JsonSchema` for the enum, without `schema_with`"
+            .to_owned()
     };
     let (tag, content) = match *tagging {
         Tagging::External(_) => {
@@ -118,7 +120,8 @@ fn read<T: DeserializeOwned>(
     });
     if has_field(generated, &branch, tag, 0) {
         return Err(format!(
-            "the variant `{name}` has a field `{tag}`, which is also the enum's tag; rename one, or drop `#[serde(tag)]`"
+            "the variant `{name}` has a field `{tag}`, which is also the enum's tag; \
+            rename one, or drop `#[serde(tag)]`"
         ));
     }
     // schemars describes a variant that holds a string or a list as if it held nothing.
@@ -126,7 +129,8 @@ fn read<T: DeserializeOwned>(
         && T::deserialize(json!({tag: name})).is_err()
     {
         return Err(format!(
-            "the variant `{name}` holds no struct for the tag to stand in; give it named fields, or drop `#[serde(tag)]`"
+            "the variant `{name}` holds no struct for the tag to stand in; \
+            give it named fields, or drop `#[serde(tag)]`"
         ));
     }
     Ok(vec![variant(&name, Some(branch))])
@@ -163,12 +167,7 @@ fn reader<T: DeserializeOwned + 'static>(
             // A flattened map takes any key, and this one would pick the variant.
             (Tagging::Internal { tag }, _) if let Some(rival) = arguments.get(tag) => {
                 let path = Trail::Root.key(tag).path();
-                Err(Box::new(Problem::new(
-                    Complaint::Unknown { nearest: None },
-                    path,
-                    "no such property",
-                    Some(rival),
-                )))
+                Err(Box::new(Problem::unknown(path, rival, None)))
             }
             (Tagging::Internal { tag }, Json::Object(object)) => {
                 let members: Vec<_> = std::iter::once((*tag, label))

@@ -1,7 +1,6 @@
 //! What the editor shows beside a tool: its mistakes, and what each provider makes of it.
 
 use std::collections::HashMap;
-use std::ops::Range;
 
 use serde::Serialize;
 use serde_json::to_string_pretty;
@@ -10,11 +9,11 @@ use super::company::Company;
 use super::slot::{self, SCHEMAS};
 use super::{Document, Edit, SchemaDraft, Spot, ToolDraft};
 use crate::check::{Check, Finding, ToolReport, Verdict};
+use crate::json::Outline;
 use crate::manual::{Control, Fault};
 use crate::note::{Note, Part};
 use crate::target::Target;
 use crate::text;
-use crate::tool::ToolsFile;
 
 /// The answer to [`Document::review`].
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -105,7 +104,7 @@ impl Document {
             reports.push(check(Company::All, edits, position));
         }
 
-        let mut finder = Finder { draft, spans: HashMap::new() };
+        let mut finder = Finder { draft, outlines: HashMap::new() };
         let general = reports[0].findings.iter().filter(|finding| finding.targets.is_empty());
         let remarks = general.map(|finding| finder.remark(finding)).collect();
         let providers = (Target::ALL.iter())
@@ -152,10 +151,10 @@ impl Document {
     }
 }
 
-/// Gives findings their spots. Most share a place or the way to it, so each is searched for once.
+/// Gives findings their spots.
 struct Finder<'d> {
     draft: &'d ToolDraft,
-    spans: HashMap<(Part, String), Range<usize>>,
+    outlines: HashMap<Part, Outline<'d>>,
 }
 
 impl Finder<'_> {
@@ -175,23 +174,11 @@ impl Finder<'_> {
         let draft = self.draft;
         let spot = draft.schema(note.part).map(|schema| match schema {
             SchemaDraft::Json { text } => {
-                Spot::of_bytes(text, self.span(text, note.part, &note.pointer))
+                let outline = self.outlines.entry(note.part).or_insert_with(|| Outline::new(text));
+                Spot::of_bytes(text, outline.span(&note.pointer))
             }
             rows => rows.locate(&note.pointer),
         });
         Remark { note: note.clone(), help: help.clone(), spot }
-    }
-
-    fn span(&mut self, text: &str, part: Part, pointer: &str) -> Range<usize> {
-        let key = (part, pointer.to_owned());
-        if let Some(span) = self.spans.get(&key) {
-            return span.clone();
-        }
-        let (parent, step) = pointer.split_at(pointer.rfind('/').unwrap_or(pointer.len()));
-        let outer = if step.is_empty() { 0..text.len() } else { self.span(text, part, parent) };
-        let inner = ToolsFile::span(&text[outer.clone()], step);
-        let span = outer.start + inner.start..outer.start + inner.end;
-        self.spans.insert(key, span.clone());
-        span
     }
 }

@@ -5,8 +5,10 @@
 
 mod de;
 mod instance;
+mod keyed;
 mod literals;
 mod object;
+mod outline;
 mod parse;
 mod partial;
 mod path;
@@ -18,12 +20,14 @@ use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 pub(crate) use self::instance::Tree;
+pub(crate) use self::keyed::Keyed;
 pub(crate) use self::literals::rounded_fractions;
 pub(crate) use self::object::{Member, Object};
+pub(crate) use self::outline::{Outline, offset_in};
 pub(crate) use self::parse::{ParseError, ParseErrorKind, Parsed, parse, parse_document};
 pub(crate) use self::partial::close_partial;
 pub use self::path::{Path, Step};
-pub(crate) use self::path::{Trail, child_pointer};
+pub(crate) use self::path::{Trail, child_pointer, push_step};
 pub(crate) use self::ser::{check_message, serialize};
 pub(crate) use self::types::Types;
 use crate::{limits, text};
@@ -236,7 +240,8 @@ pub(crate) fn present<'de, D: serde::Deserializer<'de>>(
 /// Counts the values in `root` without recursion, since it may have been built in memory.
 pub(crate) fn measure(root: &Value) -> Result<usize, TooDeep> {
     let mut values = 0;
-    let mut pending = vec![(root, 0)];
+    let mut pending = Vec::with_capacity(32);
+    pending.push((root, 0));
     while let Some((value, depth)) = pending.pop() {
         values += 1;
         match value {

@@ -98,10 +98,17 @@ impl Trail<'_> {
 pub(crate) fn child_pointer(parent: &str, step: impl Display) -> String {
     let mut pointer = String::with_capacity(parent.len() + 24);
     pointer.push_str(parent);
-    let _ = write!(pointer, "/{step}");
-    if pointer[parent.len() + 1..].contains(['~', '/']) {
-        let step = pointer.split_off(parent.len() + 1);
+    push_step(&mut pointer, step);
+    pointer
+}
+
+/// Extends a JSON pointer by one step.
+pub(crate) fn push_step(pointer: &mut String, step: impl Display) {
+    pointer.push('/');
+    let start = pointer.len();
+    let _ = write!(pointer, "{step}");
+    if pointer[start..].bytes().any(|byte| matches!(byte, b'~' | b'/')) {
+        let step = pointer.split_off(start);
         pointer.push_str(&step.replace('~', "~0").replace('/', "~1"));
     }
-    pointer
 }

@@ -3,6 +3,7 @@
 use std::ops::{BitAnd, BitOr, Sub};
 
 use serde_json::Value;
+use smallvec::SmallVec;
 
 use super::{Json, Number};
 use crate::text;
@@ -78,9 +79,7 @@ impl Types {
 
     /// The fewest named types that cover this set.
     pub(crate) fn each(self) -> impl Iterator<Item = Self> {
-        let unwanted = if self.meets(Self::FRACTION) { Self::INTEGER } else { Self::NUMBER };
-        let named = Self::NAMED.iter().map(|row| row.0);
-        named.filter(move |named| self.meets(*named) && *named != unwanted)
+        self.rows().map(|row| row.0)
     }
 
     pub(crate) fn names(self) -> impl Iterator<Item = &'static str> {
@@ -89,7 +88,7 @@ impl Types {
 
     /// The value of a `type` keyword for this set.
     pub(crate) fn keyword(self) -> Value {
-        match self.names().collect::<Vec<_>>().as_slice() {
+        match self.names().collect::<SmallVec<[_; 7]>>().as_slice() {
             [name] => (*name).into(),
             names => names.into(),
         }
@@ -100,8 +99,9 @@ impl Types {
         text::join(self.rows().map(|row| row.2), "or")
     }
 
-    fn rows(self) -> impl Iterator<Item = (Self, &'static str, &'static str)> {
-        self.each().filter_map(|named| Self::NAMED.into_iter().find(|row| row.0 == named))
+    fn rows(self) -> impl Iterator<Item = &'static (Self, &'static str, &'static str)> {
+        let unwanted = if self.meets(Self::FRACTION) { Self::INTEGER } else { Self::NUMBER };
+        Self::NAMED.iter().filter(move |row| self.meets(row.0) && row.0 != unwanted)
     }
 }
 

@@ -4,9 +4,9 @@
 use serde_json::Value;
 
 use super::lowerer::{Declared, Halt, Lowered, Lowerer, NODE_WEIGHT};
-use super::verbatim::weight_of;
+use super::survey::weight_of;
 use super::words;
-use crate::json::{Types, child_pointer};
+use crate::json::{Keyed, Types, child_pointer};
 use crate::note::Rule;
 use crate::schema::keyword;
 use crate::shape::{Condition, Constraint, Kind, Node};
@@ -46,10 +46,7 @@ impl Lowerer<'_> {
         self.lead_with_description(&mut lowered.schema, node)?;
         self.respell(&mut lowered.schema, position, &node.pointer);
         if let Some(written) = node.origin.parts.iter().find(|part| !part.inherited) {
-            sort_like(
-                &mut lowered.schema,
-                self.document[written.id].keywords.keys().map(String::as_str),
-            );
+            sort_like(&mut lowered.schema, self.document[written.id].names());
         }
         Ok(lowered)
     }
@@ -57,10 +54,8 @@ impl Lowerer<'_> {
     /// `contentSchema` is the one annotation that holds a schema, which may refer to definitions.
     fn tell_content(&mut self, schema: &mut Declared, node: &Node) -> Result<(), Halt> {
         for &content in &node.origin.content_schemas {
-            let written = self
-                .document
-                .standalone(|refer| self.document.render_keywords(content, |_| true, refer));
-            let sentence = format!("Its content fits the JSON Schema {}.", Value::from(written));
+            let written = self.document.standalone_whole(content);
+            let sentence = format!("Its content fits the JSON Schema {written}.");
             self.spend(sentence.len())?;
             self.note(
                 Rule::UnsupportedAnnotation,
@@ -105,12 +100,12 @@ impl Lowerer<'_> {
         // A keyword judges the wire's value, so it stays only where that has the same size and text.
         let stays_true = match node.kind {
             Kind::List { .. } => true,
-            Kind::Any => lowered.schema.get("anyOf").is_none(),
-            _ => lowered.footprint.is_identity() && lowered.schema.contains_key("type"),
+            Kind::Any => lowered.schema.keyword("anyOf").is_none(),
+            _ => lowered.footprint.is_identity() && lowered.schema.has("type"),
         };
         let types = lowered.footprint.types();
         if stays_true
-            && !lowered.schema.contains_key(*keyword)
+            && !lowered.schema.has(keyword)
             && self.dialect.keyword_with(keyword, value, types).is_accepted()
         {
             lowered.schema.insert((*keyword).to_owned(), value.clone());
@@ -158,7 +153,7 @@ impl Lowerer<'_> {
                 && self.copies()
                 && dialect.takes(name)
                 && (position == Position::Nested || dialect.takes_at_root(name))
-                && source.keywords[name]
+                && source.keywords[name.as_str()]
                     .children()
                     .into_iter()
                     .all(|child| self.survey.takes(child))
@@ -176,7 +171,7 @@ impl Lowerer<'_> {
         condition: &Condition,
         position: Position,
     ) -> Result<(), Halt> {
-        let clashes = |name: &str| lowered.schema.contains_key(name);
+        let clashes = |name: &str| lowered.schema.has(name);
         let has_room = !condition.keywords.iter().any(|name| clashes(name))
             && !["$ref", "anyOf"].into_iter().any(clashes)
             && crate::shape::companions(&condition.keywords[0]).iter().all(|name| !clashes(name));
@@ -221,7 +216,7 @@ impl Lowerer<'_> {
         let stays_true = (!is_sample || lowered.footprint.is_identity() || value.is_null())
             // That spelling writes the order itself, from the declared names.
             && !(name == "propertyOrdering" && self.dialect.spelling == Spelling::Openapi);
-        let has_room = !lowered.schema.contains_key("$ref") || self.dialect.takes_beside_ref(name);
+        let has_room = !lowered.schema.has("$ref") || self.dialect.takes_beside_ref(name);
         if stays_true && has_room && self.dialect.takes(name) {
             self.edit_host(&mut lowered.schema, name, |host| {
                 drop(host.insert(name.to_owned(), value.clone()))
@@ -243,7 +238,7 @@ impl Lowerer<'_> {
     /// Edits the schema that can hold the annotation `name`: `schema` itself, unless it is a
     /// reference or a union that the dialect wants bare.
     fn edit_host(&self, schema: &mut Declared, name: &str, edit: impl FnOnce(&mut Declared)) {
-        if schema.contains_key("$ref") && !self.dialect.takes_beside_ref(name) {
+        if schema.has("$ref") && !self.dialect.takes_beside_ref(name) {
             let reference = Value::from(std::mem::take(schema));
             schema.insert("anyOf".to_owned(), vec![reference].into());
         } else if !self.dialect.takes_beside_any_of(name)
@@ -269,7 +264,7 @@ impl Lowerer<'_> {
     fn describe(&self, schema: &mut Declared, change: impl FnOnce(&str) -> String) {
         self.edit_host(schema, "description", |host| {
             let description =
-                change(host.get("description").and_then(Value::as_str).unwrap_or_default());
+                change(host.keyword("description").and_then(Value::as_str).unwrap_or_default());
             host.insert("description".to_owned(), description.into());
         });
     }

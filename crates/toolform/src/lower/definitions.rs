@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::Purpose;
 use super::lowerer::{Declared, Findings, Halt, Lowered, Lowerer};
-use super::verbatim::takes_reference;
+use super::survey::takes_reference;
 use crate::codec::Transform;
 use crate::note::{Note, Rule};
 use crate::schema::document::DefinitionId;
@@ -80,11 +80,7 @@ impl Lowerer<'_> {
 
     /// Lowers each definition after those that it contains.
     fn definitions(&mut self) -> Result<Lowerings, Halt> {
-        let root_is_used = self
-            .document
-            .subschemas
-            .iter()
-            .any(|subschema| subschema.reference() == Some(DefinitionId::ROOT));
+        let root_is_used = self.document.refers_to_root();
         let mut groups: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
         for (id, definition) in self.shape.definitions().iter().enumerate().rev() {
             if self.stays_a_reference(id) && (id != ROOT || root_is_used) {

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::lowerer::{Declared, Lowerer};
 use crate::hash::{HashMap, HashSet, IndexSet};
-use crate::json::Types;
+use crate::json::{Keyed, Types};
 use crate::schema::keyword;
 use crate::target::Feature;
 
@@ -54,13 +54,13 @@ impl Lowerer<'_> {
 }
 
 fn types(schema: &Declared) -> Types {
-    schema.get("type").into_iter().flat_map(Types::listed).collect()
+    schema.keyword("type").into_iter().flat_map(Types::listed).collect()
 }
 
 fn type_list(branches: Vec<Declared>) -> Declared {
     let names = branches
         .iter()
-        .filter_map(|branch| branch.get("type"))
+        .filter_map(|branch| branch.keyword("type"))
         .flat_map(Types::listed)
         .map(Types::keyword);
     let names: Value = names.collect();
@@ -80,7 +80,7 @@ fn type_list(branches: Vec<Declared>) -> Declared {
 /// Where branches begin with the same property, moves one that tells them apart to the front.
 fn lead_with_differences(branches: &mut [Value]) {
     fn properties(branch: &Value) -> impl Iterator<Item = (&String, &Value)> {
-        branch.get("properties").and_then(Value::as_object).into_iter().flat_map(Map::iter)
+        branch.keyword("properties").and_then(Value::as_object).into_iter().flat_map(Map::iter)
     }
     let mut uses = HashMap::default();
     for property in branches.iter().flat_map(properties) {
@@ -94,7 +94,8 @@ fn lead_with_differences(branches: &mut [Value]) {
         .iter()
         .map(|branch| {
             let own = properties(branch).filter(|property| uses[property] == 1);
-            let is_tag = |schema: &Value| schema.get("const").or(schema.get("enum")).is_some();
+            let is_tag =
+                |schema: &Value| schema.keyword("const").or(schema.keyword("enum")).is_some();
             own.min_by_key(|(_, schema)| !is_tag(schema)).map(|(name, _)| name.clone())
         })
         .collect();

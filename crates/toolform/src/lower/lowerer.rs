@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::verbatim::Survey;
+use super::survey::Survey;
 use crate::codec::{Codec, CodecId, Footprint, Transform};
 use crate::hash::IndexSet;
 use crate::json::Types;
@@ -231,5 +231,7 @@ impl<'a> Lowerer<'a> {
 }
 
 pub(super) fn typed(types: Types) -> Declared {
-    Declared::from_iter([("type".to_owned(), types.keyword())])
+    let mut schema = Declared::with_capacity(5);
+    schema.insert("type".to_owned(), types.keyword());
+    schema
 }

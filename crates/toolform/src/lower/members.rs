@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::lowerer::{Declared, Halt, Lowered, Lowerer, typed};
-use super::verbatim::weight_of;
+use super::survey::weight_of;
 use crate::codec::{CodecId, Footprint, Transform};
 use crate::hash::{IndexMap, IndexSet};
 use crate::json::Types;
@@ -77,6 +77,13 @@ impl Lowerer<'_> {
         stated: Option<Types>,
         pointer: &str,
     ) -> Lowered {
+        if members.iter().all(|member| self.dialect.lacks_for_member(member).is_none()) {
+            return Lowered {
+                schema: self.enum_schema(members, stated, pointer),
+                codec: CodecId::SAME,
+                footprint: Footprint::of_literals(members.to_vec(), true),
+            };
+        }
         let mut taken: Namespace = members.iter().filter_map(Value::as_str).collect();
         let mut legend = Vec::new();
         let mut wire = Vec::new();
@@ -91,18 +98,11 @@ impl Lowerer<'_> {
             }
             wire.push(stand_in.into());
         }
-        let is_identity = wire == members;
         let mut schema = self.enum_schema(&wire, stated, pointer);
         if !legend.is_empty() {
             self.append(&mut schema, &legend.join(" "));
         }
-        if is_identity {
-            return Lowered {
-                schema,
-                codec: CodecId::SAME,
-                footprint: Footprint::of_literals(wire, true),
-            };
-        }
+
         self.note(
             Rule::UnsupportedMember,
             pointer,

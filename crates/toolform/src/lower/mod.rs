@@ -10,7 +10,9 @@ mod lowerer;
 mod members;
 mod object;
 mod record;
+mod respell;
 mod root;
+mod survey;
 mod union;
 mod verbatim;
 mod words;
@@ -18,7 +20,7 @@ mod words;
 use serde_json::Value;
 
 use self::lowerer::{Allowance, Halt, Lowerer, Reach};
-use self::verbatim::Survey;
+use self::survey::Survey;
 pub(crate) use self::words::then;
 use crate::codec::Codec;
 use crate::note::Note;
@@ -75,13 +77,10 @@ pub(crate) fn lower_within(
         let outcome = lowerer.whole(purpose);
         let reach = lowerer.reach;
         let exceeded = match outcome {
-            Ok((schema, notes)) => {
-                let mut amounts = Size::of(&schema).amounts().into_iter();
-                match amounts.find(|(limit, amount)| *amount > dialect.allowance(*limit)) {
-                    Some((limit, _)) => Some(limit),
-                    None => return Ok(Lowering { schema, codec: lowerer.codec, notes }),
-                }
-            }
+            Ok((schema, notes)) => match Size::excess(&schema, dialect) {
+                None => return Ok(Lowering { schema, codec: lowerer.codec, notes }),
+                exceeded => exceeded,
+            },
             Err(Halt::TooLarge) => None,
             Err(Halt::RootNeedsName) => {
                 allowance.root_is_named = true;

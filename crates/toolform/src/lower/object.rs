@@ -206,7 +206,7 @@ impl Lowerer<'_> {
         properties: &[&Property],
         left_out: &mut Vec<String>,
     ) -> Result<Vec<Slot>, Halt> {
-        let mut slots = Vec::new();
+        let mut slots = Vec::with_capacity(properties.len());
         for property in properties {
             let node = &self.shape[property.node];
             self.spend(property.name.len())?;

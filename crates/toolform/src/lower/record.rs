@@ -9,7 +9,7 @@ use crate::json::Types;
 use crate::names::Namespace;
 use crate::note::Rule;
 use crate::shape::NodeId;
-use crate::target::Feature;
+use crate::target::{Feature, legal_names};
 use crate::text;
 
 const NULL_LIST: &str = "set_to_null";
@@ -75,9 +75,13 @@ impl Lowerer<'_> {
             });
         }
 
-        let (mut properties, mut required, mut fields) = (Map::new(), Vec::new(), Vec::new());
-        let mut keys =
-            Keys { listed: IndexMap::default(), is_open: !matches!(others, Others::Closed) };
+        let count = slots.len();
+        let mut properties = Map::with_capacity(count);
+        let (mut required, mut fields) = (Vec::with_capacity(count), Vec::with_capacity(count));
+        let mut keys = Keys {
+            listed: IndexMap::with_capacity_and_hasher(count, <_>::default()),
+            is_open: !matches!(others, Others::Closed),
+        };
         let mut is_identity = true;
         for ((slot, wire_name), absence) in slots.into_iter().zip(wire_names).zip(&absences) {
             let is_required =
@@ -130,10 +134,7 @@ impl Lowerer<'_> {
 
     fn wire_names(&self, slots: &[Slot]) -> Vec<String> {
         let names: Vec<&str> = slots.iter().map(|slot| slot.name.as_str()).collect();
-        match &self.dialect.property_names {
-            Some(rule) => rule.legalize(&names),
-            None => names.into_iter().map(str::to_owned).collect(),
-        }
+        legal_names(self.dialect.property_names.as_ref(), &names)
     }
 
     fn absence(&self, slot: &Slot) -> Absence {
@@ -170,7 +171,7 @@ impl Lowerer<'_> {
                     self.note(
                         Rule::OptionalAndNullable,
                         pointer,
-                        format!("null means absent, unless \"{NULL_LIST}\" names the property"),
+                        "null means absent, unless the object's list of nulls names the property",
                     );
                 }
                 Absence::Omitted | Absence::OmittedWithNull => {}

@@ -2,7 +2,7 @@
 
 use super::lowerer::{Declared, Halt, Lowered, Lowerer};
 use crate::codec::{Branch, CodecId, Footprint, Transform};
-use crate::json::Types;
+use crate::json::{Keyed, Types};
 use crate::names::Namespace;
 use crate::note::Rule;
 use crate::shape::{Kind, Node, NodeId, Scalar};
@@ -64,7 +64,7 @@ impl Lowerer<'_> {
             alternatives.iter().filter(|alternative| alternative.types != Types::NULL).count() > 1;
         let first = alternatives.iter_mut().find(|alternative| alternative.types != Types::NULL);
         // The union's own description will have to go into its first branch, and must stay apart from that one's.
-        if let Some(first) = first.filter(|first| first.lowered.schema.contains_key("description"))
+        if let Some(first) = first.filter(|first| first.lowered.schema.has("description"))
             && has_choice
             && !holds_description
             && node.description.is_some()

@@ -68,7 +68,7 @@ fn plainly(document: &Document, condition: &Condition) -> Option<String> {
     let names = |list: &Value| text::join(strings(list).map(Value::from), "and");
     let only_requires = |id: SubschemaId| {
         let has_nothing_else =
-            document[id].keywords.keys().all(|name| name == "required" || name == "type");
+            document[id].names().all(|name| name == "required" || name == "type");
         document[id]
             .data("required")
             .filter(|list| has_nothing_else && strings(list).next().is_some())

@@ -13,15 +13,19 @@ const MAX_LENGTH: usize = 4096;
 /// A state takes some tens of bytes, so this stays well inside the crate's limit of 10 MiB.
 const MAX_STATES: usize = 50_000;
 
+/// Whether `regex` reads the pattern right and within its limits, if it reads it at all.
+pub(super) fn keeps_meaning(syntax: &Syntax) -> bool {
+    syntax.text.len() <= MAX_LENGTH
+        && !syntax.touches_surrogates
+        && !syntax.features.contains(&Feature::InlineFlags)
+        && states(&syntax.root).is_some()
+}
+
 /// The pattern as the validator would hand it to `regex`, if that keeps its meaning and compiles.
 pub(super) fn translate(syntax: &Syntax) -> Option<String> {
-    if syntax.text.len() > MAX_LENGTH
-        || syntax.touches_surrogates
-        || syntax.features.contains(&Feature::InlineFlags)
-    {
+    if !keeps_meaning(syntax) {
         return None;
     }
-    states(&syntax.root)?;
     let translation = jsonschema_regex::to_standard_regex(&syntax.text).ok()?;
     regex_syntax::parse(&translation).ok()?;
     Some(translation.into_owned())

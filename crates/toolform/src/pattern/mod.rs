@@ -81,6 +81,11 @@ impl Pattern {
         self.translation().is_some()
     }
 
+    /// Like [`is_linear`](Self::is_linear) and much cheaper, but the engine may still refuse it.
+    pub(crate) fn seems_linear(&self) -> bool {
+        linear::keeps_meaning(&self.0.syntax)
+    }
+
     /// Whether the pattern matches anywhere in `text`.
     ///
     /// A match that cannot be finished exhausts the [`budget`] and gives `false`.

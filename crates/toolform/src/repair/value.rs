@@ -323,10 +323,13 @@ fn can_be_a_lone_item(value: &Json<'_>) -> bool {
 }
 
 fn in_another_case<'a>(text: &str, members: &'a [serde_json::Value]) -> Option<&'a str> {
+    if !budget::spend(10 * members.len()) {
+        return None;
+    }
     let text = text.to_lowercase();
     let mut alike = members
         .iter()
         .filter_map(|member| member.as_str())
         .filter(|member| member.to_lowercase() == text);
-    alike.next().filter(|_| alike.next().is_none() && budget::spend(10 * members.len()))
+    alike.next().filter(|_| alike.next().is_none())
 }

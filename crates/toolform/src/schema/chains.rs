@@ -20,12 +20,12 @@ struct Chain {
 pub(super) fn longest(document: &Document) -> Result<usize, SchemaError> {
     let mut graph = DiGraph::<(), bool, usize>::default();
     for (parent, subschema) in document.subschemas.iter().enumerate() {
-        for (keyword, operand) in &subschema.keywords {
+        for (keyword, operand) in subschema.each() {
             match operand {
                 Operand::Reference(definition) => {
                     graph.extend_with_edges([(parent, document[*definition].body.0, true)])
                 }
-                _ if IN_PLACE.contains(&keyword.as_str()) => {
+                _ if IN_PLACE.contains(&keyword) => {
                     graph.extend_with_edges(
                         operand.children().iter().map(|child| (parent, child.0, false)),
                     );

@@ -1,8 +1,10 @@
 //! The normal form: a mended schema in 2020-12 spelling, whose every reference names a definition.
 
+use std::borrow::Cow;
 use std::ops::Index;
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
+use smallvec::SmallVec;
 
 use crate::hash::{IndexMap, IndexSet};
 use crate::json::{Types, child_pointer};
@@ -10,6 +12,9 @@ use crate::pattern::Pattern;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct SubschemaId(pub(crate) usize);
+
+/// A few subschemas, which seldom need the heap.
+pub(crate) type Ids = SmallVec<[SubschemaId; 4]>;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct DefinitionId(pub(crate) usize);
@@ -43,7 +48,7 @@ pub(crate) struct Subschema {
     pub(crate) pointer: String,
     /// Set for the schemas `true` and `false`, which have no keywords.
     pub(crate) boolean: Option<bool>,
-    pub(crate) keywords: IndexMap<String, Operand>,
+    pub(crate) keywords: IndexMap<Cow<'static, str>, Operand>,
     /// Keywords that the author spelt otherwise, and how.
     pub(crate) spellings: Vec<(&'static str, String)>,
     pub(crate) null_is_absent: bool,
@@ -61,11 +66,11 @@ pub(crate) enum Operand {
 }
 
 impl Operand {
-    pub(crate) fn children(&self) -> Vec<SubschemaId> {
+    pub(crate) fn children(&self) -> Ids {
         match self {
-            Self::Data(_) | Self::Pattern(_) | Self::Reference(_) => Vec::new(),
-            Self::One(child) => vec![*child],
-            Self::List(children) => children.clone(),
+            Self::Data(_) | Self::Pattern(_) | Self::Reference(_) => Ids::new(),
+            Self::One(child) => Ids::from_elem(*child, 1),
+            Self::List(children) => Ids::from_slice(children),
             Self::Named(children) => children.values().copied().collect(),
             Self::Patterned(children) => children.iter().map(|(_, child)| *child).collect(),
         }
@@ -92,33 +97,56 @@ impl Operand {
 }
 
 impl Subschema {
-    pub(crate) fn has(&self, keyword: &str) -> bool {
-        self.keywords.contains_key(keyword)
+    /// The keywords, in the author's order.
+    pub(crate) fn each(&self) -> impl Iterator<Item = (&str, &Operand)> + Clone {
+        self.keywords.iter().map(|(name, operand)| (&**name, operand))
     }
 
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.each().map(|(name, _)| name)
+    }
+
+    /// Most subschemas have so few keywords that a scan beats hashing.
+    #[inline]
+    fn get(&self, keyword: &str) -> Option<&Operand> {
+        match self.keywords.len() {
+            ..=8 => self.each().find(|(name, _)| *name == keyword).map(|(_, operand)| operand),
+            _ => self.keywords.get(keyword),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn has(&self, keyword: &str) -> bool {
+        self.get(keyword).is_some()
+    }
+
+    #[inline]
     pub(crate) fn data(&self, keyword: &str) -> Option<&Value> {
-        match self.keywords.get(keyword)? {
+        match self.get(keyword)? {
             Operand::Data(value) => Some(value),
             _ => None,
         }
     }
 
+    #[inline]
     pub(crate) fn one(&self, keyword: &str) -> Option<SubschemaId> {
-        match self.keywords.get(keyword)? {
+        match self.get(keyword)? {
             Operand::One(id) => Some(*id),
             _ => None,
         }
     }
 
+    #[inline]
     pub(crate) fn list(&self, keyword: &str) -> &[SubschemaId] {
-        match self.keywords.get(keyword) {
+        match self.get(keyword) {
             Some(Operand::List(ids)) => ids,
             _ => &[],
         }
     }
 
+    #[inline]
     pub(crate) fn named(&self, keyword: &str) -> Option<&IndexMap<String, SubschemaId>> {
-        match self.keywords.get(keyword)? {
+        match self.get(keyword)? {
             Operand::Named(ids) => Some(ids),
             _ => None,
         }
@@ -134,16 +162,16 @@ impl Subschema {
     }
 
     pub(crate) fn patterns(&self) -> &[(Pattern, SubschemaId)] {
-        match self.keywords.get("patternProperties") {
+        match self.get("patternProperties") {
             Some(Operand::Patterned(patterns)) => patterns,
             _ => &[],
         }
     }
 
     /// The subschemas that judge the member `key`.
-    pub(crate) fn for_member(&self, key: &str) -> Vec<SubschemaId> {
+    pub(crate) fn for_member(&self, key: &str) -> Ids {
         let matching = self.patterns().iter().filter(|(pattern, _)| pattern.is_match(key));
-        let mut found = Vec::from_iter(self.property(key));
+        let mut found = Ids::from_iter(self.property(key));
         found.extend(matching.map(|(_, id)| *id));
         if found.is_empty() {
             found.extend(self.one("additionalProperties"));
@@ -161,7 +189,7 @@ impl Subschema {
     }
 
     pub(crate) fn reference(&self) -> Option<DefinitionId> {
-        match self.keywords.get("$ref")? {
+        match self.get("$ref")? {
             Operand::Reference(definition) => Some(*definition),
             _ => None,
         }
@@ -184,8 +212,7 @@ impl Subschema {
 
     /// Whether every value passes, plainly.
     pub(crate) fn is_vacuous(&self) -> bool {
-        self.boolean != Some(false)
-            && self.keywords.keys().all(|k| super::keyword::is_annotation(k))
+        self.boolean != Some(false) && self.names().all(super::keyword::is_annotation)
     }
 
     /// Where the author wrote `keyword`.
@@ -203,6 +230,10 @@ pub(crate) fn strings(list: &Value) -> impl Iterator<Item = &str> {
 impl Document {
     pub(crate) fn root(&self) -> SubschemaId {
         self[DefinitionId::ROOT].body
+    }
+
+    pub(crate) fn refers_to_root(&self) -> bool {
+        self.subschemas.iter().any(|subschema| subschema.reference() == Some(DefinitionId::ROOT))
     }
 
     /// The subschemas that a value must also pass: `$ref`'s and those of `allOf`.
@@ -247,15 +278,23 @@ impl Document {
         chosen: impl Fn(&str) -> bool,
         reference: &mut dyn FnMut(DefinitionId) -> String,
     ) -> Map<String, Value> {
-        let chosen = self[id].keywords.iter().filter(|(keyword, _)| chosen(keyword));
-        let render = |(keyword, operand): (&String, &Operand)| {
+        let chosen = self[id].each().filter(|(keyword, _)| chosen(keyword));
+        let render = |(keyword, operand): (&str, &Operand)| {
             let value = match operand {
                 Operand::Reference(definition) => reference(*definition).into(),
                 _ => operand.render(|child| self.render(child, reference), |_| String::new()),
             };
-            (keyword.clone(), value)
+            (keyword.to_owned(), value)
         };
         chosen.map(render).collect()
+    }
+
+    /// A subschema as an object that stands alone.
+    pub(crate) fn standalone_whole(&self, id: SubschemaId) -> Value {
+        match self[id].boolean {
+            Some(false) => json!({"not": {}}),
+            _ => self.standalone(|refer| self.render_keywords(id, |_| true, refer)).into(),
+        }
     }
 
     /// A schema that stands alone: what `body` writes, and the definitions that it reaches.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use crate::json::Types;
+use crate::json::{Types, push_step};
 
 /// Marks an optional, nullable property for which null and absent mean the same.
 pub(crate) const NULL_IS_ABSENT: &str = "x-null-is-absent";
@@ -85,6 +85,11 @@ pub(crate) const STRUCTURAL: &[&str] = &[
 pub(crate) const RESPELT: &[&str] =
     &["$dynamicRef", "$recursiveRef", "additionalItems", "dependencies", "nullable"];
 
+/// Every keyword of any draft that is read.
+pub(crate) fn known() -> impl Iterator<Item = &'static str> + Clone {
+    [ALL, STRUCTURAL, RESPELT].into_iter().flatten().copied()
+}
+
 /// Keywords whose subschemas judge the value itself rather than a part of it.
 pub(crate) const IN_PLACE: &[&str] =
     &["allOf", "anyOf", "oneOf", "not", "if", "then", "else", "dependentSchemas"];
@@ -112,11 +117,15 @@ pub(crate) struct RawChild<'a> {
 
 impl RawChild<'_> {
     pub(crate) fn pointer(&self, parent: &str) -> String {
-        let keyword = crate::json::child_pointer(parent, self.keyword);
-        match &self.step {
-            Some(step) => crate::json::child_pointer(&keyword, step),
-            None => keyword,
-        }
+        let mut pointer = parent.to_owned();
+        self.extend(&mut pointer);
+        pointer
+    }
+
+    /// Turns a pointer to its parent into one to itself.
+    pub(crate) fn extend(&self, pointer: &mut String) {
+        push_step(pointer, self.keyword);
+        self.step.iter().for_each(|step| push_step(pointer, step));
     }
 }
 

@@ -3,7 +3,6 @@
 mod chains;
 pub(crate) mod document;
 pub(crate) mod keyword;
-mod normal;
 mod operand;
 mod read;
 mod resolve;
@@ -67,6 +66,12 @@ impl Schema {
         self.0.shape.get_or_init(|| Shape::of(self.document()))
     }
 
+    /// The schema in 2020-12 spelling, with its slips mended and only the definitions that it uses.
+    /// It is always an object, and allows the same values.
+    pub fn to_value(&self) -> Value {
+        self.document().standalone_whole(self.document().root())
+    }
+
     pub(crate) fn document(&self) -> &Document {
         &self.0.document
     }
@@ -78,10 +83,7 @@ impl Schema {
 
 impl fmt::Debug for Schema {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let document = self.document();
-        let normal =
-            document.standalone(|refer| document.render_keywords(document.root(), |_| true, refer));
-        write!(f, "Schema({})", Value::from(normal))
+        write!(f, "Schema({})", self.to_value())
     }
 }
 

@@ -7,7 +7,7 @@ use super::keyword::{Holds, Keyword};
 use crate::hash::IndexSet;
 use crate::json::Types;
 use crate::note::Rule;
-use crate::text;
+use crate::text::{self, excerpt};
 
 /// A keyword's value in normal form, and the slip that was mended to get there.
 pub(super) struct Checked {
@@ -25,10 +25,6 @@ impl Checked {
         let message = format!("read {} as {}", excerpt(original), excerpt(&value));
         Self { value: Some(value), slip: Some((rule, message)) }
     }
-}
-
-pub(super) fn excerpt(value: &Value) -> String {
-    text::shorten(&value.to_string(), 60).into_owned()
 }
 
 /// The error says what to write instead.
@@ -103,7 +99,9 @@ fn names(value: &Value) -> Option<Value> {
         Value::String(_) => Some(Value::Array(vec![value.clone()])),
         Value::Object(members) if members.is_empty() => Some(Value::Array(Vec::new())),
         Value::Array(list) if list.iter().all(Value::is_string) => {
-            Some(strings(value).collect::<IndexSet<_>>().into_iter().collect())
+            let mut names = IndexSet::with_capacity_and_hasher(list.len(), <_>::default());
+            names.extend(strings(value));
+            Some(names.into_iter().collect())
         }
         _ => None,
     }
@@ -125,8 +123,10 @@ pub(super) fn type_name(written: &str) -> Option<&'static str> {
 
 /// Whether `type` is written as in Gemini's dialect: `STRING`.
 pub(super) fn is_gemini_type(value: &Value) -> bool {
-    let upper =
-        |name: &str| type_name(name).is_some_and(|normal| normal.to_ascii_uppercase() == name);
+    let upper = |name: &str| {
+        !name.contains(char::is_lowercase)
+            && type_name(name).is_some_and(|normal| normal.eq_ignore_ascii_case(name))
+    };
     value.as_str().is_some_and(upper)
 }
 

@@ -7,14 +7,14 @@ use serde_json::{Map, Value};
 use super::SchemaError;
 use super::document::{Definition, DefinitionId, Document, Operand, Subschema, SubschemaId};
 use super::keyword::{self, Holds, Keyword, NULL_IS_ABSENT};
-use super::operand::{self, excerpt};
+use super::operand;
 use super::resolve::{Place, Resolver, Scope};
 use crate::hash::{HashMap, HashSet, IndexMap};
-use crate::json::child_pointer;
+use crate::json::{Keyed, child_pointer};
 use crate::names::Namespace;
 use crate::note::{Note, Rule};
 use crate::pattern::Pattern;
-use crate::text;
+use crate::text::{self, excerpt};
 
 const DRAFTS: [&str; 7] = [
     "draft-04",
@@ -38,12 +38,33 @@ pub(super) struct Reader<'s> {
     most_subschemas: usize,
 }
 
+/// A keyword as it is written. Its place is worked out only if something needs it.
+#[derive(Clone, Copy)]
+struct Member<'p, 's> {
+    parent: &'p Place<'s>,
+    name: &'s str,
+    value: &'s Value,
+}
+
+impl<'s> Member<'_, 's> {
+    fn place(self) -> Place<'s> {
+        self.parent.child(self.name, self.value)
+    }
+
+    fn pointer(self) -> String {
+        self.place().pointer
+    }
+}
+
 pub(super) fn read(schema: &Value) -> Result<(Document, Vec<Note>), SchemaError> {
     let values = crate::json::measure(schema)
         .map_err(|error| SchemaError::new(Rule::OverLimit, "", format!("the schema is {error}")))?;
     let (resolver, root) = Resolver::new(schema);
     let mut reader = Reader {
-        document: Document::default(),
+        document: Document {
+            subschemas: Vec::with_capacity((values / 2).min(64)),
+            ..Document::default()
+        },
         notes: Vec::new(),
         resolver,
         hoisted: HashMap::default(),
@@ -85,8 +106,13 @@ impl<'s> Reader<'s> {
     }
 
     /// Adds a subschema of one keyword, which stands for something that the author wrote at `pointer`.
-    pub(super) fn invent(&mut self, pointer: &str, keyword: &str, operand: Operand) -> SubschemaId {
-        let keywords = IndexMap::from_iter([(keyword.to_owned(), operand)]);
+    pub(super) fn invent(
+        &mut self,
+        pointer: &str,
+        keyword: &'static str,
+        operand: Operand,
+    ) -> SubschemaId {
+        let keywords = IndexMap::from_iter([(keyword.into(), operand)]);
         self.add(Subschema { pointer: pointer.to_owned(), keywords, ..Subschema::default() })
     }
 
@@ -130,7 +156,7 @@ impl<'s> Reader<'s> {
             .map(|step| referencing::unescape_segment(step).into_owned())
             .filter(|name| keyword::find(name).is_none())
             .collect();
-        document.subschemas[root.0].keywords.retain(|name, _| !holders.contains(name));
+        document.subschemas[root.0].keywords.retain(|name, _| !holders.contains(&**name));
     }
 
     fn subschema(&mut self, place: Place<'s>) -> Result<SubschemaId, SchemaError> {
@@ -146,7 +172,7 @@ impl<'s> Reader<'s> {
             Value::Object(raw) => {
                 subschema.keywords.reserve(raw.len());
                 for (name, value) in raw {
-                    self.keyword(&mut subschema, raw, name, place.child(name, value))?;
+                    self.keyword(&mut subschema, Member { parent: &place, name, value })?;
                 }
                 self.mend_together(&mut subschema, raw)?;
             }
@@ -159,7 +185,7 @@ impl<'s> Reader<'s> {
     fn shorthand(&mut self, subschema: &mut Subschema, value: &Value) -> Result<(), SchemaError> {
         let meaning = match value.as_str().and_then(operand::type_name) {
             Some(name) => {
-                subschema.keywords.insert("type".to_owned(), Operand::Data(name.into()));
+                subschema.keywords.insert("type".into(), Operand::Data(name.into()));
                 format!("{{\"type\":\"{name}\"}}")
             }
             None if value.as_array().is_some_and(Vec::is_empty) => "{}".to_owned(),
@@ -178,12 +204,10 @@ impl<'s> Reader<'s> {
     fn keyword(
         &mut self,
         subschema: &mut Subschema,
-        raw: &'s Map<String, Value>,
-        name: &str,
-        place: Place<'s>,
+        member: Member<'_, 's>,
     ) -> Result<(), SchemaError> {
-        let value = place.value;
-        let is_tuple = raw.get("items").is_some_and(Value::is_array);
+        let Member { parent, name, value } = member;
+        let is_tuple = || parent.value.keyword("items").is_some_and(Value::is_array);
         let normal = match name {
             "$defs" | "definitions" if subschema.pointer.is_empty() => {
                 self.document.definitions_at.get_or_insert(subschema.keywords.len());
@@ -196,31 +220,36 @@ impl<'s> Reader<'s> {
             "required" | "exclusiveMinimum" | "exclusiveMaximum" if value.is_boolean() => {
                 return Ok(());
             }
-            "additionalItems" if !is_tuple => return Ok(()),
+            "additionalItems" if !is_tuple() => return Ok(()),
             "additionalItems" => "items",
             "items" if value.as_array().is_some_and(Vec::is_empty) => return Ok(()),
-            "items" if is_tuple => "prefixItems",
+            "items" if is_tuple() => "prefixItems",
             "$dynamicRef" | "$recursiveRef" => "$ref",
-            "dependencies" => return self.dependencies(subschema, place),
+            "dependencies" => return self.dependencies(subschema, member.place()),
             _ => name,
         };
         let Some(keyword) = keyword::find(normal) else {
-            subschema.keywords.insert(name.to_owned(), Operand::Data(value.clone()));
+            subschema.keywords.insert(name.to_owned().into(), Operand::Data(value.clone()));
             return Ok(());
         };
         if name != normal {
             subschema.spellings.push((keyword.name, name.to_owned()));
         }
-        if let Some(operand) = self.operand(keyword, place, name != normal)? {
+        if let Some(operand) = self.operand(keyword, member)? {
             self.insert(subschema, keyword.name, operand);
         }
         Ok(())
     }
 
     /// Adds a keyword. Two spellings can give the same one twice, and then both apply.
-    pub(super) fn insert(&mut self, subschema: &mut Subschema, keyword: &str, operand: Operand) {
+    pub(super) fn insert(
+        &mut self,
+        subschema: &mut Subschema,
+        keyword: &'static str,
+        operand: Operand,
+    ) {
         match (subschema.keywords.get_mut(keyword), operand) {
-            (None, operand) => drop(subschema.keywords.insert(keyword.to_owned(), operand)),
+            (None, operand) => drop(subschema.keywords.insert(keyword.into(), operand)),
             (Some(Operand::List(all)), Operand::List(more)) if keyword == "allOf" => {
                 all.extend(more)
             }
@@ -234,16 +263,15 @@ impl<'s> Reader<'s> {
     fn operand(
         &mut self,
         keyword: Keyword,
-        place: Place<'s>,
-        is_respelt: bool,
+        member: Member<'_, 's>,
     ) -> Result<Option<Operand>, SchemaError> {
         let Keyword { name, holds, .. } = keyword;
         let holds_schemas = matches!(holds, Holds::Schema | Holds::Schemas | Holds::NamedSchemas);
-        Ok(Some(match (holds, place.value) {
+        Ok(Some(match (holds, member.value) {
             (_, Value::Null) if holds != Holds::Anything => {
                 self.note(
                     Rule::MalformedKeyword,
-                    place.pointer,
+                    member.pointer(),
                     format!("ignored `{name}`, which is null"),
                 );
                 return Ok(None);
@@ -255,13 +283,14 @@ impl<'s> Reader<'s> {
             {
                 let message =
                     "`$data` is not supported; write a fixed value, and check the rest in the tool";
-                return Err(SchemaError::new(Rule::DataReference, place.pointer, message));
+                return Err(SchemaError::new(Rule::DataReference, member.pointer(), message));
             }
             (Holds::Reference, Value::String(reference)) => {
-                self.reference(&place, reference, is_respelt)?
+                self.reference(&member.place(), reference, member.name != "$ref")?
             }
-            (Holds::Schema, _) => Operand::One(self.subschema(place)?),
+            (Holds::Schema, _) => Operand::One(self.subschema(member.place())?),
             (Holds::Schemas, Value::Array(list)) if !list.is_empty() => {
+                let place = member.place();
                 let children = list
                     .iter()
                     .enumerate()
@@ -271,9 +300,11 @@ impl<'s> Reader<'s> {
             (Holds::Schemas, Value::Array(_)) if matches!(name, "allOf" | "prefixItems") => {
                 return Ok(None);
             }
-            (Holds::NamedSchemas, Value::Object(named)) => self.named(name, &place, named)?,
+            (Holds::NamedSchemas, Value::Object(named)) => {
+                self.named(name, &member.place(), named)?
+            }
             (Holds::NamedSchemas, Value::Array(list)) if list.is_empty() => {
-                self.note(Rule::MalformedKeyword, place.pointer, "read [] as {}");
+                self.note(Rule::MalformedKeyword, member.pointer(), "read [] as {}");
                 Operand::Named(IndexMap::default())
             }
             (Holds::Reference | Holds::Schemas | Holds::NamedSchemas, other) => {
@@ -282,16 +313,16 @@ impl<'s> Reader<'s> {
                     operand::wanted(keyword),
                     excerpt(other)
                 );
-                return Err(SchemaError::invalid(place.pointer, message));
+                return Err(SchemaError::invalid(member.pointer(), message));
             }
             (_, Value::String(source)) if name == "pattern" => {
-                Operand::Pattern(self.pattern(source, &place.pointer)?)
+                Operand::Pattern(self.pattern(source, &member.pointer())?)
             }
             (_, value) => {
                 let checked = operand::check(keyword, value)
-                    .map_err(|message| SchemaError::invalid(&place.pointer, message))?;
+                    .map_err(|message| SchemaError::invalid(member.pointer(), message))?;
                 if let Some((rule, message)) = checked.slip {
-                    self.note(rule, place.pointer, message);
+                    self.note(rule, member.pointer(), message);
                 }
                 return Ok(checked.value.map(Operand::Data));
             }
@@ -323,7 +354,7 @@ impl<'s> Reader<'s> {
         place: &Place<'s>,
         named: &'s Map<String, Value>,
     ) -> Result<Operand, SchemaError> {
-        let mut children: IndexMap<String, SubschemaId> = IndexMap::default();
+        let mut children = IndexMap::with_capacity_and_hasher(named.len(), <_>::default());
         let mut patterns = Vec::new();
         for (name, value) in named {
             if keyword == "properties" && name == "required" && value.is_array() {

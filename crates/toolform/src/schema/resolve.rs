@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::keyword;
 use crate::hash::HashMap;
-use crate::json::child_pointer;
+use crate::json::{Keyed, child_pointer};
 
 /// 2019-09's `$recursiveAnchor` is a dynamic anchor without a name.
 const RECURSIVE_ANCHOR: &str = "";
@@ -178,7 +178,7 @@ impl<'s> Resolver<'s> {
         let id_keyword =
             if draft.is_some_and(|uri| uri.contains("draft-04")) { "id" } else { "$id" };
         let resource = self.add_resource(schema, uri, pointer);
-        self.index(schema, pointer, resource, id_keyword);
+        self.index(schema, &mut pointer.to_owned(), resource, id_keyword);
         resource
     }
 
@@ -191,9 +191,15 @@ impl<'s> Resolver<'s> {
         resource
     }
 
-    fn index(&mut self, schema: &'s Value, pointer: &str, mut resource: usize, id_keyword: &str) {
+    fn index(
+        &mut self,
+        schema: &'s Value,
+        pointer: &mut String,
+        mut resource: usize,
+        id_keyword: &str,
+    ) {
         self.ranks.insert(address(schema), self.ranks.len());
-        let text = |keyword: &str| schema.get(keyword).and_then(Value::as_str);
+        let text = |keyword: &str| schema.keyword(keyword).and_then(Value::as_str);
         let id = text(id_keyword).unwrap_or_default();
         let (base, fragment) = id.split_once('#').unwrap_or((id, ""));
         // Some generators write each subschema's own pointer as its `$id`, which names nothing.
@@ -210,7 +216,7 @@ impl<'s> Resolver<'s> {
                 None => self.add_resource(schema, Some(uri), pointer),
             };
         }
-        let is_recursive = schema.get("$recursiveAnchor") == Some(&Value::Bool(true))
+        let is_recursive = schema.keyword("$recursiveAnchor") == Some(&Value::Bool(true))
             && self.by_address.contains_key(&address(schema));
         let anchors = [
             (Some(fragment).filter(|name| !name.is_empty()), false),
@@ -219,13 +225,15 @@ impl<'s> Resolver<'s> {
             (is_recursive.then_some(RECURSIVE_ANCHOR), true),
         ];
         for (name, is_dynamic) in anchors {
-            let anchor = name.map(|name| {
-                (name, Anchor { value: schema, pointer: pointer.to_owned(), is_dynamic })
-            });
-            self.resources[resource].anchors.extend(anchor);
+            let Some(name) = name else { continue };
+            let anchor = Anchor { value: schema, pointer: pointer.clone(), is_dynamic };
+            self.resources[resource].anchors.insert(name, anchor);
         }
+        let own = pointer.len();
         for child in keyword::raw_children(schema) {
-            self.index(child.schema, &child.pointer(pointer), resource, id_keyword);
+            child.extend(pointer);
+            self.index(child.schema, pointer, resource, id_keyword);
+            pointer.truncate(own);
         }
     }
 }

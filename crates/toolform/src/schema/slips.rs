@@ -9,7 +9,7 @@ use super::operand::is_gemini_type;
 use super::read::Reader;
 use crate::format;
 use crate::hash::IndexSet;
-use crate::json::{Types, child_pointer};
+use crate::json::{Keyed, Types, child_pointer};
 use crate::note::Rule;
 
 type Raw = Map<String, Value>;
@@ -24,21 +24,22 @@ impl Reader<'_> {
         self.exclusive_flag(subschema, raw, "exclusiveMinimum", "minimum");
         self.exclusive_flag(subschema, raw, "exclusiveMaximum", "maximum");
         self.enum_on_array(subschema);
-        let is_gemini = raw.get("type").is_some_and(is_gemini_type);
+        let is_gemini = raw.keyword("type").is_some_and(is_gemini_type);
         if is_gemini {
             gemini_spelling(subschema);
         }
-        if raw.get("nullable") == Some(&Value::Bool(true)) {
+        if raw.keyword("nullable") == Some(&Value::Bool(true)) {
             self.nullable(subschema, is_gemini);
         }
-        subschema.null_is_absent = raw.get(NULL_IS_ABSENT) == Some(&Value::Bool(true));
+        subschema.null_is_absent = raw.keyword(NULL_IS_ABSENT) == Some(&Value::Bool(true));
         check_format_bounds(subschema)
     }
 
     /// `required: true` on a property, and a `required` list inside `properties`.
     fn gather_required(&mut self, subschema: &mut Subschema, raw: &Raw) {
         let mut misplaced = Vec::new();
-        for (name, value) in raw.get("properties").and_then(Value::as_object).into_iter().flatten()
+        for (name, value) in
+            raw.keyword("properties").and_then(Value::as_object).into_iter().flatten()
         {
             let pointer = || child_pointer(&subschema.pointer_to("properties"), name);
             if name == "required" && value.is_array() {
@@ -48,7 +49,7 @@ impl Reader<'_> {
                     "moved `required` out of `properties`",
                 );
                 misplaced.extend(strings(value));
-            } else if let Some(&Value::Bool(is_required)) = value.get("required") {
+            } else if let Some(&Value::Bool(is_required)) = value.keyword("required") {
                 let message = match is_required {
                     true => "moved the flag into the object's `required` list",
                     false => "ignored the flag, since only the object's `required` list counts",
@@ -60,16 +61,22 @@ impl Reader<'_> {
         if !misplaced.is_empty() {
             let required: IndexSet<&str> = subschema.required().chain(misplaced).collect();
             let required = Operand::Data(required.into_iter().collect());
-            subschema.keywords.insert("required".to_owned(), required);
+            subschema.keywords.insert("required".into(), required);
         }
     }
 
     /// Draft 4's `minimum: 0, exclusiveMinimum: true`.
-    fn exclusive_flag(&mut self, subschema: &mut Subschema, raw: &Raw, flag: &str, bound: &str) {
-        if raw.get(flag) == Some(&Value::Bool(true))
+    fn exclusive_flag(
+        &mut self,
+        subschema: &mut Subschema,
+        raw: &Raw,
+        flag: &'static str,
+        bound: &str,
+    ) {
+        if raw.keyword(flag) == Some(&Value::Bool(true))
             && let Some((index, _, limit)) = subschema.keywords.shift_remove_full(bound)
         {
-            subschema.keywords.shift_insert(index, flag.to_owned(), limit);
+            subschema.keywords.shift_insert(index, flag.into(), limit);
             self.note_at(
                 Rule::OldSpelling,
                 subschema,
@@ -130,7 +137,7 @@ impl Reader<'_> {
                 keywords.partition(|(name, _)| keyword::is_annotation(name));
             let null = self.invent(&subschema.pointer, "type", Operand::Data("null".into()));
             let branches = Operand::List(vec![self.add(rules), null]);
-            subschema.keywords.insert("anyOf".to_owned(), branches);
+            subschema.keywords.insert("anyOf".into(), branches);
             subschema.spellings.push(("anyOf", "nullable".to_owned()));
         }
         self.note_at(

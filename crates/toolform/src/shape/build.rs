@@ -4,9 +4,10 @@
 use std::collections::VecDeque;
 
 use serde_json::Value;
+use smallvec::SmallVec;
 
 use super::conditional::Applied;
-use super::origin::{Origin, Part};
+use super::origin::{Origin, Part, Parts};
 use super::{Condition, Constraint, Definition, Kind, Node, NodeId, Scalar, Shape};
 use crate::hash::{HashMap, HashSet, IndexMap, IndexSet};
 use crate::json::{self, Types};
@@ -27,7 +28,7 @@ pub(crate) fn companions(name: &str) -> &'static [&'static str] {
 pub(super) struct Builder<'d> {
     pub(super) document: &'d Document,
     nodes: Vec<Node>,
-    known: HashMap<(Vec<Part>, Vec<Applied>), NodeId>,
+    known: HashMap<(Parts, Vec<Applied>), NodeId>,
     unbuilt: VecDeque<Job>,
     /// Merging can be exponential. Once this is spent, the remaining nodes are not merged.
     work_left: usize,
@@ -35,18 +36,19 @@ pub(super) struct Builder<'d> {
 
 struct Job {
     node: NodeId,
-    parts: Vec<Part>,
+    parts: Parts,
     above: Vec<Applied>,
     /// The product of the unions that were distributed to get here.
     combinations: usize,
 }
 
 pub(super) fn build(document: &Document) -> Shape {
+    let expected = document.subschemas.len() + 2;
     let mut builder = Builder {
         document,
-        nodes: Vec::new(),
-        known: HashMap::default(),
-        unbuilt: VecDeque::new(),
+        nodes: Vec::with_capacity(expected),
+        known: HashMap::with_capacity_and_hasher(expected, <_>::default()),
+        unbuilt: VecDeque::with_capacity(expected),
         work_left: 64 * document.subschemas.len() + 50_000,
     };
     let definitions = document.definitions.iter().map(|definition| Definition {
@@ -75,19 +77,14 @@ impl<'d> Builder<'d> {
         subschemas: impl IntoIterator<Item = SubschemaId>,
         above: Vec<Applied>,
     ) -> NodeId {
-        let mut parts: Vec<Part> = subschemas.into_iter().map(Part::whole).collect();
+        let mut parts: Parts = subschemas.into_iter().map(Part::whole).collect();
         if parts.len() > 1 {
             parts = IndexSet::from_iter(parts).into_iter().collect();
         }
         self.schedule(parts, above, 1)
     }
 
-    fn schedule(
-        &mut self,
-        parts: Vec<Part>,
-        mut above: Vec<Applied>,
-        combinations: usize,
-    ) -> NodeId {
+    fn schedule(&mut self, parts: Parts, mut above: Vec<Applied>, combinations: usize) -> NodeId {
         self.work_left = self.work_left.saturating_sub(parts.len() + above.len());
         if parts.is_empty() {
             above.clear();
@@ -110,18 +107,18 @@ impl<'d> Builder<'d> {
         NodeId(self.nodes.len() - 1)
     }
 
-    pub(super) fn subschemas(&self, parts: &[Part]) -> Vec<&'d Subschema> {
+    pub(super) fn subschemas(&self, parts: &[Part]) -> SmallVec<[&'d Subschema; 4]> {
         parts.iter().map(|part| &self.document[part.id]).collect()
     }
 
     /// `parts`, each followed by what it brings in with `allOf` and, if asked, with `$ref`.
-    fn expand(&self, parts: &[Part], follow_references: bool) -> Vec<Part> {
+    fn expand(&self, parts: &[Part], follow_references: bool) -> Parts {
         if parts.iter().all(|part| self.document.conjuncts(part.id).next().is_none()) {
-            return parts.to_vec();
+            return parts.into();
         }
         let mut seen: HashSet<SubschemaId> = parts.iter().map(|part| part.id).collect();
-        let mut pending: Vec<Part> = parts.iter().rev().copied().collect();
-        let mut expanded = Vec::new();
+        let mut pending: Parts = parts.iter().rev().copied().collect();
+        let mut expanded = Parts::new();
         while let Some(part) = pending.pop() {
             expanded.push(part);
             if !part.inherited {
@@ -187,8 +184,7 @@ impl<'d> Builder<'d> {
             parts.iter().filter(|part| !part.inherited).map(|part| &self.document[part.id])
         {
             node.origin.null_is_absent |= subschema.null_is_absent;
-            for (name, operand) in
-                subschema.keywords.iter().filter(|(name, _)| keyword::is_annotation(name))
+            for (name, operand) in subschema.each().filter(|(name, _)| keyword::is_annotation(name))
             {
                 match operand {
                     Operand::Data(Value::String(text)) if name == "description" => {
@@ -254,12 +250,12 @@ impl<'d> Builder<'d> {
         }
         let stated =
             self.subschemas(parts).into_iter().filter_map(|subschema| subschema.data("type"));
-        let order: Vec<Types> = stated.flat_map(Types::listed).collect();
-        let mut each: Vec<Types> = types.each().collect();
-        each.sort_by_key(|one| order.iter().position(|listed| listed.meets(*one)));
+        let mut each: SmallVec<[Types; 8]> = types.each().collect();
         if let [only] = each[..] {
             self.of_one_type(node, parts, only);
         } else {
+            let order: Vec<Types> = stated.flat_map(Types::listed).collect();
+            each.sort_by_key(|one| order.iter().position(|listed| listed.meets(*one)));
             let mut branches = Vec::new();
             for one in each {
                 let mut branch = Node::bare(Kind::Any, &node.pointer);
@@ -302,7 +298,7 @@ impl<'d> Builder<'d> {
             (combinations == 1 || combinations * branches.len() <= MOST_COMBINATIONS)
                 && !self.only_adds_rules(parts, branches)
         })?;
-        let mut shared: Vec<Part> =
+        let mut shared: Parts =
             parts.iter().map(|part| Part { inherited: true, ..*part }).collect();
         shared[at].any_of_chosen |= name == "anyOf";
         shared[at].one_of_chosen |= name == "oneOf";
@@ -421,9 +417,10 @@ const STANDS_ALONE: [&str; 8] = [
 /// The values of `types` that every `enum` and `const` allows, if there is any such keyword.
 fn common_members(subschemas: &[&Subschema], types: Types) -> Option<Vec<Value>> {
     let mut sets = subschemas.iter().filter_map(|subschema| subschema.members());
-    let first: IndexSet<&Value> =
-        sets.next()?.iter().filter(|member| types.meets(Types::of_value(member))).collect();
-    let mut members: Vec<Value> = first.into_iter().cloned().collect();
+    let first = sets.next()?;
+    let mut distinct = IndexSet::with_capacity_and_hasher(first.len(), <_>::default());
+    distinct.extend(first.iter().filter(|member| types.meets(Types::of_value(member))));
+    let mut members: Vec<Value> = distinct.into_iter().map(Value::clone).collect();
     for set in sets {
         let exact: HashSet<&Value> = set.iter().collect();
         let spelt_otherwise = |member: &Value| {
@@ -435,8 +432,8 @@ fn common_members(subschemas: &[&Subschema], types: Types) -> Option<Vec<Value>>
 }
 
 fn implied_types(subschemas: &[&Subschema], is_root: bool) -> Types {
-    let names = subschemas.iter().flat_map(|subschema| subschema.keywords.keys());
-    let implied = names.map(|name| match name.as_str() {
+    let names = subschemas.iter().flat_map(|subschema| subschema.names());
+    let implied = names.map(|name| match name {
         "properties" => Types::OBJECT,
         "items" | "prefixItems" => Types::ARRAY,
         "required" | "additionalProperties" | "patternProperties" if is_root => Types::OBJECT,

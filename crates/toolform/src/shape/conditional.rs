@@ -40,8 +40,8 @@ impl<'d> Reach<'d> {
         applied.extend(above);
         let mut next = 0;
         while let Some(&(id, via)) = applied.get_index(next) {
-            for (name, operand) in &document[id].keywords {
-                let step = match name.as_str() {
+            for (name, operand) in document[id].each() {
+                let step = match name {
                     "anyOf" | "oneOf" if via == Via::Part && !parts[next].keeps(name) => continue,
                     "anyOf" | "oneOf" if via == Via::Part => Via::Test,
                     "anyOf" | "oneOf" | "then" | "else" | "dependentSchemas" => Via::Consequence,
@@ -150,8 +150,7 @@ impl<'d> Reach<'d> {
 }
 
 fn may_name_members(subschema: &Subschema) -> bool {
-    subschema.keywords.iter().any(|(name, operand)| {
-        matches!(name.as_str(), "$ref" | "required" | "dependentRequired")
-            || !operand.children().is_empty()
+    subschema.each().any(|(name, operand)| {
+        matches!(name, "$ref" | "required" | "dependentRequired") || !operand.children().is_empty()
     })
 }

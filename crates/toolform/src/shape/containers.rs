@@ -6,12 +6,19 @@ use super::build::Builder;
 use super::conditional::{Applied, Mentions, Reach};
 use super::origin::Part;
 use super::{Entries, KeyPattern, Kind, Listing, Node, NodeId, Property};
-use crate::hash::{IndexMap, IndexSet};
-use crate::schema::document::{Document, Subschema, SubschemaId};
+use crate::hash::IndexMap;
+use crate::schema::document::{Document, Ids, Subschema, SubschemaId};
 
 /// Keywords whose subschemas may judge members that the merged parts do not name.
 const CONDITIONAL: [&str; 7] =
     ["anyOf", "oneOf", "if", "then", "else", "dependentSchemas", "contains"];
+
+/// What the merged subschemas say of one name.
+struct Named {
+    listing: Listing,
+    required: bool,
+    schemas: Ids,
+}
 
 impl<'d> Builder<'d> {
     pub(super) fn array(&mut self, node: &mut Node, parts: &[Part]) {
@@ -77,7 +84,7 @@ impl<'d> Builder<'d> {
             node: self.node_for([*id]),
         });
         let patterns = patterns.collect();
-        let rest: Vec<SubschemaId> = subschemas
+        let rest: Ids = subschemas
             .iter()
             .filter_map(|subschema| subschema.one("additionalProperties"))
             .chain(unevaluated)
@@ -97,11 +104,6 @@ impl<'d> Builder<'d> {
         };
         let others = Entries { patterns, rest };
 
-        node.positions = properties
-            .iter()
-            .enumerate()
-            .map(|(at, property)| (property.name.clone(), at))
-            .collect();
         node.kind = if properties.is_empty() {
             Kind::Map { entries: others }
         } else {
@@ -129,26 +131,27 @@ impl<'d> Builder<'d> {
         pointer: &str,
     ) -> Vec<Property> {
         let subschemas = self.subschemas(parts);
-        let required: IndexSet<&str> =
-            subschemas.iter().flat_map(|subschema| subschema.required()).collect();
-        let mut named: IndexMap<&str, (Listing, Vec<SubschemaId>)> = IndexMap::default();
+        let listed = subschemas.iter().filter_map(|subschema| subschema.named("properties"));
+        let mut named =
+            IndexMap::with_capacity_and_hasher(listed.map(IndexMap::len).sum(), <_>::default());
+        let unknown = |listing| Named { listing, required: false, schemas: Ids::new() };
         for (name, id) in subschemas.iter().flat_map(|subschema| subschema.properties()) {
-            named.entry(name).or_insert((Listing::Listed, Vec::new())).1.push(id);
+            named.entry(name).or_insert(unknown(Listing::Listed)).schemas.push(id);
         }
-        for name in &required {
-            named.entry(name).or_insert((Listing::OnlyRequired, Vec::new()));
+        for name in subschemas.iter().flat_map(|subschema| subschema.required()) {
+            named.entry(name).or_insert(unknown(Listing::OnlyRequired)).required = true;
         }
         for name in mentions.keys() {
-            named.entry(name).or_insert((Listing::Conditional, Vec::new()));
+            named.entry(name).or_insert(unknown(Listing::Conditional));
         }
 
-        let judges_any_key = |subschema: &&Subschema| {
+        let mut broad = subschemas.clone();
+        broad.retain(|subschema| {
             subschema.has("additionalProperties") || subschema.has("patternProperties")
-        };
-        let broad: Vec<&Subschema> = subschemas.iter().copied().filter(judges_any_key).collect();
+        });
         let mut below = reach.below_properties();
         let mut properties = Vec::with_capacity(named.len());
-        for (name, (listing, mut schemas)) in named {
+        for (name, Named { listing, required, mut schemas }) in named {
             schemas.extend(broad.iter().flat_map(|subschema| subschema.for_member(name)));
             if schemas.is_empty() {
                 schemas.extend(unevaluated);
@@ -161,12 +164,7 @@ impl<'d> Builder<'d> {
                 Some(choices @ [_, ..]) => self.one_of(choices, &schemas, pointer),
                 _ => self.node_below(schemas, below.remove(name).unwrap_or_default()),
             };
-            properties.push(Property {
-                name: name.to_owned(),
-                node,
-                required: required.contains(name),
-                listing,
-            });
+            properties.push(Property { name: name.to_owned(), node, required, listing });
         }
         properties
     }
@@ -217,5 +215,5 @@ fn plain_unevaluated(subschemas: &[&Subschema], name: &str, plain: &str) -> Opti
 
 /// Whether a schema for keys says more than that they are strings.
 fn restricts_strings(names: &Subschema) -> bool {
-    names.boolean == Some(false) || names.keywords.keys().any(|name| name != "type")
+    names.boolean == Some(false) || names.names().any(|name| name != "type")
 }

@@ -4,7 +4,7 @@ use petgraph::Direction::Incoming;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use super::{Definition, Kind, Node, NodeId, Shape};
+use super::{Definition, Kind, Node, NodeId, Property, Shape};
 use crate::json::Types;
 use crate::names::Namespace;
 
@@ -38,33 +38,45 @@ fn components(graph: &Graph) -> Vec<(usize, bool)> {
     found
 }
 
+/// The nodes that a value of this kind cannot do without, or for a union those of which one will do.
+fn needs<'s>(shape: &'s Shape, kind: &'s Kind) -> impl Iterator<Item = NodeId> {
+    let (properties, nodes): (&[Property], &[NodeId]) = match kind {
+        Kind::Object { properties, .. } => (properties, &[]),
+        Kind::Tuple { positions, required, .. } => (&[], &positions[..*required]),
+        Kind::Union { branches, .. } => (&[], branches),
+        Kind::Reference { definition } => {
+            (&[], std::slice::from_ref(&shape.definitions[*definition].node))
+        }
+        _ => (&[], &[]),
+    };
+    let required = properties.iter().filter(|property| property.required);
+    required.map(|property| property.node).chain(nodes.iter().copied())
+}
+
 /// Spreads [`Kind::Never`] to every node that cannot do without such a node.
 pub(super) fn prune(shape: &mut Shape) {
-    let mut pending: Vec<NodeId> =
-        (0..shape.nodes.len()).map(NodeId).filter(|id| shape.is_never(*id)).collect();
-    if pending.is_empty() {
+    let needs_a_never = |node: &Node| needs(shape, &node.kind).any(|id| shape.is_never(id));
+    if !shape.nodes.iter().any(needs_a_never) {
         return;
     }
-    let graph = graph(shape, |kind| successors(shape, kind));
+    let mut pending: Vec<NodeId> =
+        (0..shape.nodes.len()).map(NodeId).filter(|id| shape.is_never(*id)).collect();
+    let graph = graph(shape, |kind| needs(shape, kind).collect());
+    let mut lost = vec![0; shape.nodes.len()];
     while let Some(never) = pending.pop() {
         for parent in
             graph.neighbors_directed(NodeIndex::new(never.0), Incoming).map(NodeIndex::index)
         {
+            lost[parent] += 1;
             // An object that contradicts itself as written is a slip, and what it says is still worth telling.
             let origin = &shape.nodes[parent].origin;
             let is_slip =
                 origin.sole().is_some() && !origin.is_merged && NodeId(parent) != shape.root_id();
             let is_doomed = match &shape.nodes[parent].kind {
-                Kind::Object { .. } if is_slip => false,
-                Kind::Reference { .. } => true,
-                Kind::Union { branches, .. } => {
-                    branches.iter().all(|branch| shape.is_never(*branch))
-                }
-                Kind::Object { properties, .. } => {
-                    properties.iter().any(|p| p.required && p.node == never)
-                }
-                Kind::Tuple { positions, required, .. } => positions[..*required].contains(&never),
-                _ => false,
+                Kind::Never => false,
+                Kind::Object { .. } => !is_slip,
+                Kind::Union { branches, .. } => lost[parent] == branches.len(),
+                _ => true,
             };
             if is_doomed {
                 shape.nodes[parent].kind = Kind::Never;
@@ -94,22 +106,28 @@ impl Shape {
 
 /// Gives each node the types of its values. No cycle consists of unions and references alone.
 pub(super) fn gather_types(shape: &mut Shape) {
-    let in_place = graph(shape, |kind| match kind {
-        Kind::Union { .. } | Kind::Reference { .. } => successors(shape, kind),
-        _ => Vec::new(),
-    });
-    for index in kosaraju_scc(&in_place).into_iter().flatten() {
-        shape.nodes[index.index()].types = match &shape.nodes[index.index()].kind {
+    let mut is_known = vec![false; shape.nodes.len()];
+    let mut pending: Vec<NodeId> = (0..shape.nodes.len()).map(NodeId).collect();
+    while let Some(id) = pending.pop() {
+        shape.nodes[id.0].types = match &shape[id].kind {
+            _ if is_known[id.0] => continue,
             Kind::Any => Types::ALL,
             Kind::Never => Types::NONE,
             Kind::Scalar { scalar } => scalar.types(),
             Kind::Enum { members } => members.iter().map(Types::of_value).collect(),
             Kind::List { .. } | Kind::Tuple { .. } => Types::ARRAY,
             Kind::Map { .. } | Kind::Object { .. } => Types::OBJECT,
-            Kind::Union { .. } | Kind::Reference { .. } => {
-                in_place.neighbors(index).map(|below| shape.nodes[below.index()].types).collect()
+            kind @ (Kind::Union { .. } | Kind::Reference { .. }) => {
+                let below = successors(shape, kind);
+                if below.iter().any(|below| !is_known[below.0]) {
+                    pending.push(id);
+                    pending.extend(below);
+                    continue;
+                }
+                below.iter().map(|below| shape[*below].types).collect()
             }
         };
+        is_known[id.0] = true;
     }
 }
 
@@ -123,6 +141,12 @@ pub(super) fn mark_recursion(shape: &mut Shape) {
     let written = shape.definitions.len();
     let merged_from = name_merged_cycles(shape);
     let all = components(&graph(shape, |kind| successors(shape, kind)));
+    for definition in &mut shape.definitions {
+        (definition.group, definition.recursive) = all[definition.node.0];
+    }
+    if !shape.definitions.iter().any(|definition| definition.recursive) {
+        return;
+    }
     let required = components(&graph(shape, |kind| match kind {
         Kind::Object { properties, others } => {
             properties.iter().filter(|p| p.required).map(|p| p.node).chain(others.nodes()).collect()
@@ -130,7 +154,6 @@ pub(super) fn mark_recursion(shape: &mut Shape) {
         _ => successors(shape, kind),
     }));
     for definition in &mut shape.definitions {
-        (definition.group, definition.recursive) = all[definition.node.0];
         definition.recursive_through_required = required[definition.node.0].1;
     }
     // A definition that recurs only once merged still recurs as the author wrote it.
@@ -146,6 +169,9 @@ pub(super) fn mark_recursion(shape: &mut Shape) {
 /// Merging a definition into a node can close a cycle with no reference on it. Such nodes become
 /// definitions. Returns, for each new definition, those that it was merged from.
 fn name_merged_cycles(shape: &mut Shape) -> Vec<Vec<usize>> {
+    if shape.nodes.iter().all(|node| node.origin.merged_definitions.is_empty()) {
+        return Vec::new();
+    }
     let cycles = components(&graph(shape, Kind::children));
     let mut names: Namespace =
         shape.definitions.iter().map(|definition| definition.name.as_str()).collect();

@@ -35,7 +35,7 @@ use serde_json::{Map, Value};
 pub(crate) use self::build::companions;
 pub use self::constraint::Constraint;
 pub(crate) use self::origin::Origin;
-use crate::hash::{HashMap, HashSet};
+use crate::hash::{HashSet, Positions};
 use crate::json::Types;
 use crate::pattern::Pattern;
 use crate::schema::document::{DefinitionId, Document, SubschemaId};
@@ -97,7 +97,7 @@ pub struct Node {
     pub(crate) origin: Origin,
     /// For an object: each property's position, by its name.
     #[serde(skip)]
-    positions: HashMap<String, usize>,
+    positions: Positions,
 }
 
 /// The kinds of [`Node`].
@@ -317,7 +317,7 @@ impl Node {
             conditions: Vec::new(),
             types: Types::ALL,
             origin: Origin::default(),
-            positions: HashMap::default(),
+            positions: Positions::default(),
         }
     }
 
@@ -326,7 +326,8 @@ impl Node {
     pub(crate) fn property(&self, name: &str, guess: usize) -> Option<&Property> {
         let (properties, _) = self.kind.members()?;
         let guessed = properties.get(guess).filter(|property| property.name == name);
-        guessed.or_else(|| properties.get(*self.positions.get(name)?))
+        let names = properties.iter().map(|property| property.name.as_str());
+        guessed.or_else(|| properties.get(self.positions.find(name, names)?))
     }
 
     /// The node for the member `key` of an object, if the schema says anything of it.

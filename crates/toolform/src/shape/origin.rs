@@ -1,6 +1,7 @@
 //! Which of the author's subschemas a node stands for.
 
 use serde_json::{Map, Value};
+use smallvec::SmallVec;
 
 use super::conditional::Applied;
 use crate::json::Types;
@@ -18,6 +19,9 @@ pub(crate) struct Part {
     pub(super) one_of_chosen: bool,
 }
 
+/// Nearly every node stands for one subschema.
+pub(crate) type Parts = SmallVec<[Part; 1]>;
+
 impl Part {
     pub(super) fn whole(id: SubschemaId) -> Self {
         Self { id, inherited: false, any_of_chosen: false, one_of_chosen: false }
@@ -34,8 +38,7 @@ impl Part {
 
     /// The keywords that can refuse a value, other than those that only bring in more parts.
     pub(super) fn rules(self, document: &Document) -> impl Iterator<Item = &str> {
-        let names = document[self.id].keywords.keys().map(String::as_str);
-        names.filter(move |name| {
+        document[self.id].names().filter(move |name| {
             self.keeps(name) && !keyword::is_annotation(name) && !matches!(*name, "$ref" | "allOf")
         })
     }
@@ -44,7 +47,7 @@ impl Part {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Origin {
     /// A value must pass all of these.
-    pub(crate) parts: Vec<Part>,
+    pub(crate) parts: Parts,
     /// What conditions on enclosing values say of it.
     pub(super) above: Vec<Applied>,
     /// Set where the node is one type of several that its parts allow.

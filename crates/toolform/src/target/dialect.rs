@@ -140,12 +140,7 @@ impl Dialect {
     }
 
     pub(crate) fn property_name(&self, name: &str) -> Support {
-        match &self.property_names {
-            Some(rule) if rule.allows(name) => Support::Ignored,
-            Some(rule) if rule.doubtful => Support::Doubtful,
-            Some(_) => Support::Refused,
-            None => Support::Ignored,
-        }
+        self.property_names.as_ref().map_or(Support::Ignored, |rule| rule.support(name))
     }
 
     /// What the provider does with a keyword that has this value, on a schema of these types.

@@ -143,14 +143,7 @@ impl File {
 /// Refuses what would otherwise fail in silence: a misspelt keyword, or rules that nothing can meet.
 fn check(dialect: &Dialect) -> Result<(), String> {
     let placed = [&dialect.keywords, &dialect.root, &dialect.beside_ref, &dialect.beside_any_of];
-    let known = || {
-        keyword::ALL
-            .iter()
-            .chain(keyword::STRUCTURAL)
-            .chain(keyword::RESPELT)
-            .chain(&["example"])
-            .copied()
-    };
+    let known = || keyword::known().chain(["example"]);
     for name in placed
         .iter()
         .flat_map(|table| table.keys())

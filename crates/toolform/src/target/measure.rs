@@ -4,8 +4,9 @@ use std::ops::Add;
 
 use serde_json::{Map, Value};
 
-use super::Limit;
+use super::{Dialect, Limit};
 use crate::hash::{HashMap, HashSet};
+use crate::json::Keyed;
 use crate::schema::document::strings;
 use crate::schema::keyword::{RawChild, raw_children};
 
@@ -26,7 +27,7 @@ fn is_definition(child: &RawChild<'_>) -> bool {
 }
 
 fn names(schema: &Value) -> impl Iterator<Item = &String> {
-    schema.get("properties").and_then(Value::as_object).into_iter().flat_map(Map::keys)
+    schema.keyword("properties").and_then(Value::as_object).into_iter().flat_map(Map::keys)
 }
 
 /// The characters that an enum's member counts for.
@@ -41,16 +42,33 @@ impl Size {
         size
     }
 
+    /// The first of the dialect's limits that `schema` is past. Only what is limited is measured.
+    pub(crate) fn excess(schema: &Value, dialect: &Dialect) -> Option<Limit> {
+        let is_limited = |limit| dialect.limits.contains_key(&limit);
+        let mut size = Self::default();
+        if is_limited(Limit::Bytes) {
+            size = Self::of(schema);
+        } else if size.amounts().iter().any(|(limit, _)| is_limited(*limit)) {
+            size.add(schema, 1, 1);
+        }
+        let mut amounts = size.amounts().into_iter();
+        amounts.find(|(limit, amount)| *amount > dialect.allowance(*limit)).map(|(limit, _)| limit)
+    }
+
     fn add(&mut self, schema: &Value, depth: usize, nesting: usize) {
         self.nesting = self.nesting.max(nesting);
-        if schema.get("properties").is_some() {
+        if schema.keyword("properties").is_some() {
             self.depth = self.depth.max(depth);
         }
-        let members = schema.get("enum").and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
+        let members =
+            schema.keyword("enum").and_then(Value::as_array).map_or(&[][..], Vec::as_slice);
         self.members += members.len();
-        self.branches = self.branches.max(schema["anyOf"].as_array().map_or(0, Vec::len));
+        self.branches = self
+            .branches
+            .max(schema.keyword("anyOf").and_then(Value::as_array).map_or(0, Vec::len));
         self.properties += names(schema).count();
-        self.characters += members.iter().chain(schema.get("const")).map(characters).sum::<usize>();
+        self.characters +=
+            members.iter().chain(schema.keyword("const")).map(characters).sum::<usize>();
         self.characters += names(schema).map(|name| name.chars().count()).sum::<usize>();
         for child in raw_children(schema) {
             match child.keyword {
@@ -126,14 +144,15 @@ impl Cost {
     }
 
     fn own<'a>(schema: &'a Value, references: &mut Vec<&'a str>) -> Self {
-        references.extend(schema.get("$ref").and_then(Value::as_str));
+        references.extend(schema.keyword("$ref").and_then(Value::as_str));
         let required: HashSet<&str> =
-            schema.get("required").into_iter().flat_map(strings).collect();
+            schema.keyword("required").into_iter().flat_map(strings).collect();
         let own = Self {
             properties: names(schema).count(),
             optional: names(schema).filter(|name| !required.contains(name.as_str())).count(),
             unions: usize::from(
-                schema.get("anyOf").is_some() || schema.get("type").is_some_and(Value::is_array),
+                schema.keyword("anyOf").is_some()
+                    || schema.keyword("type").is_some_and(Value::is_array),
             ),
         };
         let children = raw_children(schema).into_iter().filter(|child| !is_definition(child));

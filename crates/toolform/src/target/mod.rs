@@ -18,6 +18,7 @@ use std::sync::{Arc, LazyLock};
 pub use self::dialect::{Dialect, Spelling};
 pub use self::facts::{Fact, Feature, Limit, Source, Support, Table};
 pub use self::names::NameRule;
+pub(crate) use self::names::legal_names;
 use crate::text;
 pub use crate::wire::Wire;
 
@@ -32,6 +33,7 @@ macro_rules! targets {
         pub enum Target {
             $(#[doc = $doc] $variant,)*
             /// A target of your own, from [`Target::from_toml`].
+            #[non_exhaustive]
             Custom(Arc<Dialect>),
         }
 

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::Support;
 use crate::names::{Namespace, fingerprint};
 
 /// Room for an underscore and eight hexadecimal digits.
@@ -50,26 +51,43 @@ fn class_has(class: Option<&str>, character: char) -> bool {
     false
 }
 
+/// A legal name for each of `names`, where there is a rule.
+pub(crate) fn legal_names(rule: Option<&NameRule>, names: &[&str]) -> Vec<String> {
+    match rule.filter(|rule| !names.iter().all(|name| rule.allows(name))) {
+        Some(rule) => rule.legalize(names),
+        None => names.iter().copied().map(str::to_owned).collect(),
+    }
+}
+
 impl NameRule {
     /// Whether the provider takes `name`.
-    pub fn allows(&self, name: &str) -> bool {
+    pub(crate) fn allows(&self, name: &str) -> bool {
         name.chars().next().is_some_and(|first| class_has(self.first.as_deref(), first))
             && name.chars().all(|character| class_has(self.characters.as_deref(), character))
             && self.length.is_none_or(|length| name.chars().count() <= length)
             && !self.reserved.iter().any(|reserved| reserved == name)
     }
 
+    /// What the provider does with `name`.
+    pub(crate) fn support(&self, name: &str) -> Support {
+        match self.allows(name) {
+            true => Support::Ignored,
+            false if self.doubtful => Support::Doubtful,
+            false => Support::Refused,
+        }
+    }
+
     /// Whether the names that toolform makes up are legal.
     pub(super) fn leaves_room(&self) -> bool {
-        self.allows("abcdefghijklmnop")
-            && self.allows("qrstuvwxyz_")
-            && self.allows("x_0123456789")
+        ["abcdefghijklmnop", "qrstuvwxyz_", "x_0123456789", "key", "value", "json"]
+            .into_iter()
+            .all(|name| self.allows(name))
             && self.length.is_none_or(|length| length >= 32)
     }
 
     /// A legal name for each of `names`, which must differ. Legal ones stay, and what the others
     /// become does not depend on their order.
-    pub(crate) fn legalize(&self, names: &[&str]) -> Vec<String> {
+    fn legalize(&self, names: &[&str]) -> Vec<String> {
         let mut legal: Vec<String> = names.iter().map(|name| self.respell(name)).collect();
         let mut claims: HashMap<String, usize> = HashMap::new();
         for name in &legal {

@@ -117,7 +117,7 @@ impl Review<'_> {
             };
             self.object_to(support, rule, steps, keyword_remedy(name), || {
                 match dialect.takes(name) {
-                    true => format!("`{name}: {}`", text::shorten(&value.to_string(), 60)),
+                    true => format!("`{name}: {}`", text::excerpt(value)),
                     false => format!("`{}`", name.escape_debug()),
                 }
             });

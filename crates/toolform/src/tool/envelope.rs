@@ -11,7 +11,7 @@ const OUTPUTS: [&str; 5] =
     ["outputSchema", "output_schema", "response", "responseJsonSchema", "response_json_schema"];
 
 /// Entries of a `tools` array that switch on something of the provider's own.
-const BUILT_IN: [&str; 16] = [
+const BUILT_IN: [&str; 19] = [
     "cachePoint",
     "systemTool",
     "googleSearch",
@@ -28,6 +28,9 @@ const BUILT_IN: [&str; 16] = [
     "google_maps",
     "code_execution",
     "url_context",
+    "file_search",
+    "computer_use",
+    "enterprise_web_search",
 ];
 
 /// A tool, and JSON pointers to where its parts stood in the envelope.
@@ -86,6 +89,15 @@ pub(super) fn open(entry: Value) -> Result<Option<Opened>, ToolError> {
         WRAPPERS.into_iter().find(|key| fields.get(*key).is_some_and(Value::is_object))
         && let Some(Value::Object(inner)) = fields.shift_remove(wrapper)
     {
+        let is_part = |key: &&String| {
+            *key == "description"
+                || INPUTS.contains(&key.as_str())
+                || OUTPUTS.contains(&key.as_str())
+        };
+        if let Some(key) = fields.keys().find(is_part) {
+            let name = inner.get("name").and_then(Value::as_str).unwrap_or_default();
+            return Err(ToolError::invalid(name, format!("move `{key}` inside `{wrapper}`")));
+        }
         fields = inner.into_iter().chain(fields).collect();
         base = format!("/{wrapper}");
     }

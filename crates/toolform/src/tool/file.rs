@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 
 use super::envelope::{self, Places};
 use super::{Tool, ToolError};
-use crate::json::{self, ParseError, ParseErrorKind, child_pointer};
+use crate::json::{self, Outline, ParseError, ParseErrorKind, child_pointer, offset_in};
 use crate::note::{Note, Part, Rule};
 use crate::{limits, text};
 
@@ -92,11 +92,6 @@ impl FileError {
     }
 }
 
-/// Where a slice of `whole` begins.
-fn offset_in(whole: &str, part: &str) -> usize {
-    part.as_ptr().addr() - whole.as_ptr().addr()
-}
-
 fn content(file: &str) -> Result<&str, FileError> {
     if file.len() > limits::FILE_BYTES {
         return Err(FileError::at(
@@ -164,16 +159,7 @@ impl<'t> ToolsFile<'t> {
 
     /// The bytes of JSON `text` that a pointer leads to, or those of the nearest place that exists.
     pub fn span(text: &str, pointer: &str) -> Range<usize> {
-        let mut found = text.trim_start_matches('\u{feff}').trim();
-        for step in
-            pointer.split('/').skip(1).take(limits::NESTING).map(referencing::unescape_segment)
-        {
-            let member = || members(found)?.get(&*step).copied();
-            let item = || items(found)?.get(step.parse::<usize>().ok()?).copied();
-            let Some(inner) = member().or_else(item) else { break };
-            found = inner.get();
-        }
-        offset_in(text, found)..offset_in(text, found) + found.len()
+        Outline::new(text).span(pointer)
     }
 
     fn collect(&mut self, file: &'t str, json: &'t str, pointer: String, levels: usize) {

@@ -1,6 +1,5 @@
 //! A set that is ready for one target: its declarations, and the decoding of single calls.
 
-use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -10,6 +9,7 @@ use serde_json::Value;
 
 use super::CompiledTool;
 use crate::call::{Arena, Decoded, Reader, View};
+use crate::hash::HashMap;
 use crate::repair::RepairKind;
 use crate::target::Target;
 use crate::text;
@@ -38,7 +38,7 @@ pub(crate) struct Catalog {
     left_out: Vec<(usize, ToolError)>,
     declarations: Vec<Value>,
     by_name: HashMap<String, usize>,
-    by_declared_name: HashMap<String, usize, fnv::FnvBuildHasher>,
+    by_declared_name: HashMap<String, usize>,
     repairs: bool,
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::budgets::Plan;
+use super::plan::Plan;
 use super::tool::CompiledTool;
 use crate::call::Pipeline;
 use crate::json::{EXACT_IN_A_DOUBLE, Types};
@@ -10,24 +10,17 @@ use crate::lower::{self, Purpose};
 use crate::note::{Note, Part, Rule};
 use crate::schema::Schema;
 use crate::shape::{Kind, Node, Scalar};
-use crate::target::{Dialect, Feature, Limit, Spelling};
+use crate::target::{Dialect, Feature, Limit, Spelling, legal_names};
 use crate::wire::{Declaration, Format, Wire};
 use crate::{gemini, text};
 
 /// Where MCP wants an object, any other result travels under this key.
 const RESULT_WRAPPER: &str = "result";
 
-pub(super) fn legal_names(names: &[&str], dialect: &Dialect) -> Vec<String> {
-    match &dialect.tool_names {
-        Some(rule) => rule.legalize(names),
-        None => names.iter().map(|name| (*name).to_owned()).collect(),
-    }
-}
-
 /// `target` is the request's dialect. The plan's may be its plain fallback.
 pub(super) fn tool(plan: Plan<'_>, name: String, target: &Dialect, repairs: bool) -> CompiledTool {
     let dialect = plan.dialect;
-    let mut tool = unwrapped(plan, name, target, repairs);
+    let mut tool = without_envelope(plan, name, target, repairs);
     let has_parameters = tool
         .declared_schema
         .get("properties")
@@ -75,8 +68,8 @@ pub(super) fn tool(plan: Plan<'_>, name: String, target: &Dialect, repairs: bool
 /// A response format. Its declaration is the request's fragment, or null where the API has none.
 pub(super) fn answer(plan: Plan<'_>, target: &Dialect, repairs: bool) -> CompiledTool {
     let dialect = plan.dialect;
-    let name = legal_names(&[&plan.source.name], target).concat();
-    let mut answer = unwrapped(plan, name, target, repairs);
+    let name = legal_names(target.tool_names.as_ref(), &[&plan.source.name]).concat();
+    let mut answer = without_envelope(plan, name, target, repairs);
     answer.pipeline.subject = "answer";
     // The answer is text, in which numbers keep their digits.
     answer.pipeline.has_doubles = false;
@@ -101,7 +94,7 @@ pub(super) fn answer(plan: Plan<'_>, target: &Dialect, repairs: bool) -> Compile
 }
 
 /// All of a compiled tool but its envelope.
-fn unwrapped(
+fn without_envelope(
     plan: Plan<'_>,
     declared_name: String,
     target: &Dialect,
@@ -134,8 +127,7 @@ fn unwrapped(
             "an integer past 2^53 is refused, since this API would round it",
         ));
     }
-    let mut pipeline = Pipeline::new(source.name, source.input, lowering.codec);
-    (pipeline.repairs, pipeline.has_doubles) = (repairs, has_doubles);
+    let pipeline = Pipeline::new(source.name, source.input, lowering.codec, repairs, has_doubles);
     CompiledTool {
         position: source.position,
         definition: source.tool,

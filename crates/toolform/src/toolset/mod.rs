@@ -1,9 +1,10 @@
 //! A set of tools from any sources, and what it becomes for one target.
 
-mod budgets;
 mod compile;
 mod compiled;
 mod declare;
+mod plan;
+mod source;
 mod tool;
 
 use std::fmt;
@@ -12,8 +13,8 @@ use std::sync::Arc;
 use serde_json::{Map, Value};
 
 pub use self::compile::CompileError;
-pub(crate) use self::compile::Source;
 pub use self::compiled::Compiled;
+pub(crate) use self::source::Source;
 pub use self::tool::CompiledTool;
 use crate::call::Reader;
 use crate::tool::{Tool, ToolError, ToolsFile};
@@ -28,6 +29,11 @@ pub struct Toolset<T = Value> {
     pub(crate) answer: Option<Entry>,
     /// Mistakes in building the set, which `compile` reports.
     pub(crate) mistakes: Vec<ToolError>,
+    settings: Settings,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Settings {
     repairs: bool,
     declares_defaults: bool,
     shares_budgets: bool,
@@ -80,9 +86,7 @@ impl<T> Toolset<T> {
             entries,
             answer: None,
             mistakes: Vec::new(),
-            repairs: true,
-            declares_defaults: false,
-            shares_budgets: true,
+            settings: Settings { repairs: true, declares_defaults: false, shares_budgets: true },
         }
     }
 
@@ -132,9 +136,7 @@ impl<T> Toolset<T> {
             entries: entries.collect(),
             answer: self.answer,
             mistakes: self.mistakes,
-            repairs: self.repairs,
-            declares_defaults: self.declares_defaults,
-            shares_budgets: self.shares_budgets,
+            settings: self.settings,
         }
     }
 
@@ -149,7 +151,7 @@ impl<T> Toolset<T> {
     /// Switches [repair](crate::RepairKind) on or off. It is on by default.
     #[must_use]
     pub fn repair(mut self, repairs: bool) -> Self {
-        self.repairs = repairs;
+        self.settings.repairs = repairs;
         self
     }
 
@@ -157,7 +159,7 @@ impl<T> Toolset<T> {
     /// since a computed default can hold a secret or differ between runs.
     #[must_use]
     pub fn declare_defaults(mut self) -> Self {
-        self.declares_defaults = true;
+        self.settings.declares_defaults = true;
         self
     }
 
@@ -165,7 +167,7 @@ impl<T> Toolset<T> {
     /// number of strict tools. This suits a list from which someone else builds the requests.
     #[must_use]
     pub fn ignore_request_budgets(mut self) -> Self {
-        self.shares_budgets = false;
+        self.settings.shares_budgets = false;
         self
     }
 }

@@ -7,10 +7,11 @@ use jsonschema::{Draft, Keyword, PatternOptions, ValidationError};
 use serde_json::{Map, Value, json};
 
 use crate::format::{self, NUMBER_FORMATS, STRING_FORMATS};
+use crate::hash::HashSet;
 use crate::json::{Json, Tree};
 use crate::pattern::Pattern;
 use crate::schema::SchemaError;
-use crate::schema::document::{Document, Operand, SubschemaId};
+use crate::schema::document::{DefinitionId, Document, Operand, SubschemaId};
 use crate::schema::keyword::{self, FORMAT_BOUNDS};
 
 pub(super) type Compiled = jsonschema::Validator<Tree>;
@@ -21,49 +22,35 @@ const METERED_PATTERN: &str = "meteredPattern";
 /// The crate matches `patternProperties` itself, out of the budget's sight, so each key gets little.
 const BACKTRACKS_PER_KEY: usize = 2_000;
 
+/// Writes a document's rules for the crate.
+#[derive(Clone, Copy)]
+struct Writer<'d> {
+    document: &'d Document,
+    /// Which patterns are left to the crate's linear-time engine.
+    is_linear: fn(&Pattern) -> bool,
+}
+
 /// The schema as a whole.
 pub(super) fn whole(document: &Document) -> Result<Compiled, SchemaError> {
-    fn nested(document: &Document, id: SubschemaId) -> Value {
-        rules(document, id, |_| true, |child| nested(document, child))
-    }
-    let bodies = document.definitions.iter().map(|definition| definition.body);
-    let is_referenced = |body: &SubschemaId| {
-        *body != document.root()
-            || document.subschemas.iter().any(|s| s.reference().is_some_and(|d| d.0 == 0))
-    };
-    let definitions: Map<_, _> = bodies
-        .filter(is_referenced)
-        .map(|body| (entry(body, None), nested(document, body)))
-        .collect();
-    let mut schema = nested(document, document.root());
-    if let Some(schema) = schema.as_object_mut().filter(|_| !definitions.is_empty()) {
-        schema.insert("$defs".to_owned(), definitions.into());
-    }
-    compile(document, &schema)
+    compile(document, Writer::whole)
 }
 
 /// Every subschema, and every keyword that holds data, as a property named by [`entry`].
 /// One compilation then gives a verdict on any part: validate `{entry: value}`.
 pub(super) fn parts(document: &Document) -> Result<Compiled, SchemaError> {
-    let refer = |id: SubschemaId| json!({"$ref": reference(id)});
-    let (mut entries, mut definitions) = (Map::new(), Map::new());
-    for (index, subschema) in document.subschemas.iter().enumerate() {
-        let id = SubschemaId(index);
-        entries.insert(entry(id, None), refer(id));
-        definitions.insert(entry(id, None), rules(document, id, |_| true, refer));
-        for (name, operand) in &subschema.keywords {
-            if matches!(operand, Operand::Data(_) | Operand::Pattern(_))
-                && !keyword::is_annotation(name)
-            {
-                let needed = |other: &str| {
-                    other == name || (other == "format" && FORMAT_BOUNDS.contains(&name.as_str()))
-                };
-                entries.insert(entry(id, Some(name)), rules(document, id, needed, refer));
-            }
-        }
-    }
-    let schema = [("properties", entries), ("$defs", definitions)];
-    compile(document, &schema.into_iter().collect())
+    compile(document, Writer::parts)
+}
+
+/// To be sure of a pattern is to compile it twice, so that is done only after the crate refused one.
+fn compile<'d>(
+    document: &'d Document,
+    write: fn(Writer<'d>) -> Value,
+) -> Result<Compiled, SchemaError> {
+    let attempt = |is_linear| {
+        let writer = Writer { document, is_linear };
+        writer.compile(&write(writer))
+    };
+    attempt(Pattern::seems_linear).or_else(|_| attempt(Pattern::is_linear))
 }
 
 pub(super) fn entry(id: SubschemaId, keyword: Option<&str>) -> String {
@@ -74,72 +61,122 @@ fn reference(id: SubschemaId) -> String {
     format!("#/$defs/{}", entry(id, None))
 }
 
-/// Those of the chosen keywords that can refuse a value.
-fn rules(
-    document: &Document,
-    id: SubschemaId,
-    chosen: impl Fn(&str) -> bool,
-    child: impl Fn(SubschemaId) -> Value,
-) -> Value {
-    if let Some(boolean) = document[id].boolean {
-        return boolean.into();
-    }
-    let rules = document[id].keywords.iter().filter_map(|(name, operand)| {
-        let name = match operand {
-            _ if keyword::is_annotation(name) || !chosen(name) => return None,
-            // The crate knows formats that Ajv does not.
-            Operand::Data(Value::String(format)) if name == "format" && !is_asserted(format) => {
-                return None;
-            }
-            Operand::Pattern(pattern) if !pattern.is_linear() => METERED_PATTERN,
-            _ => name,
-        };
-        Some((name, operand.render(&child, |definition| reference(document[definition].body))))
-    });
-    rules.collect()
-}
-
 fn is_asserted(format: &str) -> bool {
     STRING_FORMATS.iter().any(|(name, _)| *name == format)
         || NUMBER_FORMATS.iter().any(|(name, _)| *name == format)
 }
 
-fn compile(document: &Document, schema: &Value) -> Result<Compiled, SchemaError> {
-    let mut options = jsonschema::options_for::<Tree>()
-        .offline()
-        .with_draft(Draft::Draft202012)
-        .should_validate_formats(true)
-        .with_keyword(METERED_PATTERN, metered_pattern);
-    let uses = |keyword: &str, value: Option<&str>| {
-        let mut found = document.subschemas.iter().filter_map(|subschema| subschema.data(keyword));
-        found.any(|found| value.is_none_or(|value| found == value))
-    };
-    for &(name, check) in STRING_FORMATS.iter().filter(|(name, _)| uses("format", Some(name))) {
-        options = options.with_format(name, check);
+impl Writer<'_> {
+    fn whole(self) -> Value {
+        let document = self.document;
+        let bodies = document.definitions.iter().map(|definition| definition.body);
+        let definitions: Map<_, _> = bodies
+            .filter(|body| *body != document.root() || document.refers_to_root())
+            .map(|body| (entry(body, None), self.nested(body)))
+            .collect();
+        let mut schema = self.nested(document.root());
+        if let Some(schema) = schema.as_object_mut().filter(|_| !definitions.is_empty()) {
+            schema.insert("$defs".to_owned(), definitions.into());
+        }
+        schema
     }
-    for &(name, check) in NUMBER_FORMATS {
-        options = options.with_number_format(name, check);
+
+    fn nested(self, id: SubschemaId) -> Value {
+        self.rules(id, |_| true, |child| self.nested(child))
     }
-    let orders = [Ordering::is_ge, Ordering::is_le, Ordering::is_gt, Ordering::is_lt];
-    for (name, holds) in FORMAT_BOUNDS.into_iter().zip(orders).filter(|(name, _)| uses(name, None))
-    {
-        options = options
-            .with_keyword(name, move |parent, limit, _| Ok(format_bound(parent, limit, holds)));
+
+    fn parts(self) -> Value {
+        let refer = |id: SubschemaId| json!({"$ref": reference(id)});
+        let (mut entries, mut definitions) = (Map::new(), Map::new());
+        for (index, subschema) in self.document.subschemas.iter().enumerate() {
+            let id = SubschemaId(index);
+            entries.insert(entry(id, None), refer(id));
+            definitions.insert(entry(id, None), self.rules(id, |_| true, refer));
+            for (name, operand) in subschema.each() {
+                if matches!(operand, Operand::Data(_) | Operand::Pattern(_))
+                    && !keyword::is_annotation(name)
+                {
+                    let needed = |other: &str| {
+                        other == name || (other == "format" && FORMAT_BOUNDS.contains(&name))
+                    };
+                    entries.insert(entry(id, Some(name)), self.rules(id, needed, refer));
+                }
+            }
+        }
+        [("properties", entries), ("$defs", definitions)].into_iter().collect()
     }
-    let mut key_patterns = document.subschemas.iter().flat_map(|subschema| subschema.patterns());
-    options = if key_patterns.all(|(pattern, _)| pattern.is_linear()) {
-        options.with_pattern_options(PatternOptions::regex())
-    } else {
-        options
-            .with_pattern_options(PatternOptions::fancy_regex().backtrack_limit(BACKTRACKS_PER_KEY))
-    };
-    options.build(schema).map_err(|error| {
-        let reason = error.to_string();
-        SchemaError::invalid(
-            "",
-            format!("the schema does not compile: {}", crate::text::shorten(&reason, 200)),
-        )
-    })
+
+    /// Those of the chosen keywords that can refuse a value.
+    fn rules(
+        self,
+        id: SubschemaId,
+        chosen: impl Fn(&str) -> bool,
+        child: impl Fn(SubschemaId) -> Value,
+    ) -> Value {
+        let document = self.document;
+        if let Some(boolean) = document[id].boolean {
+            return boolean.into();
+        }
+        let mut rules = Map::with_capacity(document[id].keywords.len());
+        for (name, operand) in document[id].each() {
+            let name = match operand {
+                _ if keyword::is_annotation(name) || !chosen(name) => continue,
+                // The crate knows formats that Ajv does not.
+                Operand::Data(Value::String(format))
+                    if name == "format" && !is_asserted(format) =>
+                {
+                    continue;
+                }
+                Operand::Pattern(pattern) if !(self.is_linear)(pattern) => METERED_PATTERN,
+                _ => name,
+            };
+            let refer = |definition: DefinitionId| reference(document[definition].body);
+            rules.insert(name.to_owned(), operand.render(&child, refer));
+        }
+        rules.into()
+    }
+
+    fn compile(self, schema: &Value) -> Result<Compiled, SchemaError> {
+        let document = self.document;
+        let mut options = jsonschema::options_for::<Tree>()
+            .offline()
+            .with_draft(Draft::Draft202012)
+            .should_validate_formats(true)
+            .with_keyword(METERED_PATTERN, metered_pattern);
+        let formats = document.subschemas.iter().filter_map(|subschema| subschema.data("format"));
+        let formats: HashSet<&str> = formats.filter_map(Value::as_str).collect();
+        for &(name, check) in STRING_FORMATS.iter().filter(|(name, _)| formats.contains(name)) {
+            options = options.with_format(name, check);
+        }
+        for &(name, check) in NUMBER_FORMATS.iter().filter(|(name, _)| formats.contains(name)) {
+            options = options.with_number_format(name, check);
+        }
+        let uses = |keyword| {
+            !formats.is_empty()
+                && document.subschemas.iter().any(|subschema| subschema.has(keyword))
+        };
+        let orders = [Ordering::is_ge, Ordering::is_le, Ordering::is_gt, Ordering::is_lt];
+        for (name, holds) in FORMAT_BOUNDS.into_iter().zip(orders).filter(|(name, _)| uses(*name)) {
+            options = options
+                .with_keyword(name, move |parent, limit, _| Ok(format_bound(parent, limit, holds)));
+        }
+        let mut key_patterns =
+            document.subschemas.iter().flat_map(|subschema| subschema.patterns());
+        options = if key_patterns.all(|(pattern, _)| (self.is_linear)(pattern)) {
+            options.with_pattern_options(PatternOptions::regex())
+        } else {
+            options.with_pattern_options(
+                PatternOptions::fancy_regex().backtrack_limit(BACKTRACKS_PER_KEY),
+            )
+        };
+        options.build(schema).map_err(|error| {
+            let reason = error.to_string();
+            SchemaError::invalid(
+                "",
+                format!("the schema does not compile: {}", crate::text::shorten(&reason, 200)),
+            )
+        })
+    }
 }
 
 type Custom = Box<dyn for<'i> Keyword<'i, Tree>>;

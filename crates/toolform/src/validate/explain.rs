@@ -94,7 +94,7 @@ impl<'s> Explainer<'s> {
         }
         let before = self.problems.len();
         let applies = |name: &str| keyword::restricts(name).meets(Types::of(value));
-        for (keyword, operand) in subschema.keywords.iter().filter(|(name, _)| applies(name)) {
+        for (keyword, operand) in subschema.each().filter(|(name, _)| applies(name)) {
             self.keyword(Site { keyword, ..site }, operand);
         }
         self.members(site);
@@ -238,10 +238,8 @@ impl<'s> Explainer<'s> {
             .properties()
             .map(|(name, _)| name)
             .filter(|name| site.value.get(name).is_none());
-        let complaint =
-            Complaint::Unknown { nearest: text::nearest(key, unused).map(str::to_owned) };
         let problem =
-            Problem::new(complaint, site.trail.key(key).path(), "no such property", Some(member));
+            Problem::unknown(site.trail.key(key).path(), member, text::nearest(key, unused));
         self.push(self.document[refusing].pointer.clone(), problem);
     }
 
@@ -343,10 +341,7 @@ impl<'s> Explainer<'s> {
         let mut found = indexmap::IndexSet::from([id]);
         let mut next = 0;
         while let Some(&current) = found.get_index(next) {
-            let in_place = document[current]
-                .keywords
-                .iter()
-                .filter(|(name, _)| IN_PLACE.contains(&name.as_str()));
+            let in_place = document[current].each().filter(|(name, _)| IN_PLACE.contains(name));
             let below = in_place
                 .flat_map(|(_, operand)| operand.children())
                 .chain(document.conjuncts(current));

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::budget::Exhausted;
 use crate::json::{Json, ParseError, ParseErrorKind, Path, TooDeep, Types};
@@ -60,6 +60,12 @@ impl Problem {
         problem
     }
 
+    /// A key that has no place, and the listed one that may have been meant.
+    pub(crate) fn unknown(path: Path, found: &Json<'_>, nearest: Option<&str>) -> Self {
+        let complaint = Complaint::Unknown { nearest: nearest.map(str::to_owned) };
+        Self::new(complaint, path, "no such property", Some(found))
+    }
+
     pub(crate) fn set_found(&mut self, found: &Json<'_>) {
         self.found = found.excerpt();
         self.found_type = Types::of(found);
@@ -98,7 +104,7 @@ pub struct ValueError {
 }
 
 /// The kinds of [`ValueError`].
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum ErrorKind {

@@ -6,6 +6,7 @@ use super::Wire;
 
 /// Whether the model may, must or must not call a tool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ToolChoice<'a> {
     /// The model decides.
     Auto,

@@ -21,7 +21,7 @@ fn a_map_is_as_written_where_it_is_taken_and_rewritten_elsewhere() {
         report.findings().filter(|finding| finding.note.rule == Rule::MapType).collect();
     assert_eq!(maps.len(), 1);
     assert_eq!(maps[0].targets, ["anthropic-strict", "openai-chat-strict"]);
-    assert!(!maps[0].concerns(&Target::Anthropic));
+    assert!(!maps[0].targets.iter().any(|name| name == "anthropic"));
 }
 
 #[test]

@@ -132,3 +132,16 @@ fn a_note_leads_to_its_place_in_the_file() {
     assert_eq!(&text[file.entries()[0].span(&tools.tools()[0].notes()[0])], "\"int\"");
     assert_eq!(file.entries()[0].pointer(Part::Input), "/tools/0/toolSpec/inputSchema/json");
 }
+
+#[test]
+fn a_schema_beside_its_wrapper_is_named() {
+    let text = r#"{"type": "function", "function": {"name": "a"}, "parameters": {}}"#;
+    let error = ToolsFile::parse(text).unwrap().entries()[0].tool().unwrap_err().to_string();
+    assert_eq!(error, r#""a" cannot be used: move `parameters` inside `function`"#);
+}
+
+#[test]
+fn built_in_tools_are_skipped_in_snake_case_too() {
+    let text = r#"{"tools": [{"computer_use": {}}, {"file_search": {}}, {"computerUse": {}}]}"#;
+    assert_eq!(ToolsFile::parse(text).unwrap().entries().len(), 0);
+}

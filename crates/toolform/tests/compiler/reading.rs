@@ -179,3 +179,8 @@ fn a_chain_of_references_may_be_as_long_as_the_limit() {
     };
     assert_eq!((chain(128), chain(129)), (Ok(()), Err(Rule::OverLimit)));
 }
+
+#[test]
+fn the_schema_false_still_allows_nothing_as_an_object() {
+    assert_eq!(Schema::new(&json!(false)).unwrap().to_value(), json!({"not": {}}));
+}

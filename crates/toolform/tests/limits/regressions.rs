@@ -55,3 +55,13 @@ fn a_value_that_only_an_implied_array_admits_is_not_put_into_another_branch() {
         assert_refused_or_intact(&probe(schema.clone()), &arguments);
     }
 }
+
+#[test]
+fn matching_property_names_against_patterns_shares_one_budget() {
+    let names = (0..1_000).map(|number| (format!("{}!{number}", "a".repeat(40)), json!({})));
+    let schema = json!({
+        "properties": serde_json::Map::from_iter(names), "patternProperties": {"^(?=a)(a+)+$": {}},
+    });
+    let error = probe(schema).compile(Target::Mcp).unwrap_err();
+    assert_eq!(error.errors[0].note.rule, toolform::Rule::OverLimit);
+}

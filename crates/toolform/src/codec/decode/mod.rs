@@ -96,10 +96,8 @@ impl<'a> Decoder<'a, '_> {
 
     /// Half a name may be another whole name, so it stands for nothing yet.
     fn is_unfinished(&self, value: &Json<'_>) -> bool {
-        matches!(
-            (&self.leniency, value),
-            (Leniency::Partial { unfinished }, Json::String(text)) if *unfinished == Some(text.as_ptr().addr())
-        )
+        let Leniency::Partial { unfinished } = self.leniency else { return false };
+        matches!(value, Json::String(text) if unfinished == Some(text.as_ptr().addr()))
     }
 
     /// In unfinished text, a part that cannot be read yet is left out.

@@ -7,7 +7,7 @@ use crate::codec::{Absence, CodecId, ENTRY_KEY, ENTRY_VALUE, Record, Role};
 use crate::json::{self, Json, Member, Number, Object, Trail};
 use crate::repair::RepairKind;
 use crate::text;
-use crate::validate::{Complaint, Problem};
+use crate::validate::Problem;
 
 impl<'a> Decoder<'a, '_> {
     pub(super) fn record(
@@ -127,13 +127,7 @@ impl<'a> Decoder<'a, '_> {
         if let Some((key, value)) =
             object.members().iter().find(|(key, _)| record.property(key).is_none())
         {
-            let complaint = Complaint::Unknown { nearest: None };
-            return Err(Box::new(Problem::new(
-                complaint,
-                trail.key(key).path(),
-                "no such property",
-                Some(value),
-            )));
+            return Err(Box::new(Problem::unknown(trail.key(key).path(), value, None)));
         }
         let mut items = ArenaVec::new_in(self.arena);
         let mut gap = None;

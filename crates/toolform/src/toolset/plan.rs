@@ -1,7 +1,7 @@
-//! Decides which tools are strict. Some budgets are shared by a whole request, and the cheapest
-//! tools go first, so that as many as possible fit.
+//! Lowers each tool, and decides which are strict. Some budgets are shared by a whole request,
+//! and the cheapest tools go first, so that as many as possible fit.
 
-use super::compile::Source;
+use super::Source;
 use crate::lower::{self, Lowering, Misfit, Purpose};
 use crate::note::{Note, Rule};
 use crate::target::measure::Cost;
@@ -51,7 +51,7 @@ impl Purse<'_> {
 }
 
 /// Returns the plans in the order of `sources`, and the tools that fit no dialect.
-pub(super) fn plan<'d>(
+pub(super) fn tools<'d>(
     sources: Vec<Source>,
     answer: Option<&Plan<'_>>,
     dialect: &'d Dialect,
@@ -122,7 +122,7 @@ fn settle(
 }
 
 /// The response format pays before the tools do.
-pub(super) fn plan_answer(source: Source, target: &Target) -> Result<Plan<'_>, ToolError> {
+pub(super) fn answer(source: Source, target: &Target) -> Result<Plan<'_>, ToolError> {
     let own = target.dialect();
     let always_strict =
         own.answers.as_ref().and_then(|name| Target::ALL.iter().find(|known| known.name() == name));

@@ -1,0 +1,121 @@
+//! How large each subschema is, and whether the dialect takes it as the author wrote it.
+
+use std::cell::OnceCell;
+
+use serde_json::{Value, json};
+
+use super::lowerer::{Declared, NODE_WEIGHT};
+use super::respell::respell;
+use crate::schema::Schema;
+use crate::schema::document::{Document, Operand, SubschemaId};
+use crate::target::objection::Position;
+use crate::target::{Dialect, Feature};
+
+/// Which subschemas a dialect takes, with everything below them and all that they refer to.
+pub(super) struct Survey<'a> {
+    schema: &'a Schema,
+    dialect: &'a Dialect,
+    /// Each subschema's size with what is below it, not counting what it refers to.
+    pub(super) weights: Vec<usize>,
+    taken: OnceCell<Vec<bool>>,
+}
+
+impl<'a> Survey<'a> {
+    pub(super) fn new(schema: &'a Schema, dialect: &'a Dialect) -> Self {
+        fn weigh(document: &Document, id: SubschemaId, weights: &mut [usize]) -> usize {
+            let keywords = document[id].each().map(|(name, operand)| {
+                let own = match operand {
+                    Operand::Data(value) => weight_of(value),
+                    Operand::Pattern(pattern) => pattern.as_str().len(),
+                    Operand::Named(named) => named.keys().map(String::len).sum(),
+                    _ => 0,
+                };
+                name.len()
+                    + own
+                    + operand
+                        .children()
+                        .into_iter()
+                        .map(|child| weigh(document, child, weights))
+                        .sum::<usize>()
+            });
+            let weight = NODE_WEIGHT + keywords.sum::<usize>();
+            weights[id.0] = weight;
+            weight
+        }
+        let document = schema.document();
+        let mut weights = vec![0; document.subschemas.len()];
+        for definition in &document.definitions {
+            weigh(document, definition.body, &mut weights);
+        }
+        Self { schema, dialect, weights, taken: OnceCell::new() }
+    }
+
+    /// The size of the whole schema.
+    pub(super) fn weight(&self) -> usize {
+        self.schema
+            .document()
+            .definitions
+            .iter()
+            .map(|definition| self.weights[definition.body.0])
+            .sum()
+    }
+
+    pub(super) fn takes(&self, id: SubschemaId) -> bool {
+        self.taken.get_or_init(|| self.spread_objections())[id.0]
+    }
+
+    /// Whether the dialect takes the subschema's own keywords at `position`.
+    pub(super) fn takes_at(&self, id: SubschemaId, position: Position) -> bool {
+        let (document, shape) = (self.schema.document(), self.schema.shape());
+        let outline =
+            |child: SubschemaId| document[child].boolean.map_or_else(|| json!({}), Value::from);
+        let keywords = document[id].each();
+        let mut own: Declared = keywords
+            .map(|(name, operand)| (name.to_owned(), operand.render(outline, |_| "#".to_owned())))
+            .collect();
+        respell(self.dialect, &mut own, position);
+        let refers_well = document[id]
+            .reference()
+            .is_none_or(|to| takes_reference(self.dialect, &shape.definitions()[to.0]));
+        refers_well && self.dialect.objections(&own.into(), position).is_empty()
+    }
+
+    fn spread_objections(&self) -> Vec<bool> {
+        let document = self.schema.document();
+        let ids = || (0..document.subschemas.len()).map(SubschemaId);
+        let mut users = vec![Vec::new(); document.subschemas.len()];
+        for id in ids() {
+            let below = document[id].keywords.values().flat_map(Operand::children);
+            below
+                .chain(document[id].reference().map(|to| document[to].body))
+                .for_each(|used| users[used.0].push(id));
+        }
+        let mut taken = vec![true; users.len()];
+        let mut refused: Vec<_> = ids()
+            .filter(|id| document[*id].boolean.is_none() && !self.takes_at(*id, Position::Nested))
+            .collect();
+        while let Some(id) = refused.pop() {
+            if std::mem::take(&mut taken[id.0]) {
+                refused.extend(&users[id.0]);
+            }
+        }
+        taken
+    }
+}
+
+pub(super) fn weight_of(value: &Value) -> usize {
+    match value {
+        Value::String(text) => text.len() + 3,
+        Value::Array(items) => 2 + items.iter().map(weight_of).sum::<usize>(),
+        Value::Object(members) => {
+            2 + members.iter().map(|(key, value)| key.len() + weight_of(value)).sum::<usize>()
+        }
+        _ => 6,
+    }
+}
+
+pub(super) fn takes_reference(dialect: &Dialect, definition: &crate::shape::Definition) -> bool {
+    dialect.takes("$ref")
+        && (!definition.recursive || dialect.allows(Feature::Recursion))
+        && (!definition.recursive_through_required || dialect.allows(Feature::RequiredRecursion))
+}
