@@ -3,6 +3,8 @@
 mod number;
 mod text;
 
+use std::collections::HashSet;
+
 use bumpalo::Bump;
 use fastrand::Rng;
 use serde_json::{Map, Value};
@@ -17,6 +19,8 @@ use crate::validate::ValueError;
 const ATTEMPTS: usize = 24;
 /// Values that one mock may make, counting those that are thrown away.
 const MOST_VALUES: usize = 20_000;
+/// Text counts as one more value for each stretch of this length.
+const BYTES_PER_VALUE: usize = 64;
 /// Past this depth, or this many values, only what is required is made.
 const AMPLE_DEPTH: usize = 5;
 const AMPLE_VALUES: usize = 400;
@@ -86,15 +90,20 @@ impl<'s> Mocker<'s> {
     fn value(&mut self, id: NodeId, site: Site<'s>) -> Value {
         let node = &self.schema.shape()[id];
         let examples = node.annotations.get("examples").and_then(Value::as_array);
-        let mut given = examples.into_iter().flatten().chain(node.annotations.get("default"));
-        if (self.is_first || self.rng.u8(..4) == 0)
-            && let Some(value) = given.find(|value| !value.is_null() && self.admits(id, value))
-        {
-            return value.clone();
+        if self.is_first || self.rng.u8(..4) == 0 {
+            for given in examples.into_iter().flatten().chain(node.annotations.get("default")) {
+                if self.is_spent() {
+                    break;
+                }
+                self.made += 1 + contents(given);
+                if !given.is_null() && self.admits(id, given) {
+                    return given.clone();
+                }
+            }
         }
         let mut value = Value::Null;
         for attempt in 0..ATTEMPTS {
-            if self.made > MOST_VALUES || site.depth > DEEPEST {
+            if self.is_spent() || site.depth > DEEPEST {
                 break;
             }
             self.made += 1;
@@ -110,6 +119,16 @@ impl<'s> Mocker<'s> {
         let arena = Bump::new();
         let judge = |value| budget::metered(|| self.schema.admits(id, &value)).unwrap_or(false);
         Json::borrow(value, &arena).is_ok_and(judge)
+    }
+
+    fn is_spent(&self) -> bool {
+        self.made > MOST_VALUES
+    }
+
+    /// Counts what a value holds, where that was not made piece by piece.
+    fn charged(&mut self, value: Value) -> Value {
+        self.made += contents(&value);
+        value
     }
 
     fn is_ample(&self, site: Site<'_>) -> bool {
@@ -131,7 +150,8 @@ impl<'s> Mocker<'s> {
             Kind::Scalar { scalar } => self.scalar(*scalar, node, site, attempt),
             Kind::Enum { members } => {
                 let shown = members.iter().filter(|member| attempt > 0 || !member.is_null());
-                self.rng.choice(shown.collect::<Vec<_>>()).cloned().unwrap_or_default()
+                let member = self.rng.choice(shown.collect::<Vec<_>>());
+                self.charged(member.cloned().unwrap_or_default())
             }
             Kind::List { items } => self.array(node, &[], *items, site),
             Kind::Tuple { positions, rest, .. } => self.array(node, positions, *rest, site),
@@ -162,7 +182,10 @@ impl<'s> Mocker<'s> {
             Scalar::Boolean => self.rng.bool().into(),
             Scalar::Integer => number::make(node, true, attempt, &mut self.rng),
             Scalar::Number => number::make(node, false, attempt, &mut self.rng),
-            Scalar::String => text::make(node, site.name, attempt, &mut self.rng).into(),
+            Scalar::String => {
+                let text = text::make(node, site.name, attempt, &mut self.rng);
+                self.charged(text.into())
+            }
         }
     }
 
@@ -174,17 +197,18 @@ impl<'s> Mocker<'s> {
         };
         let is_unique = operands(node, "uniqueItems").any(|flag| flag == true);
         let ids = positions.iter().copied().chain(std::iter::repeat(rest));
-        let mut items = Vec::new();
+        let (mut items, mut taken) = (Vec::new(), HashSet::new());
         for id in ids.take(size(node, "minItems", "maxItems", wanted)) {
-            if shape.is_never(id) || self.made > MOST_VALUES {
+            if shape.is_never(id) || self.is_spent() {
                 break;
             }
             let mut item = self.value(id, site.below(site.name));
             for attempt in 1..ATTEMPTS {
-                if is_unique && items.contains(&item) && self.made <= MOST_VALUES {
-                    self.made += 1;
-                    item = self.attempt(&shape[id], site.below(site.name), attempt);
+                if !is_unique || taken.insert(item.clone()) || self.is_spent() {
+                    break;
                 }
+                self.made += 1;
+                item = self.attempt(&shape[id], site.below(site.name), attempt);
             }
             items.push(item);
         }
@@ -210,6 +234,7 @@ impl<'s> Mocker<'s> {
                 _ => self.rng.bool(),
             };
             if is_wanted {
+                self.made += property.name.len() / BYTES_PER_VALUE;
                 let value = self.value(property.node, site.below(&property.name));
                 if property.required || self.admits(property.node, &value) {
                     members.insert(property.name.clone(), value);
@@ -220,14 +245,30 @@ impl<'s> Mocker<'s> {
         let shows_entry = shows_entry && others.nodes().any(|id| !shape.is_never(id));
         let wanted = size(node, "minProperties", "maxProperties", shows_entry.into());
         for number in members.len()..wanted {
+            if self.is_spent() {
+                break;
+            }
             let key = match self.rng.choice(&others.patterns) {
                 Some(entry) => entry.pattern.sample(&mut self.rng, 4),
                 None => format!("key{}", number + 1),
             };
             let value = others.node_for(&key).map(|id| self.value(id, site.below("value")));
+            self.made += usize::from(value.is_none()) + key.len() / BYTES_PER_VALUE;
             members.insert(key, value.unwrap_or_else(|| "value".into()));
         }
         members.into()
+    }
+}
+
+/// How many values a value counts for, besides itself.
+fn contents(value: &Value) -> usize {
+    match value {
+        Value::String(text) => text.len() / BYTES_PER_VALUE,
+        Value::Array(items) => items.iter().map(|item| 1 + contents(item)).sum(),
+        Value::Object(members) => {
+            members.iter().map(|(key, held)| 1 + key.len() / BYTES_PER_VALUE + contents(held)).sum()
+        }
+        _ => 0,
     }
 }
 

@@ -52,3 +52,22 @@ fn the_search_gives_up_where_there_is_no_value_or_no_small_one() {
         assert!(Schema::new(&schema).unwrap().mock(0).is_err(), "{schema}");
     }
 }
+
+#[test]
+fn a_small_schema_gets_no_huge_value() {
+    let list = |items| json!({"type": "array", "minItems": 20_000, "items": items});
+    let long = "x".repeat(20_000);
+    for item in [
+        list(json!({"type": "integer", "default": 1})),
+        json!({"type": "string", "minLength": 20_000}),
+        json!({"type": "string", "pattern": "^a{19000}$"}),
+        json!({"examples": [vec![0; 5_000]]}),
+        json!({"const": long}),
+        json!({"type": "object", "properties": {&long: {}}, "required": [long]}),
+        json!({"type": "object", "minProperties": 20_000}),
+    ] {
+        let error = Schema::new(&list(item)).unwrap().mock(0).unwrap_err();
+        assert!(error.nearest.to_string().len() < 2 << 20);
+    }
+    assert!(Schema::new(&json!({"type": "string", "minLength": 20_000})).unwrap().mock(0).is_ok());
+}
