@@ -16,6 +16,8 @@ pub(super) struct Envelope {
     pub(super) input: String,
     /// `None` where the API has no place for an output schema.
     pub(super) output: Option<String>,
+    /// Whether its input schema names types in upper case, as Gemini does.
+    pub(super) is_upper_case: bool,
 }
 
 impl Envelope {
@@ -24,51 +26,78 @@ impl Envelope {
     }
 
     pub(super) fn bare() -> Self {
-        Self { wire: None, base: String::new(), input: String::new(), output: None }
+        Self {
+            wire: None,
+            base: String::new(),
+            input: String::new(),
+            output: None,
+            is_upper_case: false,
+        }
     }
 
-    /// The form of `entry`, given where the parts that it has were found.
+    /// The form of `entry`, given where the parts that it has were found. `None` if it does not
+    /// tell, as with `{"name": "ping"}`.
     pub(super) fn detect(
         entry: &Exact,
         pointer: &str,
         base: &str,
         input: Option<&str>,
         output: Option<&str>,
-    ) -> Self {
-        let is_in_gemini_list = pointer.split('/').any(|step| GEMINI_LISTS.contains(&step));
-        let wire = match (base, input.unwrap_or_default()) {
-            ("/function", _) => Wire::OpenAiChat,
-            ("/toolSpec", _) | (_, "/inputSchema/json") => Wire::Bedrock,
-            (_, "/inputSchema") => Wire::Mcp,
-            (_, "/input_schema") => Wire::Anthropic,
+    ) -> Option<Self> {
+        let input_type = input.and_then(|input| entry.at(input)?.get("type")?.as_str());
+        let is_upper_case = input_type.is_some_and(|name| !name.contains(char::is_lowercase));
+        let wire = match (base, input.unwrap_or_default(), output.unwrap_or_default()) {
+            ("/function", ..) => Wire::OpenAiChat,
+            ("/toolSpec", ..) | (_, "/inputSchema/json", _) => Wire::Bedrock,
+            (_, "/inputSchema", _) | (_, "", "/outputSchema") => Wire::Mcp,
+            (_, "/input_schema", _) => Wire::Anthropic,
+            (_, "", "/output_schema") => Wire::OpenAiResponses,
             _ if entry.get("type").is_some() => Wire::OpenAiResponses,
-            _ if is_in_gemini_list || entry.at("/parameters/type") == Some(&"OBJECT".into()) => {
-                Wire::Gemini
+            (_, "", "") => return None,
+            (_, "/parameters", "/response") => Wire::Gemini,
+            (_, "/parameters", _) if !is_upper_case && !is_in_gemini_list(pointer) => {
+                Wire::OpenAiChat
             }
-            (_, "/parameters") => Wire::OpenAiChat,
-            (_, "") => Wire::Mcp,
             _ => Wire::Gemini,
         };
-        Self::of_wire(wire, base, input, output)
+        Some(Self { is_upper_case, ..Self::of_wire(wire, base, input, output) })
+    }
+
+    /// The form that the keys on the way to a list of tools suggest.
+    pub(super) fn of_holders(pointer: &str) -> Self {
+        if is_in_gemini_list(pointer) {
+            Self::of_wire(Wire::Gemini, "", None, None)
+        } else if pointer.split('/').any(|step| step == "toolConfig") {
+            Self::of_wire(Wire::Bedrock, "/toolSpec", None, None)
+        } else {
+            Self::mcp()
+        }
     }
 
     fn of_wire(wire: Wire, base: &str, input: Option<&str>, output: Option<&str>) -> Self {
-        let (usual_input, usual_output) = match wire {
-            Wire::OpenAiChat => ("parameters", None),
-            Wire::OpenAiResponses => ("parameters", Some("output_schema")),
-            Wire::Anthropic => ("input_schema", None),
-            Wire::Gemini if input == Some("/parameters") => ("parameters", Some("response")),
-            Wire::Gemini => ("parametersJsonSchema", Some("responseJsonSchema")),
-            Wire::Bedrock => ("inputSchema/json", None),
-            Wire::Mcp => ("inputSchema", Some("outputSchema")),
-        };
-        let place = |key| format!("{base}/{key}");
+        let is_openapi = input.map_or(output == Some("/response"), |input| input == "/parameters");
+        let (input_key, output_key) = wire.schema_keys(is_openapi);
+        let wrapper = if wire == Wire::Bedrock { "/json" } else { "" };
+        let place = |key| format!("{base}/{key}{wrapper}");
         Self {
             wire: Some(wire),
             base: base.to_owned(),
-            input: input.map_or_else(|| place(usual_input), str::to_owned),
-            output: output.map(str::to_owned).or(usual_output.map(place)),
+            input: input.map_or_else(|| place(input_key), str::to_owned),
+            output: output.map(str::to_owned).or(output_key.map(place)),
+            is_upper_case: false,
         }
+    }
+
+    /// The same for an entry that has its name at the top, in no wrapper.
+    pub(super) fn unwrapped(&self) -> Self {
+        let inner = |place: &String| place.strip_prefix(&self.base).unwrap_or(place).to_owned();
+        let (input, output) = (inner(&self.input), self.output.as_ref().map(inner));
+        Self { base: String::new(), input, output, ..*self }
+    }
+
+    /// Whether its schemas are in Gemini's subset of OpenAPI.
+    pub(super) fn is_openapi(&self) -> bool {
+        self.wire == Some(Wire::Gemini) && self.input == "/parameters"
     }
 
     pub(super) fn is_mcp(&self) -> bool {
@@ -93,7 +122,7 @@ impl Envelope {
             (Wire::OpenAiResponses, true) => Target::OpenAiResponsesStrict,
             (Wire::Anthropic, false) => Target::Anthropic,
             (Wire::Anthropic, true) => Target::AnthropicStrict,
-            (Wire::Gemini, _) if self.input == "/parameters" => Target::GeminiOpenApi,
+            (Wire::Gemini, _) if self.is_openapi() => Target::GeminiOpenApi,
             (Wire::Gemini, _) => Target::Gemini,
             (Wire::Bedrock, false) => Target::Bedrock,
             (Wire::Bedrock, true) => Target::BedrockStrict,
@@ -145,6 +174,10 @@ impl Envelope {
         }
         tool
     }
+}
+
+fn is_in_gemini_list(pointer: &str) -> bool {
+    pointer.split('/').any(|step| GEMINI_LISTS.contains(&step))
 }
 
 /// The input schema of a tool that was written without one.

@@ -38,9 +38,6 @@ use crate::note::Part;
 use crate::tool::{FileError, Tool, ToolError, ToolsFile};
 use crate::toolset::Toolset;
 
-/// The key in a tool's `_meta` under which the mode of each schema is saved.
-pub(crate) const MODES_KEY: &str = "toolform/editor";
-
 /// A tools file as it was opened.
 #[derive(Debug)]
 pub struct Document {
@@ -93,7 +90,7 @@ impl ToolDraft {
     }
 
     /// The schema of that part, if it has one.
-    pub fn schema(&self, part: Part) -> Option<&SchemaDraft> {
+    fn schema(&self, part: Part) -> Option<&SchemaDraft> {
         match part {
             Part::Tool => None,
             Part::Input => Some(&self.input),
@@ -112,8 +109,7 @@ impl Document {
         let text = if text.trim().is_empty() { "{\n  \"tools\": []\n}\n" } else { text };
         let file = ToolsFile::parse(text)?;
         let root = Exact::read(text);
-        let slots = (0..).zip(file.entries()).map(|(at, entry)| Slot::open(at, entry, &root));
-        let slots = slots.collect::<Option<_>>().ok_or_else(|| {
+        let slots = Slot::open_all(file.entries(), &root).ok_or_else(|| {
             FileError::at(text, 0, "a key around the tools appears twice; remove one of the two")
         })?;
         Ok(Self { text: text.to_owned(), root, slots, rivals: Mutex::default() })

@@ -89,9 +89,11 @@ impl Document {
                 return Err(SaveError::Mistake { position, mistake });
             }
             current = own_place.unwrap_or(current);
-            let envelope = match slot.or(self.slots.get(current)) {
-                Some(model) if form != Form::Mcp => model.envelope.clone(),
-                _ => Envelope::mcp(),
+            let envelope = match (slot, self.slots.get(current)) {
+                _ if form == Form::Mcp => Envelope::mcp(),
+                (Some(slot), _) => slot.envelope.clone(),
+                (None, Some(neighbour)) => neighbour.model.clone(),
+                (None, None) => Envelope::of_holders(&innermost_holder(&self.root)),
             };
             let mut entry = match slot {
                 Some(slot) if form == Form::Mcp => slot.to_mcp(),
@@ -99,6 +101,7 @@ impl Document {
                 None => envelope.blank(),
             };
             if !is_untouched {
+                let draft = &slot::respelt(draft, slot, &envelope);
                 slot::write(&mut entry, &envelope, draft, slot).map_err(|error| {
                     SaveError::Mistake { position, mistake: Mistake::of_tool(error.message) }
                 })?;
@@ -175,7 +178,8 @@ impl Document {
             }
         }
         let depth = self.slots.iter().map(|slot| slot.pointer.matches('/').count()).max();
-        flatten(root, depth.unwrap_or(0));
+        let below_holder = || innermost_holder(&self.root).matches('/').count() + 1;
+        flatten(root, depth.unwrap_or_else(below_holder));
     }
 }
 
@@ -183,24 +187,33 @@ fn tools(list: Exact) -> Exact {
     Exact::object([("tools", list)])
 }
 
+/// Where a file that has no tools of its own would list them.
+fn innermost_holder(root: &Exact) -> String {
+    let mut pointer = String::new();
+    while let Some(held) = root.at(&pointer) {
+        let is_gemini = |item: &Exact| GEMINI_LISTS.iter().any(|key| item.get(key).is_some());
+        let step = match held {
+            Exact::Array(items) => items.iter().position(is_gemini).map(|at| at.to_string()),
+            _ => HOLDERS.into_iter().find(|key| held.get(key).is_some()).map(str::to_owned),
+        };
+        let Some(step) = step else { break };
+        pointer = child_pointer(&pointer, step);
+    }
+    pointer
+}
+
 /// Adds entries to a file that has no tools of its own. Returns whether it needed a new list.
 fn append(root: &mut Exact, entries: Vec<Exact>) -> bool {
     if entries.is_empty() {
         return false;
     }
-    let mut pointer = String::new();
-    while let Some(held) = root.at_mut(&pointer) {
-        if let Exact::Array(list) = held {
+    match root.at_mut(&innermost_holder(root)) {
+        Some(Exact::Array(list)) => {
             list.extend(entries);
             return false;
         }
-        match HOLDERS.into_iter().find(|key| held.get(key).is_some()) {
-            Some(key) => pointer = child_pointer(&pointer, key),
-            None => {
-                *held = tools(std::iter::once(held.clone()).chain(entries).collect());
-                break;
-            }
-        }
+        Some(held) => *held = tools(std::iter::once(held.clone()).chain(entries).collect()),
+        None => {}
     }
     true
 }

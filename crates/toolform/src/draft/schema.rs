@@ -31,7 +31,7 @@ pub enum SchemaDraft {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Spot {
-    /// The path to a row: positions among [`Field::rows`].
+    /// The path to a row: positions among each object's properties, and 0 for an array's item.
     Row(Vec<usize>),
     /// A stretch of text, counted in UTF-16 units as browsers and language servers do.
     Text(Range<usize>),

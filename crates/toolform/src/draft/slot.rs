@@ -3,11 +3,12 @@
 use serde::Deserialize;
 
 use super::envelope::{Envelope, no_parameters};
-use super::{MODES_KEY, SchemaDraft, ToolDraft};
+use super::{SchemaDraft, ToolDraft};
 use crate::exact::Exact;
 use crate::json::child_pointer;
 use crate::note::Part;
 use crate::tool::{FileEntry, FileError, Tool, ToolError};
+use crate::wire::MODES_KEY;
 
 pub(super) const SCHEMAS: [(Part, &str); 2] = [(Part::Input, "input"), (Part::Output, "output")];
 
@@ -17,24 +18,52 @@ pub(super) struct Slot {
     pub(super) pointer: String,
     pub(super) entry: Exact,
     pub(super) envelope: Envelope,
+    /// The form of a new tool that goes after it.
+    pub(super) model: Envelope,
     pub(super) tool: Result<Tool, ToolError>,
     pub(super) draft: ToolDraft,
 }
 
 impl Slot {
-    /// `None` if the entry cannot be reached in `root`.
-    pub(super) fn open(position: usize, found: &FileEntry<'_>, root: &Exact) -> Option<Self> {
-        let pointer = found.own_pointer().to_owned();
-        let entry = root.at(&pointer)?.clone();
-        let tool = found.tool().cloned().map_err(Clone::clone);
-        let envelope = match found.place(Part::Tool).strip_suffix("/name") {
-            Some(base) => {
-                let place = |part| Some(found.place(part)).filter(|place| *place != base);
-                Envelope::detect(&entry, &pointer, base, place(Part::Input), place(Part::Output))
-            }
-            None if tool.is_ok() => Envelope::bare(),
-            None => Envelope::mcp(),
+    /// `None` if an entry cannot be reached in `root`.
+    pub(super) fn open_all(found: &[FileEntry<'_>], root: &Exact) -> Option<Vec<Self>> {
+        let entries = found.iter().map(|found| root.at(found.own_pointer()));
+        let entries: Vec<&Exact> = entries.collect::<Option<_>>()?;
+        let forms: Vec<_> =
+            found.iter().zip(&entries).map(|(f, entry)| form_of(f, entry)).collect();
+        // A bare schema is no model for an entry that has a name.
+        let models: Vec<(usize, &Envelope)> = (forms.iter().enumerate())
+            .filter_map(|(at, form)| Some((at, form.as_ref().filter(|form| form.wire.is_some())?)))
+            .collect();
+        let nearest = |at: usize| {
+            let next = models.partition_point(|(other, _)| *other < at);
+            let around = models[next.saturating_sub(1)..].iter().take(2);
+            around.min_by_key(|(other, _)| other.abs_diff(at)).map(|(_, form)| (*form).clone())
         };
+        let slots = found.iter().zip(entries).zip(&forms).enumerate();
+        let slots = slots.map(|(at, ((found, entry), own))| {
+            let model = (own.clone().or_else(|| nearest(at)))
+                .unwrap_or_else(|| Envelope::of_holders(found.own_pointer()));
+            let envelope = match own {
+                Some(own) => own.clone(),
+                None if found.tool().is_ok() => model.unwrapped(),
+                // Converting the file leaves such an entry as it is.
+                None => Envelope::mcp(),
+            };
+            Self::open(at, found, entry.clone(), envelope, model)
+        });
+        Some(slots.collect())
+    }
+
+    fn open(
+        position: usize,
+        found: &FileEntry<'_>,
+        entry: Exact,
+        envelope: Envelope,
+        model: Envelope,
+    ) -> Self {
+        let pointer = found.own_pointer().to_owned();
+        let tool = found.tool().cloned().map_err(Clone::clone);
         let schema = |place: &str, key| {
             let mode = entry.get("_meta").and_then(|meta| meta.get(MODES_KEY)?.get(key)?.as_str());
             let schema = entry.at(place).filter(|schema| **schema != Exact::Null)?;
@@ -54,7 +83,7 @@ impl Slot {
             },
         };
         let draft = ToolDraft { origin: Some(position), ..draft };
-        Some(Self { pointer, entry, envelope, tool, draft })
+        Self { pointer, entry, envelope, model, tool, draft }
     }
 
     /// Whether saving `draft` would leave the entry as it is.
@@ -65,6 +94,40 @@ impl Slot {
     pub(super) fn to_mcp(&self) -> Exact {
         self.envelope.to_mcp(&self.entry, &self.draft.name)
     }
+}
+
+/// The form that an entry shows by itself.
+fn form_of(found: &FileEntry<'_>, entry: &Exact) -> Option<Envelope> {
+    let Some(base) = found.place(Part::Tool).strip_suffix("/name") else {
+        return found.tool().is_ok().then(Envelope::bare);
+    };
+    let place = |part| Some(found.place(part)).filter(|place| *place != base);
+    Envelope::detect(entry, found.own_pointer(), base, place(Part::Input), place(Part::Output))
+}
+
+/// `draft`, with the rows that were changed spelt as `envelope` wants them.
+pub(super) fn respelt(draft: &ToolDraft, slot: Option<&Slot>, envelope: &Envelope) -> ToolDraft {
+    let mut respelt = draft.clone();
+    for (part, schema, place) in [
+        (Part::Input, Some(&mut respelt.input), Some(&envelope.input)),
+        (Part::Output, respelt.output.as_mut(), envelope.output.as_ref()),
+    ] {
+        let (Some(SchemaDraft::Manual { root }), Some(place)) = (schema, place) else { continue };
+        if !is_changed(draft, slot, part) {
+            continue;
+        }
+        if envelope.is_openapi() {
+            root.avoid_type_lists();
+            let written = slot.and_then(|slot| slot.entry.at(place));
+            if envelope.is_upper_case && written.is_none_or(|schema| *schema == Exact::Null) {
+                root.set_upper_case(true);
+            }
+        } else if slot.is_some_and(|slot| slot.envelope.is_openapi()) {
+            // The tool is being converted.
+            root.set_upper_case(false);
+        }
+    }
+    respelt
 }
 
 /// Whether a schema of `draft` differs from the one that it began as.

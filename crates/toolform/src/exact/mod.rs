@@ -1,5 +1,6 @@
 //! JSON whose numbers stay as they were written, for text that is edited and written back.
 
+mod index;
 mod layout;
 mod rewrite;
 
@@ -10,6 +11,7 @@ use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+pub(crate) use self::index::{Finder, Patched};
 pub(crate) use self::layout::Layout;
 pub(crate) use self::rewrite::rewrite;
 use crate::limits;

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::Field;
 use super::gather::Reader;
-use crate::exact::Exact;
+use crate::exact::{Exact, Finder, Patched};
 use crate::tool::FileError;
 
 /// A schema as rows, and what that costs.
@@ -57,14 +57,16 @@ impl Conversion {
             let (root, asked, inlined) = Reader::read(&schema);
             if asked.is_empty() {
                 let mut removals = outermost(removals);
+                let mut written = Finder::new(written);
                 // A type that was given and then taken back was never the author's.
                 removals.retain(|r| r.replacement.is_some() || written.at(&r.pointer).is_some());
                 return Self { root, removals, inlined };
             }
+            let mut patched = Patched::new(schema);
             for mut removal in asked {
                 // An earlier removal may have taken all that was around this one.
                 if let Some((parent, _)) = removal.pointer.rsplit_once('/')
-                    && !matches!(schema.at(parent), Some(Exact::Object(_) | Exact::Array(_)))
+                    && !patched.has_container_at(parent)
                 {
                     continue;
                 }
@@ -77,12 +79,10 @@ impl Conversion {
                     let pointer = holder.to_owned();
                     removal = Removal { pointer, reason, replacement: None, ..removal };
                 }
-                match &removal.replacement {
-                    Some(json) => schema.set(&removal.pointer, Exact::read(json)),
-                    None => drop(schema.remove(&removal.pointer)),
-                }
+                patched.put(&removal.pointer, removal.replacement.as_deref().map(Exact::read));
                 removals.push(removal);
             }
+            schema = patched.finish();
         }
     }
 

@@ -24,7 +24,7 @@ const RANGES: [(Setting, Setting, bool); 6] = [
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Fault {
-    /// The path to the row: positions among [`Field::rows`].
+    /// The path to the row: positions among each object's properties, and 0 for an array's item.
     pub row: Vec<usize>,
     /// Where in the row it is.
     pub control: Control,

@@ -7,7 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use percent_encoding::percent_decode_str;
 
 use super::{DEEPEST, Field, Kind, Removal};
-use crate::exact::Exact;
+use crate::exact::{Exact, Finder};
 use crate::json::child_pointer;
 
 /// References can multiply a schema. Past this many copied keywords, they are removed instead.
@@ -59,7 +59,7 @@ pub(super) struct Gathered<'s> {
 
 #[derive(Debug)]
 pub(super) struct Reader<'s> {
-    schema: &'s Exact,
+    schema: Finder<'s>,
     removals: IndexMap<String, Removal>,
     inlined: IndexSet<String>,
     definitions: Vec<(&'s str, String)>,
@@ -72,7 +72,7 @@ impl<'s> Reader<'s> {
     /// The rows and the inlined references, which count only if no removal is asked for.
     pub(super) fn read(schema: &'s Exact) -> (Field, Vec<Removal>, Vec<String>) {
         let mut reader = Self {
-            schema,
+            schema: Finder::new(schema),
             removals: IndexMap::new(),
             inlined: IndexSet::new(),
             definitions: Vec::new(),

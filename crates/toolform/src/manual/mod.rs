@@ -60,6 +60,7 @@ pub struct Field {
     /// The row for each item of an array. Without one, items may be anything.
     pub item: Option<Box<Self>>,
     order: Order,
+    spelling: Spelling,
 }
 
 /// The order in which the author wrote things, so that writing them back moves nothing.
@@ -68,6 +69,16 @@ pub struct Field {
 struct Order {
     keywords: Vec<String>,
     required: Vec<String>,
+}
+
+/// How the author wrote a row's type. What is `None` follows the row above, as on a new row.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+struct Spelling {
+    /// `STRING`, as in Gemini's dialect.
+    is_upper_case: Option<bool>,
+    /// Whether null is allowed by a list of types, and not by `nullable`.
+    lists_null: Option<bool>,
 }
 
 /// The types of a [`Field`].
@@ -93,7 +104,7 @@ impl Kind {
         [Self::String, Self::Number, Self::Boolean, Self::Object, Self::Array];
 
     /// Its name, which is also JSON Schema's.
-    pub fn name(self) -> &'static str {
+    fn name(self) -> &'static str {
         match self {
             Self::String => "string",
             Self::Number => "number",
@@ -116,7 +127,7 @@ impl Field {
     }
 
     /// The rows directly below it. Positions among these make up the path to a row.
-    pub fn rows(&self) -> &[Self] {
+    fn rows(&self) -> &[Self] {
         match (self.kind, &self.item) {
             (Kind::Object, _) => &self.properties,
             (Kind::Array, Some(item)) => std::slice::from_ref(item),
@@ -124,7 +135,8 @@ impl Field {
         }
     }
 
-    /// The path to the row that a JSON pointer into its schema leads to, or to the nearest above.
+    /// The path to the row that a JSON pointer into its schema leads to, or to the nearest above:
+    /// positions among each object's properties, and 0 for an array's item.
     pub fn locate(&self, pointer: &str) -> Vec<usize> {
         let (mut field, mut path) = (self, Vec::new());
         let mut steps = crate::exact::steps(pointer);

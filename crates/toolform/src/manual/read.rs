@@ -3,7 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 
 use super::gather::{Choices, Gathered, Place, Reader, is_mergeable, is_null_type, kind_of};
-use super::{DEEPEST, Field, Kind, Setting, is_whole, number};
+use super::{DEEPEST, Field, Kind, Setting, Spelling, is_whole, number};
 use crate::exact::Exact;
 use crate::json::child_pointer;
 use crate::schema::keyword;
@@ -32,6 +32,7 @@ impl<'s> Reader<'s> {
             return field;
         };
         field.kind = kind;
+        field.spelling = spelling(&said);
         self.read_choices(&said, &mut field);
 
         let (mut descriptions, mut order) = (IndexSet::new(), IndexSet::new());
@@ -220,6 +221,16 @@ fn type_named(name: &Exact) -> Option<(Kind, bool)> {
     }
 }
 
+fn spelling(said: &Gathered<'_>) -> Spelling {
+    match said.keywords.iter().find(|(name, _)| *name == "type").map(|(_, at)| at.value) {
+        Some(Exact::String(name)) => {
+            Spelling { is_upper_case: Some(!name.contains(char::is_lowercase)), lists_null: None }
+        }
+        Some(_) => Spelling { is_upper_case: Some(false), lists_null: Some(true) },
+        None => Spelling::default(),
+    }
+}
+
 /// The type of a row whose listed values are all strings or all numbers.
 fn listed_kind(said: &Gathered<'_>) -> Option<Kind> {
     let members = said.choices.first()?.members.iter().filter(|member| ***member != Exact::Null);
@@ -254,7 +265,6 @@ fn read_setting(name: &str, value: &Exact, field: &mut Field) -> Result<(), Stri
 
 /// The keywords of a row's own schema as they stand, after any that it took from elsewhere.
 fn written_order(schema: &Exact, gathered: IndexSet<&str>) -> Vec<String> {
-    let own = schema.members().iter().map(|(key, _)| key.as_str());
-    let taken = gathered.into_iter().filter(|key| schema.get(key).is_none());
-    taken.chain(own).map(str::to_owned).collect()
+    let own: IndexSet<&str> = schema.members().iter().map(|(key, _)| key.as_str()).collect();
+    gathered.difference(&own).chain(&own).map(|key| (*key).to_owned()).collect()
 }

@@ -18,7 +18,7 @@ macro_rules! settings {
             pub const ALL: &[Self] = &[$(Self::$setting),*];
 
             /// Its JSON Schema keyword.
-            pub fn keyword(self) -> &'static str {
+            pub(super) fn keyword(self) -> &'static str {
                 match self {
                     $(Self::$setting => $keyword,)*
                 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Field, Kind, Setting};
+use super::{Field, Kind, Setting, Spelling};
 use crate::exact::{Exact, Layout};
 
 impl Field {
@@ -12,15 +12,37 @@ impl Field {
         Layout::EDITOR.print(&self.to_exact(), "")
     }
 
+    /// Has null allowed by `nullable`, except on rows that were written with a list of types.
+    pub(crate) fn avoid_type_lists(&mut self) {
+        self.spelling.lists_null.get_or_insert(false);
+    }
+
+    /// Has this row and all below it written in Gemini's dialect, or not in it.
+    pub(crate) fn set_upper_case(&mut self, is_upper_case: bool) {
+        self.spelling.is_upper_case = Some(is_upper_case);
+        let rows = self.properties.iter_mut().chain(self.item.as_deref_mut());
+        rows.for_each(|row| row.set_upper_case(is_upper_case));
+    }
+
     pub(crate) fn to_exact(&self) -> Exact {
+        self.write(Spelling::default())
+    }
+
+    fn write(&self, above: Spelling) -> Exact {
         let was_written = |keyword: &str| self.order.keywords.iter().any(|key| key == keyword);
-        let name = Exact::from(match self.kind {
+        let spelling = Spelling {
+            is_upper_case: self.spelling.is_upper_case.or(above.is_upper_case),
+            lists_null: self.spelling.lists_null.or(above.lists_null),
+        };
+        let is_gemini = spelling.is_upper_case == Some(true);
+        let name = match self.kind {
             Kind::Number if self.whole => "integer",
             kind => kind.name(),
-        });
+        };
+        let name = if is_gemini { Exact::String(name.to_ascii_uppercase()) } else { name.into() };
         let mut keywords = match self.nullable {
             false => vec![("type", name)],
-            true if was_written("nullable") => {
+            true if is_gemini || was_written("nullable") || spelling.lists_null == Some(false) => {
                 vec![("type", name), ("nullable", Exact::Bool(true))]
             }
             true => vec![("type", Exact::Array(vec![name, "null".into()]))],
@@ -30,18 +52,20 @@ impl Field {
         }
         if !self.active_allowed().is_empty() {
             let members = self.allowed.iter().map(|text| literal(text, self.kind == Kind::Number));
-            keywords.push(("enum", members.chain(self.nullable.then_some(Exact::Null)).collect()));
+            // In Gemini's dialect an enum cannot list null, so `nullable` speaks for it too.
+            let null = (self.nullable && !is_gemini).then_some(Exact::Null);
+            keywords.push(("enum", members.chain(null).collect()));
         }
         keywords.extend(self.active_settings().map(|(setting, text)| {
             (setting.keyword(), literal(text, setting != Setting::Pattern))
         }));
         match (self.kind, &self.item) {
-            (Kind::Array, Some(item)) => keywords.push(("items", item.to_exact())),
+            (Kind::Array, Some(item)) => keywords.push(("items", item.write(spelling))),
             (Kind::Object, _) => {
                 let is_new = self.order.keywords.is_empty();
                 if !self.properties.is_empty() || was_written("properties") || is_new {
                     let rows =
-                        self.properties.iter().map(|row| (row.name.as_str(), row.to_exact()));
+                        self.properties.iter().map(|row| (row.name.as_str(), row.write(spelling)));
                     keywords.push(("properties", Exact::object(rows)));
                 }
                 let required = self.properties.iter().filter(|row| row.required);

@@ -4,6 +4,9 @@ use serde_json::{Map, Value};
 
 use super::Wire;
 
+/// The key in a tool's `_meta` under which the editor saves the mode of each schema.
+pub(crate) const MODES_KEY: &str = "toolform/editor";
+
 /// A tool, already in the target's dialect.
 #[derive(Debug)]
 pub(crate) struct Declaration<'a> {
@@ -25,19 +28,26 @@ fn holding(key: &str, value: Value) -> Value {
 }
 
 impl Wire {
+    /// A tool's keys for the schema of its arguments, and for that of its result if it has a place.
+    pub(crate) fn schema_keys(self, openapi: bool) -> (&'static str, Option<&'static str>) {
+        match self {
+            Self::OpenAiChat => ("parameters", None),
+            Self::OpenAiResponses => ("parameters", Some("output_schema")),
+            Self::Anthropic => ("input_schema", None),
+            Self::Gemini if openapi => ("parameters", Some("response")),
+            Self::Gemini => ("parametersJsonSchema", Some("responseJsonSchema")),
+            Self::Bedrock => ("inputSchema", None),
+            Self::Mcp => ("inputSchema", Some("outputSchema")),
+        }
+    }
+
     /// Whether a tool has a place for the schema of its result.
     pub(crate) fn declares_results(self) -> bool {
-        matches!(self, Self::OpenAiResponses | Self::Gemini | Self::Mcp)
+        self.schema_keys(false).1.is_some()
     }
 
     pub(crate) fn declaration(self, tool: Declaration<'_>) -> Value {
-        let (input_key, output_key) = match self {
-            Self::OpenAiChat | Self::OpenAiResponses => ("parameters", "output_schema"),
-            Self::Anthropic => ("input_schema", ""),
-            Self::Gemini if tool.openapi => ("parameters", "response"),
-            Self::Gemini => ("parametersJsonSchema", "responseJsonSchema"),
-            Self::Bedrock | Self::Mcp => ("inputSchema", "outputSchema"),
-        };
+        let (input_key, output_key) = self.schema_keys(tool.openapi);
         let input = tool
             .input
             .map(|schema| if self == Self::Bedrock { holding("json", schema) } else { schema });
@@ -49,7 +59,7 @@ impl Wire {
             ("name", Some(tool.name.into())),
             ("description", (!tool.description.is_empty()).then(|| tool.description.into())),
             (input_key, input),
-            (output_key, tool.output),
+            (output_key.unwrap_or_default(), output_key.and(tool.output)),
             ("strict", strict.then(|| tool.strict.into())),
         ];
         let mut declared: Map<String, Value> =
@@ -58,7 +68,7 @@ impl Wire {
         declared.extend(passed.map(|(key, value)| (key.clone(), value.clone())));
         // The editor's saved modes are nobody else's business.
         if let Some(Value::Object(meta)) = declared.get_mut("_meta")
-            && meta.shift_remove(crate::draft::MODES_KEY).is_some()
+            && meta.shift_remove(MODES_KEY).is_some()
             && meta.is_empty()
         {
             declared.shift_remove("_meta");

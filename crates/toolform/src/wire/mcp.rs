@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::read::{Draft, Failure, Object, Reader, Unreadable};
+use super::read::{Failure, Ledger, Object, Reader, Unreadable};
 use super::write::{Outcome, Replay};
 use super::{Content, Stop};
 
@@ -11,15 +11,15 @@ use super::{Content, Stop};
 pub(super) struct McpReader;
 
 impl Reader for McpReader {
-    fn read(&mut self, request: &Object<'_>, draft: &mut Draft) -> Result<(), Failure> {
+    fn read(&mut self, request: &Object<'_>, ledger: &mut Ledger) -> Result<(), Failure> {
         let params = match request.label("method").as_str() {
             "tools/call" => &request.require("params")?,
             "" if !request.has("jsonrpc") => request,
             _ => return Err(Unreadable::new("it is not a `tools/call` request").into()),
         };
         let name: String = params.require("name")?;
-        draft.whole_call(&request.label("id"), &name, params.raw("arguments").unwrap_or("{}"));
-        draft.stop(Stop::Finished);
+        ledger.whole_call(&request.label("id"), &name, params.raw("arguments").unwrap_or("{}"));
+        ledger.stop(Stop::Finished);
         Ok(())
     }
 }
@@ -40,11 +40,10 @@ fn result(outcome: Outcome<'_>) -> Value {
             }
             Content::Data(data) => {
                 // Clients check `structuredContent` against a schema that errors need not fit.
-                let shown = match structured {
-                    None if !outcome.is_error => structured.insert(in_object(data)),
-                    _ => data,
-                };
-                json!({"type": "text", "text": shown.to_string()})
+                if structured.is_none() && !outcome.is_error {
+                    structured = Some(in_object(data));
+                }
+                json!({"type": "text", "text": data.to_string()})
             }
         });
     }

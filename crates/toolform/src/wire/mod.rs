@@ -1,7 +1,7 @@
 //! Each API's envelopes: responses and streams in, messages and request fragments out.
 //!
-//! Nothing here knows of schemas or tools. `read` and `write` hold what all APIs share, and each
-//! API has a module for its own spelling.
+//! A schema is put in its place here, and never looked into. `read` and `write` hold what all APIs
+//! share, and each API has a module for its own spelling.
 
 mod anthropic;
 mod assistant;
@@ -25,7 +25,7 @@ use serde::{Deserialize, Serialize};
 
 pub use assistant::Stop;
 pub(crate) use assistant::{Assistant, Fault, RawCall};
-pub(crate) use declare::Declaration;
+pub(crate) use declare::{Declaration, MODES_KEY};
 pub use error::ResponseError;
 pub(crate) use read::{Assembler, Progress};
 pub(crate) use request::Format;

@@ -51,7 +51,7 @@ fn what_can_be_kept_is_kept() {
         ),
         (
             json!({"type": "INTEGER", "minimum": 0, "exclusiveMinimum": true}),
-            json!({"type": "integer", "exclusiveMinimum": 0}),
+            json!({"type": "INTEGER", "exclusiveMinimum": 0}),
         ),
         (
             json!({"type": "array", "items": {"type": "string"}, "enum": ["a"]}),
@@ -138,4 +138,16 @@ fn a_pointer_leads_to_its_row_or_the_nearest_above() {
     assert_eq!(root.locate("/properties/list/items/properties/a~1b/pattern"), [1, 0, 0]);
     assert_eq!(root.locate("/properties/items"), [0]);
     assert_eq!(root.locate("/properties/gone/items"), [0; 0]);
+}
+
+#[test]
+fn a_wide_schema_converts_with_a_removal_for_each_member() {
+    let (mut schema, width) = (object(json!({})), 10_000);
+    for at in 0..width {
+        schema["properties"][format!("p{at}")] = json!({"$ref": format!("#/$defs/d{at}")});
+        schema["$defs"][format!("d{at}")] = json!({"type": "string", "title": "t"});
+        schema["$defs"][format!("unused{at}")] = json!({});
+    }
+    let conversion = convert(&schema);
+    assert_eq!((conversion.root.properties.len(), conversion.removals.len()), (width, 2 * width));
 }

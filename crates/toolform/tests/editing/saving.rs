@@ -199,3 +199,84 @@ fn only_a_mistake_in_what_was_changed_stops_a_save() {
         Err(SaveError::Mistake { position: 0, .. })
     ));
 }
+
+#[test]
+fn a_tool_that_shows_no_form_takes_that_of_the_nearest() {
+    let schema = object(json!({"a": {"type": "string"}}));
+    let upper = json!({"type": "OBJECT", "properties": {"a": {"type": "STRING"}}});
+    let far = json!({"name": "far", "inputSchema": {}});
+    for (neighbour, key, written) in [
+        (json!({"name": "t", "parameters": upper}), "parameters", upper.clone()),
+        (json!({"name": "t", "input_schema": {}}), "input_schema", schema.clone()),
+        (json!({"function": {"name": "t"}}), "parameters", schema.clone()),
+        (json!({"toolSpec": {"name": "t"}}), "inputSchema", json!({"json": schema})),
+    ] {
+        let document = open(&json!([far, 1, {"name": "ping"}, neighbour]));
+        let edits = changing(&document, 2, |tool| rows(tool).push(Field::new("a", Kind::String)));
+        assert_eq!(saved(&document, &edits, Form::Own)[2], json!({"name": "ping", key: written}));
+    }
+}
+
+#[test]
+fn a_new_tool_takes_the_form_of_the_nearest_tool_or_else_of_its_list() {
+    let schema = object(json!({}));
+    let mcp = json!({"name": "u", "inputSchema": schema, "_meta": {"toolform/editor": {"input": "manual"}}});
+    let gemini = json!({"name": "u", "parametersJsonSchema": schema});
+    let bedrock = json!({"toolSpec": {"name": "u", "inputSchema": {"json": schema}}});
+    let chat = json!({"type": "function", "function": {"name": "u", "parameters": schema}});
+    for (file, own_place, own, converted_place) in [
+        (json!({"functionDeclarations": []}), "/functionDeclarations/0", &gemini, "/tools/0"),
+        (json!([{"functionDeclarations": []}]), "/0/functionDeclarations/0", &gemini, "/0"),
+        (json!({"functionDeclarations": [1]}), "/functionDeclarations/1", &gemini, "/tools/1"),
+        (
+            json!({"toolConfig": {"tools": []}}),
+            "/toolConfig/tools/0",
+            &bedrock,
+            "/toolConfig/tools/0",
+        ),
+        (json!([{"function": {"name": "t"}}, {"broken": 1}]), "/2", &chat, "/2"),
+        (json!([{"function": {"name": "t"}}, {"name": "ping"}]), "/2", &chat, "/2"),
+        (json!([{"name": "ping"}]), "/1", &mcp, "/1"),
+    ] {
+        let document = open(&file);
+        let edits: Vec<Edit> =
+            (0..document.tools().len()).map(Edit::Kept).chain([added("u")]).collect();
+        assert_eq!(saved(&document, &edits, Form::Own).pointer(own_place), Some(own), "{file}");
+        let converted = saved(&document, &edits, Form::Mcp);
+        assert_eq!(converted.pointer(converted_place), Some(&mcp), "{file}");
+    }
+}
+
+#[test]
+fn geminis_spelling_is_kept_for_old_and_new_rows() {
+    let old = json!({"type": "STRING", "nullable": true, "enum": ["a"]});
+    let file = |properties| json!([{"name": "t", "parameters": {"type": "OBJECT", "properties": properties}}]);
+    let document = open(&file(json!({"old": old})));
+    let mut new = Field::new("new", Kind::String);
+    (new.nullable, new.allowed) = (true, vec!["a".to_owned()]);
+    let edits = changing(&document, 0, |tool| rows(tool).push(new.clone()));
+    assert_eq!(saved(&document, &edits, Form::Own), file(json!({"old": old, "new": old})));
+    assert_eq!(
+        saved(&document, &edits, Form::Mcp)[0]["inputSchema"]["properties"]["new"],
+        json!({"type": ["string", "null"], "enum": ["a", null]})
+    );
+
+    let mut tool = ToolDraft::new("t");
+    rows(&mut tool).push(new);
+    assert_eq!(
+        saved(&document, &[Edit::Changed(tool.into())], Form::Own),
+        file(json!({"new": old}))
+    );
+}
+
+#[test]
+fn geminis_form_allows_null_in_lower_case_too() {
+    let file =
+        |a| json!({"functionDeclarations": [{"name": "t", "parameters": object(json!({"a": a}))}]});
+    let document = open(&file(json!({"type": "string"})));
+    let edits = changing(&document, 0, |tool| rows(tool)[0].nullable = true);
+    assert_eq!(
+        saved(&document, &edits, Form::Own),
+        file(json!({"type": "string", "nullable": true}))
+    );
+}

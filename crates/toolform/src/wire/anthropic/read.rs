@@ -5,7 +5,9 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use crate::wire::assistant::Fields;
-use crate::wire::read::{Draft, Failure, Object, Reader, Slot, Unreadable, extend_list, merge};
+use crate::wire::read::{
+    Failure, Ledger, Object, Reader, Reservation, Unreadable, extend_list, merge,
+};
 use crate::wire::{Fault, Stop};
 
 /// The content blocks that are under way, by index.
@@ -20,31 +22,31 @@ enum Block {
     /// `input` is what the call began with, which stands if no fragment comes.
     Call { index: usize, input: String },
     /// `input` gathers the fragments of a server tool's input.
-    Other { slot: Slot, fields: Fields, input: String },
+    Other { slot: Reservation, fields: Fields, input: String },
 }
 
 impl Reader for AnthropicReader {
-    fn read(&mut self, event: &Object<'_>, draft: &mut Draft) -> Result<(), Failure> {
+    fn read(&mut self, event: &Object<'_>, ledger: &mut Ledger) -> Result<(), Failure> {
         match event.label("type").as_str() {
             "message" | "" if event.has("content") || event.has("stop_reason") => {
-                read_message(event, draft)?;
+                read_message(event, ledger)?;
                 // A null reason marks an SDK's snapshot of a stream that never ended.
                 if !event.has_null("stop_reason") {
-                    draft.stop(Stop::Finished);
+                    ledger.stop(Stop::Finished);
                 }
             }
-            "message_start" => read_message(&event.or_empty("message")?, draft)?,
-            "message_delta" => read_stop(&event.require("delta")?, draft),
+            "message_start" => read_message(&event.or_empty("message")?, ledger)?,
+            "message_delta" => read_stop(&event.require("delta")?, ledger),
             "content_block_start" => {
                 let index = event.require("index")?;
-                self.open.insert(index, Block::begin(&event.require("content_block")?, draft)?);
+                self.open.insert(index, Block::begin(&event.require("content_block")?, ledger)?);
             }
             "content_block_delta" => {
-                self.read_delta(event.require("index")?, &event.require("delta")?, draft)?;
+                self.read_delta(event.require("index")?, &event.require("delta")?, ledger)?;
             }
             "content_block_stop" => match self.open.remove(&event.require("index")?) {
-                Some(block) if event.flag("incomplete") => block.abandon(draft),
-                Some(block) => block.end(draft),
+                Some(block) if event.flag("incomplete") => block.abandon(ledger),
+                Some(block) => block.end(ledger),
                 None => {}
             },
             _ => {}
@@ -58,12 +60,12 @@ impl AnthropicReader {
         &mut self,
         at: u64,
         delta: &Object<'_>,
-        draft: &mut Draft,
+        ledger: &mut Ledger,
     ) -> Result<(), Unreadable> {
         let kind = delta.label("type");
         match (self.open.get_mut(&at), kind.as_str()) {
             (Some(Block::Call { index, .. }), "input_json_delta") => {
-                draft.append(*index, &delta.require::<String>("partial_json")?);
+                ledger.append(*index, &delta.require::<String>("partial_json")?);
             }
             (Some(Block::Call { .. }), "") => return Err(Unreadable::new("`type` is missing")),
             (Some(Block::Other { input, fields, .. }), "input_json_delta")
@@ -72,7 +74,7 @@ impl AnthropicReader {
                 *input += &delta.require::<String>("partial_json")?;
             }
             (Some(Block::Other { slot, .. }), "text_delta") => {
-                draft.say_in(*slot, &delta.prose("text")?);
+                ledger.say_in(*slot, &delta.prose("text")?);
             }
             (Some(Block::Other { fields, .. }), "citations_delta") => {
                 extend_list(fields, "citations", Vec::from_iter(delta.lossy("citation")?));
@@ -82,8 +84,8 @@ impl AnthropicReader {
                 "thinking_delta" | "signature_delta" | "compaction_delta",
             ) => merge(fields, delta.fields(|key| DELTA_FIELDS.contains(&key)), &["thinking"]),
             // The block's start was lost.
-            (None, "text_delta") => draft.say(&delta.prose("text")?),
-            (_, "input_json_delta") => draft.stray(&delta.require::<String>("partial_json")?),
+            (None, "text_delta") => ledger.say(&delta.prose("text")?),
+            (_, "input_json_delta") => ledger.stray(&delta.require::<String>("partial_json")?),
             _ => {}
         }
         Ok(())
@@ -98,40 +100,40 @@ fn takes_input(block: &Fields) -> bool {
 const DELTA_FIELDS: &[&str] = &["thinking", "signature", "content", "encrypted_content"];
 
 impl Block {
-    fn begin(block: &Object<'_>, draft: &mut Draft) -> Result<Self, Unreadable> {
+    fn begin(block: &Object<'_>, ledger: &mut Ledger) -> Result<Self, Unreadable> {
         let kind: String = block.require("type")?;
         if kind == "tool_use" {
-            let index = draft.start_call(&block.label("id"), &block.label("name"), "");
-            draft.attach(index, block.fields_except(&["type", "id", "name", "input"]));
+            let index = ledger.start_call(&block.label("id"), &block.label("name"), "");
+            ledger.attach(index, block.fields_except(&["type", "id", "name", "input"]));
             let input = block.raw("input").unwrap_or("{}").to_owned();
             return Ok(Self::Call { index, input });
         }
-        let slot = draft.reserve();
+        let slot = ledger.reserve();
         if kind == "text" {
-            draft.say_in(slot, &block.prose("text")?);
+            ledger.say_in(slot, &block.prose("text")?);
         } else if kind.ends_with("_tool_use") || kind.ends_with("_tool_result") {
-            draft.end_preamble();
+            ledger.end_preamble();
         }
         let fields = block.fields_except(&["parsed_output"]);
         Ok(Self::Other { slot, fields, input: String::new() })
     }
 
-    fn end(self, draft: &mut Draft) {
+    fn end(self, ledger: &mut Ledger) {
         match self {
-            Self::Call { index, input } => draft.close_or(index, &input),
+            Self::Call { index, input } => ledger.close_or(index, &input),
             Self::Other { slot, fields, input } => {
-                if draft.is_intact(slot)
-                    && let Some(block) = replayable(fields, draft.said_in(slot), &input)
+                if ledger.is_intact(slot)
+                    && let Some(block) = replayable(fields, ledger.said_in(slot), &input)
                 {
-                    draft.fill(slot, block);
+                    ledger.fill(slot, block);
                 }
             }
         }
     }
 
-    fn abandon(self, draft: &mut Draft) {
+    fn abandon(self, ledger: &mut Ledger) {
         if let Self::Call { index, .. } = self {
-            draft.condemn(index, Fault::CutOff);
+            ledger.condemn(index, Fault::CutOff);
         }
     }
 }
@@ -158,17 +160,17 @@ fn replayable(mut block: Fields, text: &str, input: &str) -> Option<Fields> {
     Some(block)
 }
 
-fn read_message(message: &Object<'_>, draft: &mut Draft) -> Result<(), Unreadable> {
-    draft.read_entries(message, "content", |block, draft| {
-        Block::begin(block, draft).map(|block| block.end(draft))
+fn read_message(message: &Object<'_>, ledger: &mut Ledger) -> Result<(), Unreadable> {
+    ledger.read_entries(message, "content", |block, ledger| {
+        Block::begin(block, ledger).map(|block| block.end(ledger))
     })?;
-    read_stop(message, draft);
+    read_stop(message, ledger);
     Ok(())
 }
 
-fn read_stop(holder: &Object<'_>, draft: &mut Draft) {
+fn read_stop(holder: &Object<'_>, ledger: &mut Ledger) {
     let reason = holder.label("stop_reason");
-    draft.stop(match reason.as_str() {
+    ledger.stop(match reason.as_str() {
         "" => return,
         "max_tokens" | "model_context_window_exceeded" | "server_timeout" => Stop::CutOff,
         "refusal" => {

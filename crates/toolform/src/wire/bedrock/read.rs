@@ -6,7 +6,9 @@ use serde_json::{Value, json};
 
 use crate::wire::Stop;
 use crate::wire::assistant::Fields;
-use crate::wire::read::{Draft, Failure, Object, Reader, Slot, Unreadable, extend_list, merge};
+use crate::wire::read::{
+    Failure, Ledger, Object, Reader, Reservation, Unreadable, extend_list, merge,
+};
 
 /// The content blocks that are under way, by index.
 #[derive(Debug, Default)]
@@ -20,28 +22,28 @@ enum Block {
     Call(usize),
     /// `fields` is the sum of the block's start and its deltas, without the visible text.
     Other {
-        slot: Slot,
+        slot: Reservation,
         fields: Fields,
     },
 }
 
 impl Reader for BedrockReader {
-    fn read(&mut self, event: &Object<'_>, draft: &mut Draft) -> Result<(), Failure> {
+    fn read(&mut self, event: &Object<'_>, ledger: &mut Ledger) -> Result<(), Failure> {
         if event.has("output") || event.has("stopReason") {
             let message = event.or_empty::<Object<'_>>("output")?.or_empty("message")?;
-            draft.read_entries(&message, "content", read_whole_block)?;
-            draft.stop(stop_of(event));
+            ledger.read_entries(&message, "content", read_whole_block)?;
+            ledger.stop(stop_of(event));
         } else if let Some(start) = event.get("contentBlockStart")? {
             let at = index_of(&start)?;
-            self.open.insert(at, Block::begin(&start.or_empty("start")?, draft)?);
+            self.open.insert(at, Block::begin(&start.or_empty("start")?, ledger)?);
         } else if let Some(delta) = event.get("contentBlockDelta")? {
-            self.read_delta(index_of(&delta)?, &delta.require("delta")?, draft)?;
+            self.read_delta(index_of(&delta)?, &delta.require("delta")?, ledger)?;
         } else if let Some(stop) = event.get("contentBlockStop")? {
             if let Some(block) = self.open.remove(&index_of(&stop)?) {
-                block.end(draft);
+                block.end(ledger);
             }
         } else if let Some(stop) = event.get("messageStop")? {
-            draft.stop(stop_of(&stop));
+            ledger.stop(stop_of(&stop));
         }
         Ok(())
     }
@@ -52,24 +54,24 @@ impl BedrockReader {
         &mut self,
         at: u64,
         delta: &Object<'_>,
-        draft: &mut Draft,
+        ledger: &mut Ledger,
     ) -> Result<(), Unreadable> {
         let tool_use: Option<Object<'_>> = delta.get("toolUse")?;
         if let Some(fragment) = &tool_use
             && !self.open.get(&at).is_some_and(Block::takes_input)
         {
-            draft.stray(&fragment.json_text("input")?);
+            ledger.stray(&fragment.json_text("input")?);
             return Ok(());
         }
         // Text and reasoning have no start.
-        let unstarted = || Block::Other { slot: draft.reserve(), fields: Fields::new() };
+        let unstarted = || Block::Other { slot: ledger.reserve(), fields: Fields::new() };
         let block = self.open.entry(at).or_insert_with(unstarted);
         match block {
             Block::Call(index) => {
-                draft.append(*index, &tool_use.unwrap_or_default().json_text("input")?);
+                ledger.append(*index, &tool_use.unwrap_or_default().json_text("input")?);
             }
             Block::Other { slot, fields } => {
-                draft.say_in(*slot, &delta.prose("text")?);
+                ledger.say_in(*slot, &delta.prose("text")?);
                 if let Some(citation) = delta.lossy("citation")? {
                     extend_list(fields, "citations", vec![citation]);
                 }
@@ -85,13 +87,13 @@ impl BedrockReader {
 }
 
 impl Block {
-    fn begin(start: &Object<'_>, draft: &mut Draft) -> Result<Self, Unreadable> {
-        note_server_tool(start, draft)?;
+    fn begin(start: &Object<'_>, ledger: &mut Ledger) -> Result<Self, Unreadable> {
+        note_server_tool(start, ledger)?;
         Ok(match client_call(start)? {
             Some(call) => {
-                Self::Call(draft.start_call(&call.label("toolUseId"), &call.label("name"), ""))
+                Self::Call(ledger.start_call(&call.label("toolUseId"), &call.label("name"), ""))
             }
-            None => Self::Other { slot: draft.reserve(), fields: start.fields_except(&[]) },
+            None => Self::Other { slot: ledger.reserve(), fields: start.fields_except(&[]) },
         })
     }
 
@@ -102,14 +104,14 @@ impl Block {
         }
     }
 
-    fn end(self, draft: &mut Draft) {
+    fn end(self, ledger: &mut Ledger) {
         match self {
-            Self::Call(index) => draft.close_or(index, "{}"),
+            Self::Call(index) => ledger.close_or(index, "{}"),
             Self::Other { slot, fields } => {
-                if draft.is_intact(slot)
-                    && let Some(Value::Object(block)) = as_in_a_body(fields, draft.said_in(slot))
+                if ledger.is_intact(slot)
+                    && let Some(Value::Object(block)) = as_in_a_body(fields, ledger.said_in(slot))
                 {
-                    draft.fill(slot, block);
+                    ledger.fill(slot, block);
                 }
             }
         }
@@ -140,23 +142,23 @@ fn as_in_a_body(mut sum: Fields, text: &str) -> Option<Value> {
     Some(json!({"citationsContent": {"content": [{"text": text}], "citations": citations}}))
 }
 
-fn read_whole_block(block: &Object<'_>, draft: &mut Draft) -> Result<(), Unreadable> {
+fn read_whole_block(block: &Object<'_>, ledger: &mut Ledger) -> Result<(), Unreadable> {
     if let Some(call) = client_call(block)? {
         let input = call.raw("input").unwrap_or("{}");
-        draft.whole_call(&call.label("toolUseId"), &call.label("name"), input);
+        ledger.whole_call(&call.label("toolUseId"), &call.label("name"), input);
         return Ok(());
     }
-    note_server_tool(block, draft)?;
-    let slot = draft.reserve();
+    note_server_tool(block, ledger)?;
+    let slot = ledger.reserve();
     if let Some(text) = block.lossy::<String>("text")? {
-        draft.say_in(slot, &text);
+        ledger.say_in(slot, &text);
         return Ok(());
     }
     let cited: Object<'_> = block.or_empty("citationsContent")?;
     for passage in cited.or_empty::<Vec<Object<'_>>>("content")? {
-        draft.say_in(slot, &passage.prose("text")?);
+        ledger.say_in(slot, &passage.prose("text")?);
     }
-    draft.fill(slot, block.fields_except(&[]));
+    ledger.fill(slot, block.fields_except(&[]));
     Ok(())
 }
 
@@ -166,9 +168,9 @@ fn client_call<'a>(block: &Object<'a>) -> Result<Option<Object<'a>>, Unreadable>
     Ok(call.filter(|call| call.label("type") != "server_tool_use"))
 }
 
-fn note_server_tool(block: &Object<'_>, draft: &mut Draft) -> Result<(), Unreadable> {
+fn note_server_tool(block: &Object<'_>, ledger: &mut Ledger) -> Result<(), Unreadable> {
     if block.has("toolResult") || (block.has("toolUse") && client_call(block)?.is_none()) {
-        draft.end_preamble();
+        ledger.end_preamble();
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use std::mem;
 use serde::de::IgnoredAny;
 
 use crate::wire::assistant::Fields;
-use crate::wire::read::{Draft, DraftCall, Object, Unreadable, merge};
+use crate::wire::read::{Ledger, Object, PendingCall, Unreadable, merge};
 
 /// A function's entry in `tool_calls`. What it lacks is empty.
 pub(super) struct Entry {
@@ -80,7 +80,11 @@ pub(super) struct CallDeltas {
 }
 
 impl CallDeltas {
-    pub(super) fn read(&mut self, entry: &Object<'_>, draft: &mut Draft) -> Result<(), Unreadable> {
+    pub(super) fn read(
+        &mut self,
+        entry: &Object<'_>,
+        ledger: &mut Ledger,
+    ) -> Result<(), Unreadable> {
         let number = entry.get("index")?;
         if !Entry::is_function(entry) {
             self.read_other(number, entry);
@@ -88,7 +92,7 @@ impl CallDeltas {
         }
         let entry = Entry::read(entry)?;
         self.has_entries |= !entry.is_blank();
-        self.add(number, entry, draft);
+        self.add(number, entry, ledger);
         Ok(())
     }
 
@@ -96,30 +100,30 @@ impl CallDeltas {
     pub(super) fn read_legacy(
         &mut self,
         delta: &Object<'_>,
-        draft: &mut Draft,
+        ledger: &mut Ledger,
     ) -> Result<(), Unreadable> {
         if !self.has_entries
             && let Some(entry) = Entry::legacy(delta)?
         {
-            self.add(None, entry, draft);
+            self.add(None, entry, ledger);
         }
         Ok(())
     }
 
-    fn add(&mut self, number: Option<i64>, entry: Entry, draft: &mut Draft) {
-        let position = match self.continued_by(number, &entry, draft) {
+    fn add(&mut self, number: Option<i64>, entry: Entry, ledger: &mut Ledger) {
+        let position = match self.continued_by(number, &entry, ledger) {
             Some(position) => {
-                self.lanes[position].extend(&entry, draft);
+                self.lanes[position].extend(&entry, ledger);
                 position
             }
             None if entry.is_blank() => return,
             None => {
-                let call = draft.start_call(&entry.id, &entry.name, &entry.arguments);
+                let call = ledger.start_call(&entry.id, &entry.name, &entry.arguments);
                 self.lanes.push(Lane { call, id: entry.id.clone(), is_cumulative: false });
                 self.lanes.len() - 1
             }
         };
-        draft.attach(self.lanes[position].call, entry.fields);
+        ledger.attach(self.lanes[position].call, entry.fields);
         self.by_number.extend(number.map(|number| (number, position)));
         if !entry.id.is_empty() {
             self.by_number_and_id.insert((number, entry.id), position);
@@ -127,14 +131,14 @@ impl CallDeltas {
     }
 
     /// The lane that an entry adds to, unless it begins a call.
-    fn continued_by(&self, number: Option<i64>, entry: &Entry, draft: &Draft) -> Option<usize> {
+    fn continued_by(&self, number: Option<i64>, entry: &Entry, ledger: &Ledger) -> Option<usize> {
         let position = match (self.by_number_and_id.get(&(number, entry.id.clone())), number) {
             (Some(&position), _) => position,
             (None, Some(number)) => *self.by_number.get(&number)?,
             (None, None) => self.lanes.len().checked_sub(1)?,
         };
         let lane = &self.lanes[position];
-        (!lane.is_ended_by(entry, draft.call(lane.call)?)).then_some(position)
+        (!lane.is_ended_by(entry, ledger.call(lane.call)?)).then_some(position)
     }
 
     fn read_other(&mut self, number: Option<i64>, entry: &Object<'_>) {
@@ -160,7 +164,7 @@ impl CallDeltas {
 
 impl Lane {
     /// Whether an entry that is addressed to this lane is in truth another call.
-    fn is_ended_by(&self, entry: &Entry, call: &DraftCall) -> bool {
+    fn is_ended_by(&self, entry: &Entry, call: &PendingCall) -> bool {
         if entry.name.is_empty() || call.raw.name.is_empty() {
             return false;
         }
@@ -178,18 +182,18 @@ impl Lane {
         call.is_balanced() && entry.arguments.starts_with('{') && !is_said_again
     }
 
-    fn extend(&mut self, entry: &Entry, draft: &mut Draft) {
-        draft.identify(self.call, &entry.id, &entry.name);
+    fn extend(&mut self, entry: &Entry, ledger: &mut Ledger) {
+        ledger.identify(self.call, &entry.id, &entry.name);
         if self.id.is_empty() {
             self.id.clone_from(&entry.id);
         }
-        let so_far = draft.call(self.call).map_or("", |call| &call.raw.arguments);
+        let so_far = ledger.call(self.call).map_or("", |call| &call.raw.arguments);
         let repeats = so_far.starts_with('{') && entry.arguments.starts_with(so_far);
         if repeats && (self.is_cumulative || !could_follow(so_far, &entry.arguments)) {
             self.is_cumulative = true;
-            draft.restate(self.call, &entry.arguments);
+            ledger.restate(self.call, &entry.arguments);
         } else {
-            draft.append(self.call, &entry.arguments);
+            ledger.append(self.call, &entry.arguments);
         }
     }
 }

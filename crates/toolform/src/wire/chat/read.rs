@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::deltas::{CallDeltas, Entry};
 use crate::wire::assistant::Fields;
 use crate::wire::read::{
-    Draft, Failure, Object, Reader, Slot, Unreadable, extend_list, merge, provider_error,
+    Failure, Ledger, Object, Reader, Reservation, Unreadable, extend_list, merge, provider_error,
 };
 use crate::wire::{ResponseError, Stop};
 
@@ -19,7 +19,7 @@ const OPAQUE_FIELDS: &[&str] = &["extra_content", "thinking_blocks"];
 /// The one message that a completion holds, as far as it has come.
 #[derive(Debug, Default)]
 pub(crate) struct ChatReader {
-    content: Option<Slot>,
+    content: Option<Reservation>,
     fields: Fields,
     reasoning_details: Vec<Fields>,
     calls: CallDeltas,
@@ -28,26 +28,26 @@ pub(crate) struct ChatReader {
 }
 
 impl Reader for ChatReader {
-    fn read(&mut self, event: &Object<'_>, draft: &mut Draft) -> Result<(), Failure> {
+    fn read(&mut self, event: &Object<'_>, ledger: &mut Ledger) -> Result<(), Failure> {
         match event.first_alternative("choices")? {
-            Some(choice) => self.read_choice(&choice, event, draft),
+            Some(choice) => self.read_choice(&choice, event, ledger),
             None if event.has("type") => Ok(()),
-            None => Ok(self.read_ollama(event, draft)?),
+            None => Ok(self.read_ollama(event, ledger)?),
         }
     }
 
     /// Some servers give no finish reason. A gateway also says `[DONE]` when its source dies.
-    fn done(&mut self, draft: &mut Draft) {
+    fn done(&mut self, ledger: &mut Ledger) {
         if self.doubted_finish {
-            self.stop("", draft);
-        } else if !draft.is_mid_call() {
-            draft.stop(self.stop_for("", draft));
+            self.stop("", ledger);
+        } else if !ledger.is_mid_call() {
+            ledger.stop(self.stop_for("", ledger));
         }
     }
 
-    fn end_stream(&mut self, draft: &mut Draft) {
+    fn end_stream(&mut self, ledger: &mut Ledger) {
         if self.doubted_finish {
-            self.stop("", draft);
+            self.stop("", ledger);
         }
     }
 
@@ -70,7 +70,7 @@ impl ChatReader {
         &mut self,
         choice: &Object<'_>,
         event: &Object<'_>,
-        draft: &mut Draft,
+        ledger: &mut Ledger,
     ) -> Result<(), Failure> {
         let reason = choice.label("finish_reason");
         if choice.has("error")
@@ -84,73 +84,74 @@ impl ChatReader {
         }
         // A body may carry an empty `delta`, and a chunk a running `message`.
         let is_body = !choice.has("delta") || event.label("object") == "chat.completion";
-        if is_body && choice.has("message") && !draft.has_output() {
-            self.read_whole(&choice.require("message")?, draft)?;
-            self.stop(&reason, draft);
+        if is_body && choice.has("message") && !ledger.has_output() {
+            self.read_whole(&choice.require("message")?, ledger)?;
+            self.stop(&reason, ledger);
             return Ok(());
         }
 
         let delta = choice.or_empty("delta")?;
-        self.read_prose(&delta, draft)?;
-        draft.read_entries(&delta, "tool_calls", |entry, draft| self.calls.read(entry, draft))?;
-        self.calls.read_legacy(&delta, draft)?;
+        self.read_prose(&delta, ledger)?;
+        ledger
+            .read_entries(&delta, "tool_calls", |entry, ledger| self.calls.read(entry, ledger))?;
+        self.calls.read_legacy(&delta, ledger)?;
         if reason.is_empty() {
             // If calls go on after a finish reason, it was not the last word.
             self.doubted_finish &= !delta.has("tool_calls") && !delta.has("function_call");
             return Ok(());
         }
         // Some servers put a finish reason on every chunk, so more of a call may yet come.
-        if meaning_of(&reason) == Stop::Finished && draft.is_mid_call() {
+        if meaning_of(&reason) == Stop::Finished && ledger.is_mid_call() {
             self.doubted_finish = true;
         } else {
-            self.stop(&reason, draft);
+            self.stop(&reason, ledger);
         }
         Ok(())
     }
 
-    fn read_ollama(&mut self, event: &Object<'_>, draft: &mut Draft) -> Result<(), Unreadable> {
+    fn read_ollama(&mut self, event: &Object<'_>, ledger: &mut Ledger) -> Result<(), Unreadable> {
         let Some(message) = event.get("message")? else {
             return Ok(());
         };
-        self.read_whole(&message, draft)?;
+        self.read_whole(&message, ledger)?;
         if event.get("done")? != Some(false) {
-            self.stop(&event.label("done_reason"), draft);
+            self.stop(&event.label("done_reason"), ledger);
         }
         Ok(())
     }
 
     /// Reads a message in which each entry is a whole call.
-    fn read_whole(&mut self, message: &Object<'_>, draft: &mut Draft) -> Result<(), Unreadable> {
-        self.read_prose(message, draft)?;
-        draft.read_entries(message, "tool_calls", |entry, draft| {
+    fn read_whole(&mut self, message: &Object<'_>, ledger: &mut Ledger) -> Result<(), Unreadable> {
+        self.read_prose(message, ledger)?;
+        ledger.read_entries(message, "tool_calls", |entry, ledger| {
             if !Entry::is_function(entry) {
                 self.calls.keep_other(entry);
                 return Ok(());
             }
             let call = Entry::read(entry)?;
-            let index = draft.whole_call(&call.id, &call.name, &call.arguments);
-            draft.attach(index, call.fields);
+            let index = ledger.whole_call(&call.id, &call.name, &call.arguments);
+            ledger.attach(index, call.fields);
             Ok(())
         })?;
         // Beside `tool_calls`, a `function_call` only mirrors the first of them.
-        if draft.call(0).is_none()
+        if ledger.call(0).is_none()
             && let Some(call) = Entry::legacy(message)?
         {
-            draft.whole_call(&call.id, &call.name, &call.arguments);
+            ledger.whole_call(&call.id, &call.name, &call.arguments);
         }
         Ok(())
     }
 
     /// Reads all but the calls.
-    fn read_prose(&mut self, message: &Object<'_>, draft: &mut Draft) -> Result<(), Unreadable> {
-        let slot = *self.content.get_or_insert_with(|| draft.reserve());
+    fn read_prose(&mut self, message: &Object<'_>, ledger: &mut Ledger) -> Result<(), Unreadable> {
+        let slot = *self.content.get_or_insert_with(|| ledger.reserve());
         if let Ok(text) = message.prose("content") {
-            draft.say_in(slot, &text);
+            ledger.say_in(slot, &text);
         } else {
             // Mistral's content is a list, with thoughts among the text.
             for chunk in message.require::<Vec<Object<'_>>>("content")? {
                 if chunk.label("type") == "text" {
-                    draft.say_in(slot, &chunk.prose("text")?);
+                    ledger.say_in(slot, &chunk.prose("text")?);
                 } else {
                     extend_list(&mut self.fields, "content", vec![chunk.fields_except(&[]).into()]);
                 }
@@ -179,19 +180,19 @@ impl ChatReader {
         }
     }
 
-    fn stop(&mut self, reason: &str, draft: &mut Draft) {
+    fn stop(&mut self, reason: &str, ledger: &mut Ledger) {
         self.doubted_finish = false;
-        let stop = self.stop_for(reason, draft);
+        let stop = self.stop_for(reason, ledger);
         if stop == Stop::Finished {
-            draft.close_all();
+            ledger.close_all();
         }
-        draft.stop(stop);
+        ledger.stop(stop);
     }
 
     /// A refusal ends with an ordinary finish reason.
-    fn stop_for(&self, reason: &str, draft: &Draft) -> Stop {
+    fn stop_for(&self, reason: &str, ledger: &Ledger) -> Stop {
         match self.fields.get("refusal").and_then(Value::as_str) {
-            Some(words) if !words.is_empty() && !draft.has_failed() => {
+            Some(words) if !words.is_empty() && !ledger.has_failed() => {
                 Stop::Refused(words.to_owned())
             }
             _ => meaning_of(reason),

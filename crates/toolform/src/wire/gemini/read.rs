@@ -2,7 +2,7 @@
 //! `snake_case`.
 
 use super::partial::PartialArguments;
-use crate::wire::read::{Draft, Failure, Object, Reader, Unreadable};
+use crate::wire::read::{Failure, Ledger, Object, Reader, Unreadable};
 use crate::wire::{Fault, ResponseError, Stop};
 
 /// The parts in which the server uses a tool of its own.
@@ -24,7 +24,7 @@ struct Continuing {
 }
 
 impl Reader for GeminiReader {
-    fn read(&mut self, event: &Object<'_>, draft: &mut Draft) -> Result<(), Failure> {
+    fn read(&mut self, event: &Object<'_>, ledger: &mut Ledger) -> Result<(), Failure> {
         let event = event.camel_cased();
         let feedback = child(&event, "promptFeedback")?;
         if let Some(reason) = feedback.first_label(&["blockReason"])
@@ -38,91 +38,91 @@ impl Reader for GeminiReader {
             return Ok(());
         };
         let candidate = candidate.camel_cased();
-        draft.read_entries(&child(&candidate, "content")?, "parts", |part, draft| {
-            self.read_part(&part.camel_cased(), draft)
+        ledger.read_entries(&child(&candidate, "content")?, "parts", |part, ledger| {
+            self.read_part(&part.camel_cased(), ledger)
         })?;
         if let Some(stop) = stop_of(&candidate) {
-            draft.stop(stop);
+            ledger.stop(stop);
         }
         Ok(())
     }
 
-    fn end_body(&mut self, draft: &mut Draft) {
-        draft.stop(Stop::Finished);
+    fn end_body(&mut self, ledger: &mut Ledger) {
+        ledger.stop(Stop::Finished);
     }
 }
 
 impl GeminiReader {
-    fn read_part(&mut self, part: &Object<'_>, draft: &mut Draft) -> Result<(), Unreadable> {
+    fn read_part(&mut self, part: &Object<'_>, ledger: &mut Ledger) -> Result<(), Unreadable> {
         if part.has("functionCall") {
-            if let Some(index) = self.read_call(&child(part, "functionCall")?, draft) {
-                draft.attach(index, part.fields_except(&["functionCall"]));
+            if let Some(index) = self.read_call(&child(part, "functionCall")?, ledger) {
+                ledger.attach(index, part.fields_except(&["functionCall"]));
             }
             return Ok(());
         }
         if SERVER_TOOL_KEYS.iter().any(|key| part.has(key)) {
-            draft.end_preamble();
+            ledger.end_preamble();
         }
         let text = part.prose("text")?;
         let is_thought = part.flag("thought");
         let is_bare = part.keys().all(|key| matches!(key, "text" | "thought"));
         if is_bare && (text.is_empty() || !is_thought) {
-            draft.say(&text);
+            ledger.say(&text);
             return Ok(());
         }
         // A signature holds only for its own part, so such parts are never merged.
-        let slot = draft.reserve();
+        let slot = ledger.reserve();
         if !is_thought {
-            draft.say_in(slot, &text);
+            ledger.say_in(slot, &text);
         }
-        draft.fill(slot, part.fields_except(&[]));
+        ledger.fill(slot, part.fields_except(&[]));
         Ok(())
     }
 
     /// Returns the index of the call that this is, or is a piece of.
-    fn read_call(&mut self, call: &Object<'_>, draft: &mut Draft) -> Option<usize> {
+    fn read_call(&mut self, call: &Object<'_>, ledger: &mut Ledger) -> Option<usize> {
         let (id, name) = (call.label("id"), call.label("name"));
         let will_continue = call.flag("willContinue");
         let continued = self.continuing.take();
         let mut open = match continued {
             Some(open) if name.is_empty() || (!id.is_empty() && id == open.id) => open,
             // An empty call marks the end of a streamed one, even of one that has ended.
-            _ if call.keys().all(|key| key == "willContinue") && draft.call(0).is_some() => {
+            _ if call.keys().all(|key| key == "willContinue") && ledger.call(0).is_some() => {
                 return None;
             }
             _ if !will_continue && !has_partial_args(call) => {
-                return Some(draft.whole_call(&id, &name, call.raw("args").unwrap_or("{}")));
+                return Some(ledger.whole_call(&id, &name, call.raw("args").unwrap_or("{}")));
             }
             _ => Continuing {
-                index: draft.start_call(&id, &name, ""),
+                index: ledger.start_call(&id, &name, ""),
                 id,
                 arguments: PartialArguments::default(),
             },
         };
         let index = open.index;
-        if let Err(reason) = open.extend(call, draft) {
-            draft.condemn(index, Fault::Broken(reason.to_string()));
+        if let Err(reason) = open.extend(call, ledger) {
+            ledger.condemn(index, Fault::Broken(reason.to_string()));
         }
         if will_continue {
             self.continuing = Some(open);
         } else if let Some(closing) = open.arguments.finish() {
-            draft.append(index, &closing);
-            draft.close_or(index, "{}");
+            ledger.append(index, &closing);
+            ledger.close_or(index, "{}");
         } else {
-            draft.condemn(index, Fault::CutOff);
+            ledger.condemn(index, Fault::CutOff);
         }
         Some(index)
     }
 }
 
 impl Continuing {
-    fn extend(&mut self, call: &Object<'_>, draft: &mut Draft) -> Result<(), Unreadable> {
+    fn extend(&mut self, call: &Object<'_>, ledger: &mut Ledger) -> Result<(), Unreadable> {
         for piece in call.entries("partialArgs")? {
-            draft.append(self.index, &self.arguments.write(&piece?.camel_cased())?);
+            ledger.append(self.index, &self.arguments.write(&piece?.camel_cased())?);
         }
         if let Some(whole) = call.raw("args").filter(|&args| args != "{}") {
             self.arguments = PartialArguments::default();
-            draft.restate(self.index, whole);
+            ledger.restate(self.index, whole);
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Reads a stream as it arrives.
 
 use super::frames::Frames;
-use super::{Draft, Failure, Object, Progress, Reader, Unreadable, detect};
+use super::{Failure, Ledger, Object, Progress, Reader, Unreadable, detect};
 use crate::wire::{Assistant, RawCall, ResponseError, Wire};
 use crate::wire::{anthropic, bedrock, chat, gemini, mcp, responses};
 
@@ -15,7 +15,7 @@ pub(crate) struct Assembler {
     wire: Wire,
     frames: Frames,
     reader: Box<dyn Reader>,
-    draft: Draft,
+    ledger: Ledger,
     standing: Standing,
 }
 
@@ -43,7 +43,7 @@ impl Assembler {
             wire,
             frames: Frames::default(),
             reader,
-            draft: Draft::default(),
+            ledger: Ledger::default(),
             standing: Standing::Unproven(None),
         }
     }
@@ -64,7 +64,7 @@ impl Assembler {
 
     /// A call as it stands. Its lack of a fault means nothing before [`Progress::Finished`].
     pub(crate) fn call(&self, index: usize) -> Option<&RawCall> {
-        self.draft.call(index).map(|call| &call.raw)
+        self.ledger.call(index).map(|call| &call.raw)
     }
 
     /// Ends the stream, which makes every call final.
@@ -75,8 +75,8 @@ impl Assembler {
         }
         match self.standing {
             Standing::Recognised => {
-                self.reader.end_stream(&mut self.draft);
-                Ok(self.draft.finish(self.wire, self.reader.take_turn_fields()))
+                self.reader.end_stream(&mut self.ledger);
+                Ok(self.ledger.finish(self.wire, self.reader.take_turn_fields()))
             }
             Standing::Unproven(Some(reason)) => Err(self.wire.unreadable(reason)),
             Standing::Unproven(None) => Err(self.wire.unreadable("it is empty, or holds no event")),
@@ -95,10 +95,10 @@ impl Assembler {
             Ok(()) => {}
         }
         if matches!(self.standing, Standing::Recognised) {
-            if self.draft.is_blank() {
+            if self.ledger.is_blank() {
                 return Err(self.wire.unreadable("it holds no answer"));
             }
-            self.reader.end_body(&mut self.draft);
+            self.reader.end_body(&mut self.ledger);
         } else if let Some(error) = detect::complaint(body) {
             return Err(error);
         }
@@ -110,13 +110,13 @@ impl Assembler {
             Standing::Failed(error) => Err(error.clone()),
             // An error page is not a turn with a broken call in it.
             Standing::Unproven(_) => Ok(Vec::new()),
-            Standing::Recognised => Ok(self.draft.take_progress()),
+            Standing::Recognised => Ok(self.ledger.take_progress()),
         }
     }
 
     fn accept(&mut self, event: &[u8]) {
         if let Err(reason) = self.try_accept(event) {
-            self.draft.lose_event(&reason);
+            self.ledger.lose_event(&reason);
         }
     }
 
@@ -139,7 +139,7 @@ impl Assembler {
         match str::from_utf8(event.trim_ascii()) {
             Ok("") => Ok(()),
             Ok("[DONE]") => {
-                self.reader.done(&mut self.draft);
+                self.reader.done(&mut self.ledger);
                 Ok(())
             }
             Ok(json) => self.read(&Object::parse(json)?),
@@ -163,11 +163,11 @@ impl Assembler {
                 }
             }
         }
-        self.draft.note_response_id(event);
+        self.ledger.note_response_id(event);
         if event.has_lone_surrogate() {
-            self.draft.note_lone_surrogate();
+            self.ledger.note_lone_surrogate();
         }
-        self.reader.read(event, &mut self.draft)
+        self.reader.read(event, &mut self.ledger)
     }
 
     /// Remembers the first thing wrong, in case no good event ever comes.

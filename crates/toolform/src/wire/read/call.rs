@@ -1,11 +1,9 @@
 //! A call that is still arriving, and the rules that decide its fate.
 
 use super::nesting::Nesting;
+use crate::limits::VALUE_BYTES;
 use crate::wire::assistant::Attached;
 use crate::wire::{Fault, RawCall, Stop};
-
-/// The most text that one call's arguments may hold.
-const MAX_ARGUMENT_BYTES: usize = 16 << 20;
 
 /// What the API has said of a call's end.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -21,7 +19,7 @@ pub(super) enum Ending {
 
 /// A call that is still arriving.
 #[derive(Debug, Default)]
-pub(crate) struct DraftCall {
+pub(crate) struct PendingCall {
     pub(crate) raw: RawCall,
     pub(super) attached: Attached,
     pub(super) ending: Ending,
@@ -32,7 +30,7 @@ pub(crate) struct DraftCall {
     nesting: Nesting,
 }
 
-impl DraftCall {
+impl PendingCall {
     /// Whether the text so far closes all that it opens.
     pub(crate) fn is_balanced(&self) -> bool {
         self.nesting.is_balanced()
@@ -45,7 +43,7 @@ impl DraftCall {
 
     /// Adds a fragment, and says whether the text changed.
     pub(super) fn append(&mut self, fragment: &str) -> bool {
-        if self.raw.arguments.len() + fragment.len() > MAX_ARGUMENT_BYTES {
+        if self.raw.arguments.len() + fragment.len() > VALUE_BYTES {
             self.condemn(Fault::TooLarge);
         }
         if fragment.is_empty() || self.raw.fault.is_some() {

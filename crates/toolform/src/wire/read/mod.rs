@@ -1,13 +1,13 @@
 //! From bytes to an [`Assistant`].
 //!
 //! `frames` cuts bytes into events, `detect` tells whose they are, and the API's [`Reader`] writes
-//! what they say into a [`Draft`], which alone decides whether a call may run. A body is one event.
+//! what they say into a [`Ledger`], which alone decides whether a call may run. A body is one event.
 
 mod assembler;
 mod call;
 mod detect;
-mod draft;
 mod frames;
+mod ledger;
 mod nesting;
 mod object;
 mod surrogates;
@@ -15,10 +15,10 @@ mod surrogates;
 use std::fmt::Debug;
 
 pub(crate) use assembler::Assembler;
-pub(super) use call::DraftCall;
+pub(super) use call::PendingCall;
 pub(super) use detect::provider_error;
-pub(crate) use draft::Progress;
-pub(super) use draft::{Draft, Slot};
+pub(crate) use ledger::Progress;
+pub(super) use ledger::{Ledger, Reservation};
 pub(super) use object::{Object, Unreadable, extend_list, merge};
 
 use super::assistant::Fields;
@@ -27,16 +27,16 @@ use super::{Assistant, ResponseError, Wire};
 /// One API's way of saying things, in a body or in a stream.
 pub(super) trait Reader: Debug + Send + Sync {
     /// Reads a body or one event. Events of unknown types are skipped.
-    fn read(&mut self, event: &Object<'_>, draft: &mut Draft) -> Result<(), Failure>;
+    fn read(&mut self, event: &Object<'_>, ledger: &mut Ledger) -> Result<(), Failure>;
 
     /// Hears that the one event read was a whole body, for an API where the two look alike.
-    fn end_body(&mut self, _draft: &mut Draft) {}
+    fn end_body(&mut self, _draft: &mut Ledger) {}
 
     /// Hears the `[DONE]` marker.
-    fn done(&mut self, _draft: &mut Draft) {}
+    fn done(&mut self, _draft: &mut Ledger) {}
 
     /// Hears that no more will come, whether or not the turn is over.
-    fn end_stream(&mut self, _draft: &mut Draft) {}
+    fn end_stream(&mut self, _draft: &mut Ledger) {}
 
     /// Gives up what belongs to the whole turn and not to a place in it.
     fn take_turn_fields(&mut self) -> Fields {

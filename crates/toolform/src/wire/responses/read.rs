@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use crate::wire::assistant::Fields;
-use crate::wire::read::{Draft, Failure, Object, Reader, Slot, Unreadable, provider_error};
+use crate::wire::read::{Failure, Ledger, Object, Reader, Reservation, Unreadable, provider_error};
 use crate::wire::{Fault, ResponseError, Stop};
 
 /// The output items so far, and the ways in which events point at them.
@@ -28,7 +28,7 @@ struct Item {
 #[derive(Clone, Copy, Debug)]
 enum Place {
     Call(usize),
-    Block(Slot),
+    Block(Reservation),
 }
 
 /// How an event points at an item.
@@ -49,16 +49,16 @@ impl Address {
 }
 
 impl Reader for ResponsesReader {
-    fn read(&mut self, event: &Object<'_>, draft: &mut Draft) -> Result<(), Failure> {
+    fn read(&mut self, event: &Object<'_>, ledger: &mut Ledger) -> Result<(), Failure> {
         let kind = event.label("type");
         match kind.strip_prefix("response.") {
             None if event.has("output") || event.label("object") == "response" => {
-                self.read_response(event, &event.label("status"), draft)
+                self.read_response(event, &event.label("status"), ledger)
             }
             Some(status @ ("completed" | "incomplete" | "failed")) => {
-                self.read_response(&event.or_empty("response")?, status, draft)
+                self.read_response(&event.or_empty("response")?, status, ledger)
             }
-            Some(kind) => Ok(self.read_item_event(kind, event, draft)?),
+            Some(kind) => Ok(self.read_item_event(kind, event, ledger)?),
             None => Ok(()),
         }
     }
@@ -69,41 +69,41 @@ impl ResponsesReader {
         &mut self,
         kind: &str,
         event: &Object<'_>,
-        draft: &mut Draft,
+        ledger: &mut Ledger,
     ) -> Result<(), Unreadable> {
         let index = event.get("output_index")?;
         let mut open_place = |is_call| {
             let address = Address { index, id: event.label("item_id"), is_call };
             let found = self.find(&address);
-            let position = found.unwrap_or_else(|| self.begin(address, &Object::default(), draft));
+            let position = found.unwrap_or_else(|| self.begin(address, &Object::default(), ledger));
             Some(&self.items[position]).filter(|item| !item.is_done).map(|item| item.place)
         };
         match kind {
             "output_text.delta" => {
                 if let Some(Place::Block(slot)) = open_place(false) {
-                    draft.say_in(slot, &event.prose("delta")?);
+                    ledger.say_in(slot, &event.prose("delta")?);
                 }
             }
             "function_call_arguments.delta" => match open_place(true) {
-                Some(Place::Call(call)) => draft.append(call, &event.require::<String>("delta")?),
-                _ => draft.stray(&event.require::<String>("delta")?),
+                Some(Place::Call(call)) => ledger.append(call, &event.require::<String>("delta")?),
+                _ => ledger.stray(&event.require::<String>("delta")?),
             },
             "function_call_arguments.done" if !event.json_text("arguments")?.is_empty() => {
                 if let Some(Place::Call(call)) = open_place(true) {
-                    draft.restate(call, &event.json_text("arguments")?);
+                    ledger.restate(call, &event.json_text("arguments")?);
                 }
             }
             "output_item.added" => {
                 let item = event.require("item")?;
-                self.begin(Address::of_item(index, &item), &item, draft);
+                self.begin(Address::of_item(index, &item), &item, ledger);
             }
             "output_item.done" => {
                 let item = event.require("item")?;
                 let address = Address::of_item(index, &item);
                 let is_this = |item: &Item| !item.is_done || item.id == address.id;
                 let found = self.find(&address).filter(|&at| is_this(&self.items[at]));
-                let position = found.unwrap_or_else(|| self.begin(address, &item, draft));
-                self.end(position, &item, draft)?;
+                let position = found.unwrap_or_else(|| self.begin(address, &item, ledger));
+                self.end(position, &item, ledger)?;
             }
             _ => {}
         }
@@ -115,7 +115,7 @@ impl ResponsesReader {
         &mut self,
         response: &Object<'_>,
         status: &str,
-        draft: &mut Draft,
+        ledger: &mut Ledger,
     ) -> Result<(), Failure> {
         if let Some(error) = provider_error(response) {
             return Err(error.into());
@@ -126,15 +126,15 @@ impl ResponsesReader {
         }
         let was_streamed = !self.items.is_empty();
         let mut indexes = 0..;
-        draft.read_entries(response, "output", |item, draft| {
+        ledger.read_entries(response, "output", |item, ledger| {
             let address = Address::of_item(indexes.next(), item);
             let found = was_streamed.then(|| self.find(&address)).flatten();
-            let position = found.unwrap_or_else(|| self.begin(address, item, draft));
-            self.end(position, item, draft)
+            let position = found.unwrap_or_else(|| self.begin(address, item, ledger));
+            self.end(position, item, ledger)
         })?;
 
         let reason = response.or_empty::<Object<'_>>("incomplete_details")?.label("reason");
-        draft.stop(match (self.refusal.take(), status) {
+        ledger.stop(match (self.refusal.take(), status) {
             (Some(words), _) => Stop::Refused(words),
             (None, "completed" | "") if reason.is_empty() => Stop::Finished,
             _ if reason == "content_filter" => Stop::Refused(reason),
@@ -155,17 +155,17 @@ impl ResponsesReader {
             .min_by_key(|&at| (self.items[at].id != address.id, self.items[at].is_done))
     }
 
-    fn begin(&mut self, address: Address, item: &Object<'_>, draft: &mut Draft) -> usize {
+    fn begin(&mut self, address: Address, item: &Object<'_>, ledger: &mut Ledger) -> usize {
         let place = if address.is_call {
-            let call = draft.start_call(&item.label("call_id"), &item.label("name"), "");
-            draft.attach(call, call_fields(item));
+            let call = ledger.start_call(&item.label("call_id"), &item.label("name"), "");
+            ledger.attach(call, call_fields(item));
             Place::Call(call)
         } else {
             let is_tool = !matches!(item.label("type").as_str(), "message" | "reasoning" | "");
             if is_tool || item.label("phase") == "final_answer" {
-                draft.end_preamble();
+                ledger.end_preamble();
             }
-            Place::Block(draft.reserve())
+            Place::Block(ledger.reserve())
         };
         let position = self.items.len();
         self.items.push(Item { id: address.id.clone(), place, is_done: false });
@@ -180,21 +180,21 @@ impl ResponsesReader {
         &mut self,
         position: usize,
         item: &Object<'_>,
-        draft: &mut Draft,
+        ledger: &mut Ledger,
     ) -> Result<(), Unreadable> {
         let Item { place, is_done, .. } = self.items[position];
         self.items[position].is_done = true;
-        let is_blank = |call| draft.call(call).is_some_and(|call| call.raw.arguments.is_empty());
+        let is_blank = |call| ledger.call(call).is_some_and(|call| call.raw.arguments.is_empty());
         match place {
             // The last event may be the first to hold the arguments.
-            Place::Call(call) if is_blank(call) => end_call(call, item, draft),
+            Place::Call(call) if is_blank(call) => end_call(call, item, ledger),
             _ if is_done => Ok(()),
-            Place::Call(call) => end_call(call, item, draft),
+            Place::Call(call) => end_call(call, item, ledger),
             Place::Block(slot) if item.label("type") == "message" => {
-                self.end_message(slot, item, draft)
+                self.end_message(slot, item, ledger)
             }
             Place::Block(slot) => {
-                draft.fill(slot, item.fields_except(&["created_by"]));
+                ledger.fill(slot, item.fields_except(&["created_by"]));
                 Ok(())
             }
         }
@@ -202,9 +202,9 @@ impl ResponsesReader {
 
     fn end_message(
         &mut self,
-        slot: Slot,
+        slot: Reservation,
         item: &Object<'_>,
-        draft: &mut Draft,
+        ledger: &mut Ledger,
     ) -> Result<(), Unreadable> {
         let mut text = String::new();
         let mut content = Vec::<Value>::new();
@@ -216,33 +216,33 @@ impl ResponsesReader {
             }
             content.push(part.fields_except(&["parsed"]).into());
         }
-        if let Some(unsaid) = text.strip_prefix(draft.said_in(slot)) {
-            draft.say_in(slot, unsaid);
+        if let Some(unsaid) = text.strip_prefix(ledger.said_in(slot)) {
+            ledger.say_in(slot, unsaid);
         }
         if item.label("phase") == "commentary" {
-            draft.end_preamble();
+            ledger.end_preamble();
         }
         if !content.is_empty() {
             let mut message = item.fields_except(&["content"]);
             message.insert("content".to_owned(), content.into());
-            draft.fill(slot, message);
+            ledger.fill(slot, message);
         }
         Ok(())
     }
 }
 
-fn end_call(call: usize, item: &Object<'_>, draft: &mut Draft) -> Result<(), Unreadable> {
-    draft.identify(call, &item.label("call_id"), &item.label("name"));
-    draft.attach(call, call_fields(item));
+fn end_call(call: usize, item: &Object<'_>, ledger: &mut Ledger) -> Result<(), Unreadable> {
+    ledger.identify(call, &item.label("call_id"), &item.label("name"));
+    ledger.attach(call, call_fields(item));
     let arguments = item.json_text("arguments")?;
     if !arguments.is_empty() {
-        draft.restate(call, &arguments);
+        ledger.restate(call, &arguments);
     }
     match item.label("status").as_str() {
-        "completed" => draft.complete(call),
-        "incomplete" => draft.condemn(call, Fault::CutOff),
+        "completed" => ledger.complete(call),
+        "incomplete" => ledger.condemn(call, Fault::CutOff),
         "in_progress" => {}
-        _ => draft.close(call),
+        _ => ledger.close(call),
     }
     Ok(())
 }

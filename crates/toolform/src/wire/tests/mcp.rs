@@ -22,7 +22,7 @@ fn data_is_structured_and_repeated_as_text() {
     let expected = json!([{
         "resultType": "complete",
         "content": [
-            {"type": "text", "text": "{\"result\":[1]}"},
+            {"type": "text", "text": "[1]"},
             {"type": "image", "data": "R0lG", "mimeType": "image/gif"},
         ],
         "structuredContent": {"result": [1]},

@@ -1,13 +1,13 @@
-//! A draft's calls. Changes to one that is final are ignored.
+//! A ledger's calls. Changes to one that is final are ignored.
 
-use super::{Draft, Progress};
+use super::{Ledger, Progress};
 use crate::wire::assistant::{Attached, Fields, Part};
-use crate::wire::read::call::{DraftCall, Ending};
+use crate::wire::read::call::{Ending, PendingCall};
 use crate::wire::{Fault, Stop};
 
-impl Draft {
+impl Ledger {
     /// A call as it stands.
-    pub(crate) fn call(&self, index: usize) -> Option<&DraftCall> {
+    pub(crate) fn call(&self, index: usize) -> Option<&PendingCall> {
         self.calls.get(index)
     }
 
@@ -37,7 +37,7 @@ impl Draft {
     }
 
     pub(super) fn push_call(&mut self, id: &str, name: &str, arguments: &str) -> usize {
-        let mut call = DraftCall::default();
+        let mut call = PendingCall::default();
         call.raw.name = name.to_owned();
         call.strays_before = self.strays;
         call.attached.made_up_id = !self.ids.claim(id);
@@ -56,7 +56,7 @@ impl Draft {
         index
     }
 
-    fn unsettled(&mut self, index: usize) -> Option<&mut DraftCall> {
+    fn unsettled(&mut self, index: usize) -> Option<&mut PendingCall> {
         self.calls.get_mut(index).filter(|_| index >= self.settled)
     }
 

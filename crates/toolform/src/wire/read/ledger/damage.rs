@@ -1,10 +1,10 @@
-//! What becomes of a draft when part of the response cannot be read.
+//! What becomes of a ledger when part of the response cannot be read.
 
-use super::Draft;
+use super::Ledger;
 use crate::wire::Fault;
 use crate::wire::read::{Object, Unreadable};
 
-impl Draft {
+impl Ledger {
     /// Reads each object in the list under `key`. One that fails is a broken call in its place.
     pub(crate) fn read_entries<'a>(
         &mut self,

@@ -6,9 +6,9 @@ mod damage;
 
 use std::mem;
 
-pub(crate) use blocks::Slot;
+pub(crate) use blocks::Reservation;
 
-use super::{DraftCall, Object};
+use super::{Object, PendingCall};
 use crate::wire::assistant::{Fields, Part};
 use crate::wire::ident::Ids;
 use crate::wire::{Assistant, Stop, Wire};
@@ -28,7 +28,7 @@ pub(crate) enum Progress {
 
 /// The turn so far.
 #[derive(Debug, Default)]
-pub(crate) struct Draft {
+pub(crate) struct Ledger {
     text: String,
     /// How much text there was at the last break.
     last_break: usize,
@@ -36,7 +36,7 @@ pub(crate) struct Draft {
     answer_start: usize,
     had_lone_surrogate: bool,
     parts: Vec<Part>,
-    calls: Vec<DraftCall>,
+    calls: Vec<PendingCall>,
     stop: Option<Stop>,
     progress: Vec<Progress>,
     ids: Ids,
@@ -55,7 +55,7 @@ pub(crate) struct Draft {
     settled: usize,
 }
 
-impl Draft {
+impl Ledger {
     /// Notes the response's own id, which sets made-up ids apart from those of other turns.
     pub(super) fn note_response_id(&mut self, event: &Object<'_>) {
         if self.response_id.is_none() {

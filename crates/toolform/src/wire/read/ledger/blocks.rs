@@ -1,6 +1,6 @@
-//! A draft's text, and its other blocks that are not calls.
+//! A ledger's text, and its other blocks that are not calls.
 
-use super::{Draft, Progress};
+use super::{Ledger, Progress};
 use crate::wire::assistant::{Fields, Part};
 
 /// A block's place in the turn.
@@ -8,25 +8,25 @@ use crate::wire::assistant::{Fields, Part};
 /// Until it is filled it holds only the block's visible text. So if the block never ends, its
 /// text is replayed, and half a thought is not.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Slot {
+pub(crate) struct Reservation {
     position: usize,
     losses_before: usize,
 }
 
-impl Draft {
+impl Ledger {
     /// Begins a block.
-    pub(crate) fn reserve(&mut self) -> Slot {
+    pub(crate) fn reserve(&mut self) -> Reservation {
         self.latest = None;
         self.parts.push(Part::Text(String::new()));
         self.last_slot()
     }
 
-    fn last_slot(&self) -> Slot {
-        Slot { position: self.parts.len() - 1, losses_before: self.losses }
+    fn last_slot(&self) -> Reservation {
+        Reservation { position: self.parts.len() - 1, losses_before: self.losses }
     }
 
     /// Adds visible text to a block.
-    pub(crate) fn say_in(&mut self, slot: Slot, text: &str) {
+    pub(crate) fn say_in(&mut self, slot: Reservation, text: &str) {
         if let Part::Text(said) = &mut self.parts[slot.position]
             && !text.is_empty()
         {
@@ -56,7 +56,7 @@ impl Draft {
     }
 
     /// The visible text of a block that is not yet filled.
-    pub(crate) fn said_in(&self, slot: Slot) -> &str {
+    pub(crate) fn said_in(&self, slot: Reservation) -> &str {
         match &self.parts[slot.position] {
             Part::Text(said) => said,
             _ => "",
@@ -64,12 +64,12 @@ impl Draft {
     }
 
     /// Whether no event was lost since the block began. A signature fits only an intact one.
-    pub(crate) fn is_intact(&self, slot: Slot) -> bool {
+    pub(crate) fn is_intact(&self, slot: Reservation) -> bool {
         slot.losses_before == self.losses
     }
 
     /// Ends a block, with the form in which it is to be replayed.
-    pub(crate) fn fill(&mut self, slot: Slot, block: Fields) {
+    pub(crate) fn fill(&mut self, slot: Reservation, block: Fields) {
         self.parts[slot.position] = Part::Native(block);
     }
 }
