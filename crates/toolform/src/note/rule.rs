@@ -189,7 +189,7 @@ rules! {
         "list the property in `properties`";
     /// The target refuses a constraint.
     UnsupportedConstraint = "unsupported-constraint", Info,
-        "remove the keyword, say it in the description, and check it in the tool";
+        "move it to the description, but only if calls bypass toolform, which enforces it";
     /// The target refuses a keyword that constrains nothing.
     UnsupportedAnnotation = "unsupported-annotation", Info,
         "remove the keyword, and say it in the description if the model needs it";
