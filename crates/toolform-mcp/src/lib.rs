@@ -41,6 +41,8 @@ mod stray;
 
 pub use crate::error::Error;
 pub use crate::list::list_tools;
+// For the `toolform` command, which runs handlers.
+#[doc(hidden)]
 pub use crate::process::ProcessTree;
 pub use crate::proxy::Proxy;
 pub use crate::serve::{Server, serve};

@@ -4,6 +4,11 @@ use std::io;
 use std::process::{Command, ExitStatus, Stdio};
 use std::time::Duration;
 
+#[cfg(unix)]
+use nix::{
+    sys::signal::{Signal, killpg},
+    unistd::Pid,
+};
 use process_wrap::tokio::{ChildWrapper, CommandWrap, KillOnDrop};
 use tokio::process::{ChildStdin, ChildStdout};
 use tokio::time::timeout;
@@ -17,7 +22,12 @@ pub(crate) const GRACE: Duration = Duration::from_secs(1);
 ///
 /// Dropping it kills them all, so a future that holds one is safe to cancel.
 #[derive(Debug)]
-pub struct ProcessTree(Box<dyn ChildWrapper>);
+pub struct ProcessTree {
+    child: Box<dyn ChildWrapper>,
+    /// The child forgets its id once it has been waited for, and its group may outlast it.
+    #[cfg(unix)]
+    group: Option<Pid>,
+}
 
 impl ProcessTree {
     /// Starts `command` with pipes for its standard input and output. No shell is involved.
@@ -40,8 +50,13 @@ impl ProcessTree {
         #[cfg(windows)]
         command.wrap(process_wrap::tokio::JobObject);
 
-        let started = command.spawn().map(Self).and_then(|mut tree| {
-            let pipes = tree.0.stdin().take().zip(tree.0.stdout().take());
+        let started = command.spawn().and_then(|child| {
+            let mut tree = Self {
+                #[cfg(unix)]
+                group: child.id().and_then(|id| id.try_into().ok()).map(Pid::from_raw),
+                child,
+            };
+            let pipes = tree.child.stdin().take().zip(tree.child.stdout().take());
             let (input, output) = pipes.ok_or(io::ErrorKind::BrokenPipe)?;
             Ok((tree, input, output))
         });
@@ -54,7 +69,7 @@ impl ProcessTree {
     ///
     /// If the system cannot tell how it ended.
     pub async fn wait(&mut self) -> io::Result<ExitStatus> {
-        self.0.inner_mut().wait().await
+        self.child.inner_mut().wait().await
     }
 
     /// Waits until a server has gone, and its last words have had time to arrive. The end of its
@@ -67,13 +82,17 @@ impl ProcessTree {
     /// Asks all of its processes to end, and kills what is left after a second.
     pub async fn terminate(mut self) {
         #[cfg(unix)]
-        {
-            const SIGTERM: i32 = 15;
-            if self.0.signal(SIGTERM).is_ok() {
-                let _ = timeout(GRACE, self.wait()).await;
-            }
+        if let Some(group) = self.group.filter(|group| killpg(*group, Signal::SIGTERM).is_ok()) {
+            let _ = timeout(GRACE, async {
+                let _ = self.wait().await;
+                // The others are not our children, so there is no waiting for them.
+                while killpg(group, None).is_ok() {
+                    tokio::time::sleep(Duration::from_millis(10)).await;
+                }
+            })
+            .await;
         }
-        if self.0.start_kill().is_ok() {
+        if self.child.start_kill().is_ok() {
             let _ = timeout(GRACE, self.wait()).await;
         }
     }
@@ -89,6 +108,6 @@ impl ProcessTree {
 impl Drop for ProcessTree {
     fn drop(&mut self) {
         // This fails when nothing is left to kill.
-        let _ = self.0.start_kill();
+        let _ = self.child.start_kill();
     }
 }

@@ -85,6 +85,13 @@ impl<'a> Part<'a> {
     }
 }
 
+/// The id in a line from either side that cannot be read, if the line is an answer.
+pub(crate) fn id_of_answer(line: &str) -> Option<Value> {
+    let outline = Outline::of(line);
+    let is_answer = outline.has_outcome && !outline.has_method;
+    is_answer.then(|| outline.id.or_else(|| rpc::last_id(line))).flatten()
+}
+
 /// Tells a server's own message from one of the client's that it has logged.
 fn is_from_server(message: &Message<'_>) -> bool {
     match message.method.as_deref() {

@@ -61,6 +61,19 @@ fn after_a_timeout() {
 }
 
 #[test]
+fn a_child_may_clean_up_after_its_parent_has_gone() {
+    let folder = Folder::new();
+    let child =
+        "trap 'sleep 0.1; touch cleaned' TERM; sleep 600 & echo $$,$! > new; mv new ids; wait";
+    std::fs::write(folder.0.path().join("child.sh"), child).unwrap();
+    let mut client = begin(folder.toolform(&PROXY, "sh child.sh; true"), &PROXY);
+    let ids = started(&folder);
+    signal(&mut client, "TERM");
+    assert_gone(&ids);
+    assert!(folder.0.path().join("cleaned").exists());
+}
+
+#[test]
 fn after_a_result() {
     let folder = Folder::new();
     let (status, out, _) = finish(folder.toolform(&RUN, "sleep 600 & echo $!"), "{}");

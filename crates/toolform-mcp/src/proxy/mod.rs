@@ -6,6 +6,7 @@ mod fetch;
 mod pending;
 mod relay;
 mod results;
+mod tasks;
 
 use std::pin::pin;
 use std::process::Command;
@@ -19,6 +20,8 @@ use self::relay::Relay;
 use crate::lines::LineReader;
 use crate::process::GRACE;
 use crate::{Error, ProcessTree};
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 
 /// How long the server has to answer what is still open, once the client's input has ended.
 const LAST_ANSWERS: Duration = Duration::from_secs(5);
@@ -61,13 +64,9 @@ struct Session<R, W> {
 }
 
 impl Proxy {
-    /// How long the server may be silent about a request, unless [`timeout`](Self::timeout) says
-    /// otherwise.
-    pub const TIMEOUT: Duration = Duration::from_secs(300);
-
     /// A proxy that lists tools in the form that `target` takes.
     pub fn new(target: Target) -> Self {
-        Self { target, repairs: true, timeout: Self::TIMEOUT }
+        Self { target, repairs: true, timeout: DEFAULT_TIMEOUT }
     }
 
     /// Switches [repair](toolform::RepairKind) on or off. It is on by default.
@@ -79,7 +78,7 @@ impl Proxy {
 
     /// Sets how long the server may be silent about a request, up to a year. Progress on the request
     /// starts the time again. While the server waits for the client, a request that was already
-    /// open gets longer, up to ten times this.
+    /// open gets longer, up to ten times this. The default is five minutes.
     #[must_use]
     pub fn timeout(mut self, timeout: Duration) -> Self {
         self.timeout = timeout.clamp(Duration::from_millis(1), Duration::from_hours(365 * 24));
@@ -129,7 +128,7 @@ impl Proxy {
     /// # Errors
     ///
     /// If the server's output ends before the client's.
-    pub async fn relay(
+    pub async fn streams(
         self,
         client: (impl AsyncRead + Unpin, impl AsyncWrite + Unpin),
         server: (impl AsyncRead + Unpin, impl AsyncWrite + Unpin),

@@ -21,6 +21,8 @@ use self::service::Service;
 use self::stdio::LineTransport;
 use crate::Error;
 
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+
 /// Serves a toolbox on standard input and output, until the client closes its end.
 ///
 /// # Errors
@@ -57,9 +59,6 @@ pub struct Server<C = ()> {
 impl Server {
     /// How many calls run at once, unless [`concurrency`](Self::concurrency) says otherwise.
     pub const CONCURRENCY: NonZeroUsize = NonZeroUsize::new(16).unwrap();
-
-    /// How long a call may run, unless [`timeout`](Self::timeout) says otherwise.
-    pub const TIMEOUT: Duration = Duration::from_secs(60);
 }
 
 impl<C: Clone + Send + Sync + 'static> Server<C> {
@@ -86,7 +85,7 @@ impl<C: Clone + Send + Sync + 'static> Server<C> {
             state,
             info: ServerConfig::new(ServerCapabilities::builder().enable_tools().build()),
             concurrency: Server::CONCURRENCY,
-            timeout: Some(Server::TIMEOUT),
+            timeout: Some(DEFAULT_TIMEOUT),
             hosts: Vec::new(),
             origins: Vec::new(),
         };
@@ -115,6 +114,8 @@ impl<C: Clone + Send + Sync + 'static> Server<C> {
     }
 
     /// Sets how long a call may run once its turn has come. `None` leaves that to the handlers.
+    ///
+    /// The default is a minute.
     #[must_use]
     pub fn timeout(mut self, timeout: impl Into<Option<Duration>>) -> Self {
         self.timeout = timeout.into();

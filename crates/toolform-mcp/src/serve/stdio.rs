@@ -13,6 +13,7 @@ use tokio::task::JoinHandle;
 use super::arguments::Arguments;
 use crate::lines::{Line, LineReader};
 use crate::rpc::{self, Message};
+use crate::stray;
 
 pub(super) struct LineTransport<R, W> {
     input: LineReader<R>,
@@ -57,14 +58,17 @@ where
                 let _ = refusal.await;
                 self.refusal = None;
             }
-            let refusal = match self.input.next().await? {
-                Line::Unreadable { ends, reason } => rpc::unreadable(&ends, &reason),
+            let (line, reason) = match self.input.next().await? {
+                Line::Unreadable { ends, reason } => (ends, reason),
                 Line::Text(line) => match read(&line) {
                     Ok(message) => return Some(message),
-                    Err(_) if wants_no_answer(&line) => continue,
-                    Err(error) => rpc::unreadable(&line, &error.to_string()),
+                    Err(error) => (line, error.to_string()),
                 },
             };
+            if wants_no_answer(&line) {
+                continue;
+            }
+            let refusal = rpc::unreadable(&line, &reason);
             self.refusal = Some(tokio::spawn(self.write(refusal)));
         }
     }
@@ -87,4 +91,5 @@ fn read(line: &str) -> serde_json::Result<ClientJsonRpcMessage> {
 
 fn wants_no_answer(line: &str) -> bool {
     Message::parse(line).is_ok_and(|message| message.id.is_some() != message.method.is_some())
+        || stray::id_of_answer(line).is_some()
 }

@@ -118,7 +118,7 @@ pub(crate) struct Relayed {
 impl Relayed {
     pub(crate) fn through(proxy: Proxy) -> Self {
         let ((client, client_side), (server, server_side)) = (Peer::new(), Peer::new());
-        tokio::spawn(proxy.relay(client_side, server_side));
+        tokio::spawn(proxy.streams(client_side, server_side));
         Self { client, server }
     }
 

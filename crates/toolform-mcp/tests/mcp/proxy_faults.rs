@@ -258,3 +258,32 @@ async fn one_question_after_another_does_not_keep_a_call_open() {
         assert!(error_text(&client.result().await).contains("no answer"));
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn an_unreadable_answer_of_the_clients_fails_the_servers_request_and_not_its_own() {
+    for answer in [r#"{"id":3,"result":{}}"#, r#"{"jsonrpc":"2.0","result":{"a":NaN},"id":3}"#] {
+        let Relayed { mut client, mut server } = listed().await;
+        client.call(3, "t", json!({})).await;
+        let call = server.receive().await;
+        server.request(3, "elicitation/create", json!({})).await;
+        client.receive().await;
+        client.send(answer).await;
+        let failure = server.receive().await;
+        assert_eq!((&failure["id"], &failure["error"]["code"]), (&json!(3), &json!(-32603)));
+        server.reply(&call, DONE).await;
+        assert_eq!(client.result().await, json!({"content": []}));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn only_the_tasks_last_heard_of_are_remembered() {
+    let mut relayed = listed().await;
+    for id in (0..10_000).chain([0, 10_000]) {
+        relayed.call("t", json!({"task": {"taskId": id}})).await;
+    }
+    for (id, is_checked) in [(0, true), (1, false), (2, true)] {
+        relayed.client.request(1, "tasks/result", json!({"taskId": id})).await;
+        relayed.server.answer("tasks/result", r#"{"content":7}"#).await;
+        assert_eq!(relayed.client.result().await["isError"] == true, is_checked, "{id}");
+    }
+}

@@ -130,6 +130,8 @@ async fn a_line_that_cannot_be_read_is_answered() {
         let answer = client.receive().await;
         assert_eq!((&answer["id"], &answer["error"]["code"]), (&id, &code.into()), "{line}");
     }
+    // An error with this id would fail a request of the client's.
+    client.send(r#"{"id":9,"result":{}}"#).await;
     assert_eq!(client.ask("ping", json!({})).await["result"], json!({}));
 }
 

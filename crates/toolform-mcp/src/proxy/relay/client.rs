@@ -1,0 +1,138 @@
+//! What becomes of the client's messages.
+
+use std::sync::Arc;
+
+use super::{CANCELLED, Relay, content};
+use crate::lines::log;
+use crate::proxy::catalog::Catalog;
+use crate::proxy::clock::Clock;
+use crate::proxy::fetch::Fetch;
+use crate::proxy::pending::{Called, Key, Request, Stage};
+use crate::proxy::results;
+use crate::rpc::{self, Message, Object};
+use crate::{listing, stray};
+
+impl Relay {
+    pub(super) fn client_sent(&mut self, line: &str, message: &Message<'_>) {
+        let params = Object::of(message.params);
+        match (message.method.as_deref(), message.id) {
+            (Some(method), Some(id)) => {
+                let request = Request::new(id, method, &params, Clock::start(self.proxy.timeout));
+                return self.begin(request, line, params);
+            }
+            // A lenient server would run it, unchecked.
+            (Some("tools/call"), None) => return log("toolform: dropped a call that has no id"),
+            (Some(CANCELLED), None) => {
+                let key = params.get("requestId").map(Key::of);
+                let request = key.and_then(|key| self.requests.remove(&key));
+                if request.is_some_and(|request| matches!(request.stage, Stage::Held(_))) {
+                    return;
+                }
+            }
+            (None, Some(id)) => {
+                let key = Key::of(id);
+                self.clocks().for_each(|clock| clock.resume(&key));
+                if let Some(request) = self.requests.get_mut(&key) {
+                    request.namesake = content(message);
+                }
+            }
+            (_, None) => {}
+        }
+        self.to_server.push(line);
+    }
+
+    /// Tells whoever waits: the client for a request, and the server for an answer. The two sides
+    /// number their requests apart, so the same id may be open in both directions.
+    pub(super) fn client_garbled(&mut self, line: &str, reason: &str) {
+        let Some(id) = stray::id_of_answer(line) else {
+            return self.to_client.push(&rpc::unreadable(line, reason));
+        };
+        let reason = format!("The client's answer cannot be read: {reason}.");
+        let failure = rpc::error(&id, rpc::INTERNAL_ERROR, &reason);
+        if let Ok(message) = Message::parse(&failure) {
+            self.client_sent(&failure, &message);
+        }
+    }
+
+    fn begin(&mut self, mut request: Request, line: &str, params: Object<'_>) {
+        let key = Key::of(&request.id);
+        if self.requests.contains_key(&key) {
+            let message = "An open request has the same id.";
+            return self.to_client.push(&rpc::error(&request.id, rpc::INVALID_REQUEST, message));
+        }
+        if let Some(reason) = &self.ending {
+            request.stage = Stage::Held(String::new());
+            return self.to_client.push(&request.failure(reason));
+        }
+        match request.method.as_str() {
+            "tools/list"
+                if params.read::<String>("cursor").is_some_and(|cursor| !cursor.is_empty()) =>
+            {
+                let refusal = rpc::error(&request.id, rpc::INVALID_PARAMS, listing::NO_CURSORS);
+                return self.to_client.push(&refusal);
+            }
+            "tools/list" => {
+                request.stage = Stage::Held(String::new());
+                self.ask_for_page(Fetch::new(&params, key.clone(), request.clock.clone()), None);
+            }
+            "tools/call" => {
+                // A name that is not known may be that of a tool that came unannounced.
+                let name: String = params.read("name").unwrap_or_default();
+                let knows = |catalog: &Arc<Catalog>| catalog.tools.declared_tool(&name).is_ok();
+                if let Some(catalog) = self.catalog.clone().filter(knows) {
+                    return self.call(request, line, params, catalog);
+                }
+                request.stage = Stage::Held(line.to_owned());
+                if let Some(fetch) = self.fetches.values_mut().find(|fetch| !fetch.is_outdated) {
+                    fetch.waiting.push(key.clone());
+                } else {
+                    let params = Fetch::params_for(&params);
+                    self.ask_for_page(
+                        Fetch::new(&params, key.clone(), request.clock.clone()),
+                        None,
+                    );
+                }
+            }
+            method => {
+                let task =
+                    params.get("taskId").filter(|_| matches!(method, "tasks/result" | "tasks/get"));
+                request.stage =
+                    Stage::Forwarded(task.and_then(|id| self.tasks.get(&Key::of(id)).cloned()));
+                self.to_server.push(line);
+            }
+        }
+        self.requests.insert(key, request);
+    }
+
+    /// Forwards a good call, and answers a bad one.
+    pub(super) fn call(
+        &mut self,
+        mut request: Request,
+        line: &str,
+        mut params: Object<'_>,
+        catalog: Arc<Catalog>,
+    ) {
+        let name: String = params.read("name").unwrap_or_default();
+        let refusal = match catalog.tools.declared_tool(&name) {
+            Err(unknown) => {
+                Some(rpc::error(&request.id, rpc::INVALID_PARAMS, &unknown.to_string()))
+            }
+            Ok(tool) => catalog.decode(tool, &mut params).err().map(|feedback| {
+                rpc::result(&request.id, &results::error(&feedback.to_string(), request.revision))
+            }),
+        };
+        if let Some(refusal) = refusal {
+            return self.to_client.push(&refusal);
+        }
+        self.to_server.push(&rpc::replacing(line, "params", &params));
+        request.stage = Stage::Forwarded(Some(Called { catalog, declared_name: name }));
+        self.requests.insert(Key::of(&request.id), request);
+    }
+
+    pub(super) fn ask_for_page(&mut self, fetch: Fetch, cursor: Option<&str>) {
+        self.last_id = self.last_id.wrapping_add(1);
+        let id = rpc::raw(&format!("toolform-{:x}", self.last_id));
+        self.to_server.push(&fetch.request(&id, cursor));
+        self.fetches.insert(Key::of(&id), fetch);
+    }
+}
