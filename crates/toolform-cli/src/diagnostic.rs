@@ -73,9 +73,7 @@ impl Diagnostic {
 
     /// Underlines `span`, as far as its first line goes.
     pub(crate) fn at(self, source: &Source, span: Range<usize>) -> Self {
-        let before = source.text.get(..span.start).unwrap_or(&source.text);
-        let head = before.rsplit('\n').next().unwrap_or_default().trim_start_matches('\u{feff}');
-        let (line, column) = (before.matches('\n').count() + 1, head.chars().count() + 1);
+        let (line, column) = source.position(span.start);
         Self { place: Some(Place::new(source, span, line, column)), ..self }
     }
 

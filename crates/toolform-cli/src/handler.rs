@@ -1,6 +1,5 @@
 //! Runs a tool's handler: a command that reads arguments as JSON, and prints a result.
 
-use std::borrow::Cow;
 use std::ffi::OsString;
 use std::io;
 use std::pin::pin;
@@ -8,12 +7,13 @@ use std::process::{Command, ExitStatus};
 use std::time::Duration;
 
 use serde_json::Value;
+use serde_json::value::RawValue;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::{ChildStdin, ChildStdout};
 use tokio::time::timeout;
 use toolform::limits::VALUE_BYTES;
 use toolform::{
-    Compiled, CompiledTool, Content, Decoded, ErrorKind, Output, ToolsFile, ValueError,
+    Compiled, CompiledTool, Content, Decoded, ErrorKind, Output, Part, Rule, ToolsFile, ValueError,
 };
 use toolform_mcp::ProcessTree;
 
@@ -54,7 +54,7 @@ pub(crate) enum Failure {
     Exit { status: ExitStatus, reason: String },
     #[error("The tool was stopped: its result is {}.", ValueError::too_large())]
     TooLarge,
-    #[error("The tool did run, but its result is withheld: {0}.")]
+    #[error("The tool did run, but its result is invalid and is withheld: {0}")]
     Unreadable(String),
     #[error(transparent)]
     Invalid(ValueError),
@@ -83,13 +83,25 @@ pub(crate) fn arguments(
     tool: &CompiledTool,
     text: &str,
 ) -> Result<Decoded<Value>, ValueError> {
+    let decode = |declared: &str| tools.decode(tool.declared_name(), declared);
+    if !tool.is_encoded() {
+        return decode(text);
+    }
     // Even MCP has a model write some arguments in another shape, such as a list at the root.
-    let declared = if tool.is_encoded() {
-        tool.encode_text(text)?.to_string().into()
-    } else {
-        Cow::from(text)
-    };
-    tools.decode(tool.declared_name(), &declared)
+    match tool.encode_text(text) {
+        Ok(declared) => decode(&declared.to_string()),
+        // Only valid arguments can be encoded, and only decoding repairs.
+        Err(error) => wrapped(tool, text).and_then(|text| decode(&text).ok()).ok_or(error),
+    }
+}
+
+/// JSON text in the property that the declaration has for a root that is not an object.
+fn wrapped(tool: &CompiledTool, text: &str) -> Option<String> {
+    tool.notes()
+        .iter()
+        .find(|note| note.rule == Rule::NonObjectRoot && note.part == Part::Input)?;
+    let value: &RawValue = serde_json::from_str(text).ok()?;
+    Some(format!("{{{}:{value}}}", tool.declared_schema()["required"].get(0)?))
 }
 
 impl Handler {

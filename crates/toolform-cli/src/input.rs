@@ -1,5 +1,6 @@
 //! Files, and standard input under the name `-`.
 
+use std::cell::Cell;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -15,6 +16,16 @@ pub(crate) struct Source {
     /// How messages name it.
     pub(crate) name: String,
     pub(crate) text: String,
+    /// The last place that was asked for, so that places in the file's order cost one pass.
+    cursor: Cell<Cursor>,
+}
+
+/// A byte of a text, with its line and column from 0.
+#[derive(Debug, Clone, Copy, Default)]
+struct Cursor {
+    offset: usize,
+    line: usize,
+    column: usize,
 }
 
 pub(crate) fn is_stdin(path: &Path) -> bool {
@@ -46,11 +57,31 @@ pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
 }
 
 impl Source {
+    pub(crate) fn new(name: String, text: String) -> Self {
+        Self { name, text, cursor: Cell::default() }
+    }
+
     pub(crate) fn read(path: &Path) -> Result<Self> {
         let name = display_name(path);
         let text = String::from_utf8(read_bytes(path)?)
             .with_context(|| format!("{name} is not UTF-8; save it as UTF-8"))?;
-        Ok(Self { name, text })
+        Ok(Self::new(name, text))
+    }
+
+    /// The line and the column of a byte, from 1.
+    pub(crate) fn position(&self, offset: usize) -> (usize, usize) {
+        let offset = self.text.floor_char_boundary(offset);
+        let last = Some(self.cursor.get()).filter(|last| last.offset <= offset).unwrap_or_default();
+        let (mut line, mut column) = (last.line, last.column);
+        for character in self.text[last.offset..offset].chars() {
+            match character {
+                '\n' => (line, column) = (line + 1, 0),
+                '\u{feff}' if column == 0 => {}
+                _ => column += 1,
+            }
+        }
+        self.cursor.set(Cursor { offset, line, column });
+        (line + 1, column + 1)
     }
 
     pub(crate) fn tools(&self) -> Result<ToolsFile<'_>> {

@@ -10,7 +10,6 @@ mod output;
 mod runtime;
 mod values;
 
-use std::io;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -71,17 +70,9 @@ fn main() -> ExitCode {
         Command::Targets(args) => targets::run(&args),
         Command::Completions(args) => commands::completions::run(&args),
     };
-    match outcome {
+    match outcome.or_else(output::status_at_closed_pipe) {
         Ok(Status::Fine) => ExitCode::SUCCESS,
         Ok(Status::Failed) => ExitCode::from(1),
-        // The reader has seen enough, as with `| head`.
-        Err(error)
-            if error
-                .downcast_ref::<io::Error>()
-                .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
-        {
-            ExitCode::SUCCESS
-        }
         Err(error) => {
             diagnostic::fatal(&error);
             ExitCode::from(2)

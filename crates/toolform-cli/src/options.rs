@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
 use clap::ValueEnum;
-use toolform::{Compiled, FileEntry, Note, Target, ToolsFile, Toolset};
+use toolform::{Compiled, CompiledTool, FileEntry, Note, Part, Target, ToolsFile, Toolset};
 
 use crate::Status;
 use crate::diagnostic::Diagnostic;
@@ -114,8 +114,18 @@ pub(crate) fn report_left_out<T>(
     Status::of(tools.left_out().next().is_none())
 }
 
+/// An output schema that cannot be read checks nothing, which its author has to know.
+pub(crate) fn warn_of_output_schema(tool: &CompiledTool, source: &Source, file: &ToolsFile<'_>) {
+    if tool.output_schema().is_none() {
+        for note in tool.notes().iter().filter(|note| note.part == Part::Output) {
+            let title = format!("`{}`: {}", tool.name(), note.message);
+            locate(note, title, source, file.entries().get(tool.position())).emit();
+        }
+    }
+}
+
 /// A note on the tool at `entry`.
-pub(crate) fn locate(
+fn locate(
     note: &Note,
     title: String,
     source: &Source,

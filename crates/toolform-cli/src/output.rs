@@ -54,17 +54,18 @@ impl<'a> Label<'a> {
 }
 
 impl Lines {
-    pub(crate) fn new() -> Self {
-        Self { out: BufWriter::with_capacity(64 << 10, io::stdout().lock()), status: Status::Fine }
+    /// `status` is that of what the command has done so far.
+    pub(crate) fn new(status: Status) -> Self {
+        Self { out: BufWriter::with_capacity(64 << 10, io::stdout().lock()), status }
     }
 
     pub(crate) fn write(&mut self, item: &impl Serialize) -> io::Result<()> {
-        serde_json::to_writer(&mut self.out, item)?;
-        self.out.write_all(b"\n")
+        let written = serde_json::to_writer(&mut self.out, item).map_err(io::Error::from);
+        written.and_then(|()| self.out.write_all(b"\n")).map_err(at_status(self.status))
     }
 
     pub(crate) fn text(&mut self, line: impl std::fmt::Display) -> io::Result<()> {
-        writeln!(self.out, "{line}")
+        writeln!(self.out, "{line}").map_err(at_status(self.status))
     }
 
     pub(crate) fn encoded(
@@ -112,7 +113,7 @@ impl Lines {
     }
 
     pub(crate) fn flush(&mut self) -> io::Result<()> {
-        self.out.flush()
+        self.out.flush().map_err(at_status(self.status))
     }
 
     pub(crate) fn finish(mut self) -> io::Result<Status> {
@@ -126,4 +127,28 @@ pub(crate) fn document(value: &impl Serialize) -> io::Result<()> {
     serde_json::to_writer_pretty(&mut out, value)?;
     writeln!(out)?;
     out.flush()
+}
+
+/// The reader has seen enough, as with `| head`. That does not turn a failure into a success.
+#[derive(Debug, thiserror::Error)]
+#[error("standard output is closed")]
+struct Closed(Status);
+
+/// Has a closed pipe carry the status so far.
+pub(crate) fn at_status(status: Status) -> impl Fn(io::Error) -> io::Error {
+    move |error| match error.kind() {
+        io::ErrorKind::BrokenPipe => io::Error::new(error.kind(), Closed(status)),
+        _ => error,
+    }
+}
+
+/// The status with which to end quietly, if the error is just a closed pipe.
+pub(crate) fn status_at_closed_pipe(error: anyhow::Error) -> anyhow::Result<Status> {
+    match error.downcast_ref::<io::Error>() {
+        Some(pipe) if pipe.kind() == io::ErrorKind::BrokenPipe => {
+            let closed = pipe.get_ref().and_then(|inner| inner.downcast_ref());
+            Ok(closed.map_or(Status::Fine, |Closed(status)| *status))
+        }
+        _ => Err(error),
+    }
 }

@@ -27,10 +27,11 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
     let source = args.tools.read()?;
     let (tools, status) = args.tools.compile(&source, &source.tools()?, false)?;
     match (args.tools.usage, tools.response_format()) {
-        (Use::Tools, _) => output::document(&tools.declarations())?,
-        (Use::Output, Some(fragment)) => output::document(fragment)?,
+        (Use::Tools, _) => output::document(&tools.declarations()),
+        (Use::Output, Some(fragment)) => output::document(fragment),
         (Use::Output, None) => return Ok(Status::Failed),
     }
+    .map_err(output::at_status(status))?;
 
     let declared: Vec<&CompiledTool> = tools.tools().iter().chain(tools.answer_format()).collect();
     let notes = || {

@@ -40,7 +40,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args) -> Result<Status> {
     let source = args.tools.read_beside(args.response.as_ref().unwrap_or(&args.calls))?;
     let (tools, status) = args.tools.compile(&source, &source.tools()?, !args.no_repair)?;
-    let mut out = Lines::new();
+    let mut out = Lines::new(status);
     let mut arena = Arena::new();
     match (&args.response, tools.answer_format()) {
         (_, None) if args.tools.usage == Use::Output => {}
@@ -52,7 +52,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
             call(&tools, item, &mut arena, out)
         })?,
     }
-    Ok(status.max(out.finish()?))
+    Ok(out.finish()?)
 }
 
 fn call(tools: &Compiled, item: Item<'_>, arena: &mut Arena, out: &mut Lines) -> io::Result<()> {

@@ -28,7 +28,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args) -> Result<Status> {
     let source = args.tools.read_beside(&args.calls)?;
     let (tools, status) = args.tools.compile(&source, &source.tools()?, false)?;
-    let mut out = Lines::new();
+    let mut out = Lines::new(status);
     values::for_each(&args.calls, &mut out, |item, out| {
         let call = match item.text.and_then(CallItem::parse) {
             Ok(call) => call,
@@ -40,5 +40,5 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
             Err(error) => out.failure(Label::named(&call.name), &error),
         }
     })?;
-    Ok(status.max(out.finish()?))
+    Ok(out.finish()?)
 }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use toolform::{CompiledTool, Part, Severity, Target, ToolsFile, Toolset};
+use toolform::{Severity, Target, Toolset};
 
 use crate::diagnostic::Diagnostic;
 use crate::handler::{self, Failure, Handler};
@@ -39,7 +39,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
     let file = source.tools()?;
     let tools = Toolset::from_file(&file).repair(!args.no_repair).compile_isolated(Target::Mcp);
     let tool = tools.tool(&args.name)?;
-    warn_of_output_schema(tool, &source, &file);
+    options::warn_of_output_schema(tool, &source, &file);
 
     let text = Source::read(Path::new("-"))?.text;
     let arguments = match handler::arguments(&tools, tool, &text) {
@@ -67,14 +67,4 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
 fn fail(reason: &impl ToString) -> Status {
     Diagnostic::error(reason.to_string()).emit();
     Status::Failed
-}
-
-/// An output schema that cannot be read checks nothing, which its author has to know.
-pub(crate) fn warn_of_output_schema(tool: &CompiledTool, source: &Source, file: &ToolsFile<'_>) {
-    if tool.output_schema().is_none() {
-        for note in tool.notes().iter().filter(|note| note.part == Part::Output) {
-            let title = format!("`{}`: {}", tool.name(), note.message);
-            options::locate(note, title, source, file.entries().get(tool.position())).emit();
-        }
-    }
 }

@@ -11,7 +11,6 @@ use tokio::net::TcpListener;
 use toolform::{Compiled, Context, Handled, Job, Output, Severity, Target, Toolset};
 use toolform_mcp::Server;
 
-use super::run::warn_of_output_schema;
 use crate::diagnostic::{self, Diagnostic, count};
 use crate::handler::Handler;
 use crate::input::{self, Source};
@@ -61,7 +60,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
     let toolbox = Toolset::from_file(&file).repair(!args.no_repair).handle_async(call);
     let tools = toolbox.compile_isolated(Target::Mcp);
     let status = options::report_left_out(&tools, &source, &file);
-    tools.tools().iter().for_each(|tool| warn_of_output_schema(tool, &source, &file));
+    tools.tools().iter().for_each(|tool| options::warn_of_output_schema(tool, &source, &file));
     let served = match tools.tools().len() {
         0 => bail!("{} has no tool that can be served", source.name),
         total => count(total, "tool"),

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use serde::Serialize;
-use toolform::{Note, Schema, Severity, ToolsFile, ValueError};
+use serde_json::Value;
+use toolform::shape::Kind;
+use toolform::{FileEntry, Note, Part, Schema, Severity, ToolsFile, ValueError};
 
 use crate::diagnostic::{self, Diagnostic, count};
 use crate::input::{self, Source};
@@ -44,7 +46,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
         );
     }
     let schema = read_schema(&Source::read(&args.schema)?)?;
-    let mut out = Lines::new();
+    let mut out = Lines::new(Status::Fine);
     let (mut total, mut invalid) = (0, 0);
     for file in &args.files {
         let name = input::display_name(file);
@@ -77,19 +79,15 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
 
 fn read_schema(source: &Source) -> Result<Schema> {
     let written = ToolsFile::parse_value(&source.text).map_err(|error| source.blame(error))?;
-    // As a schema, a tool has no known keyword, and every value would pass.
-    let holds_a_schema = [
-        "/inputSchema",
-        "/input_schema",
-        "/parameters",
-        "/function/parameters",
-        "/toolSpec",
-        "/tools/0",
-    ];
-    if written.get("properties").is_none()
-        && written.get("$schema").is_none()
-        && holds_a_schema.iter().any(|pointer| written.pointer(pointer).is_some())
-    {
+    let schema = Schema::new(&written);
+    // As a schema, a tools file lets every value pass. One that refuses some is meant as a schema,
+    // whatever other keys it has.
+    let judges = schema.as_ref().map(|schema| schema.shape().root()).is_ok_and(|root| {
+        !(matches!(root.kind, Kind::Any)
+            && root.constraints.is_empty()
+            && root.conditions.is_empty())
+    });
+    if !judges && holds_tools(&written, schema.is_ok()) {
         bail!(
             "{} holds tools, not a schema; check calls with `toolform decode --target mcp --no-repair`",
             source.name
@@ -99,7 +97,7 @@ fn read_schema(source: &Source) -> Result<Schema> {
         Diagnostic::of_note(note, &note.message)
             .at(source, ToolsFile::span(&source.text, &note.pointer))
     };
-    let schema = Schema::new(&written).map_err(|error| {
+    let schema = schema.map_err(|error| {
         let pointer = format!("#{}", error.pointer);
         locate(&error.into()).footer("pointer", pointer)
     })?;
@@ -110,6 +108,25 @@ fn read_schema(source: &Source) -> Result<Schema> {
         .take(toolform::limits::PROBLEMS)
         .for_each(|note| locate(note).emit());
     Ok(schema)
+}
+
+/// Whether a file is one of tools. `is_schema` says whether it can be read as a schema too.
+fn holds_tools(written: &Value, is_schema: bool) -> bool {
+    let has = |value: &Value, part| {
+        let text = value.to_string();
+        let shows = |entry: &FileEntry<'_>| {
+            !entry.pointer(part).is_empty() && (is_schema || entry.tool().is_ok())
+        };
+        ToolsFile::parse(&text).is_ok_and(|file| match file.entries() {
+            // A misspelt type also reads as no tools, since it could be a provider's own.
+            [] => is_schema,
+            entries => entries.iter().any(shows),
+        })
+    };
+    // A tool that lacks its name still shows by where its schema is.
+    let mut named = written.as_object().cloned().unwrap_or_default();
+    named.insert("name".to_owned(), "tool".into());
+    has(written, Part::Tool) || has(&named.into(), Part::Input)
 }
 
 fn explain(error: &ValueError, place: &str, out: &mut Lines) -> io::Result<()> {

@@ -42,7 +42,7 @@ impl Disk {
     pub(super) fn read(&self) -> Result<Source> {
         match self.path.try_exists()? {
             true => Source::read(&self.path),
-            false => Ok(Source { name: input::display_name(&self.path), text: String::new() }),
+            false => Ok(Source::new(input::display_name(&self.path), String::new())),
         }
     }
 

@@ -78,3 +78,11 @@ fn a_schema_can_be_a_response_format() {
         (&json!(false), &json!("array"))
     );
 }
+
+#[test]
+fn each_tool_that_is_left_out_is_shown_at_its_own_place() {
+    let outcome =
+        toolform("declare t.json -t mcp", &[("t.json", "\u{feff}[1, \"é\", 2,\n 3]")], "");
+    let places = outcome.stderr.lines().filter_map(|line| Some(line.split_once("t.json:")?.1));
+    assert_eq!(Vec::from_iter(places), ["1:2", "1:5", "1:10", "2:2"]);
+}

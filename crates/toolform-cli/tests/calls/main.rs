@@ -52,3 +52,34 @@ fn restock() -> Value {
         "required": ["jars"],
     }})
 }
+
+#[test]
+fn a_closed_pipe_is_quiet_and_keeps_the_status_so_far() {
+    let folder = tempfile::tempdir().unwrap();
+    let call = |arguments| json!({"name": "pantry.restock", "arguments": arguments}).to_string();
+    for (name, content) in [
+        ("tool", restock().to_string()),
+        ("broken", json!([restock(), 1]).to_string()),
+        ("schema", json!({"type": "string"}).to_string()),
+        ("good", call(json!({"jars": {}}))),
+        ("bad", call(json!({}))),
+    ] {
+        std::fs::write(folder.path().join(name), content).unwrap();
+    }
+    for (words, status) in [
+        ("validate schema bad", 1),
+        ("encode tool good -t mcp", 0),
+        ("encode tool bad -t mcp", 1),
+        ("decode tool bad -t mcp", 1),
+        ("decode broken good -t mcp", 1),
+        ("declare broken -t mcp", 1),
+    ] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_toolform"));
+        command.current_dir(&folder).args(words.split(' ')).stdout(writer);
+        let output = command.output().unwrap();
+        assert_eq!(output.status.code(), Some(status), "{words}");
+        assert!(output.stderr.is_empty() || words.contains("broken"), "{words}");
+    }
+}

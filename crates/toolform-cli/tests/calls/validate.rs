@@ -40,3 +40,35 @@ fn a_schema_that_cannot_judge_stops_the_command() {
         assert!(outcome.stderr.contains(message), "{}", outcome.stderr);
     }
 }
+
+#[test]
+fn no_tools_file_is_taken_for_a_schema() {
+    let tools = json!([restock()]);
+    for file in [
+        json!({"jsonrpc": "2.0", "id": 1, "result": {"tools": tools}}),
+        json!({"functionDeclarations": [{"name": "t"}]}),
+        json!({"toolConfig": {"tools": []}}),
+        json!({"name": "t", "description": "d", "parametersJsonSchema": {}}),
+        json!({"type": "function", "function": {"name": "t"}}),
+        json!({"inputSchema": {"type": "object"}}),
+        tools,
+    ] {
+        let outcome = toolform("validate t.json", &[("t.json", &file.to_string())], "1");
+        assert!(outcome.status == 2 && outcome.stderr.contains("holds tools"), "{file}");
+    }
+}
+
+#[test]
+fn a_schema_may_have_a_tools_words_in_it() {
+    for (schema, status) in [
+        (json!({}), 0),
+        (json!({"title": "Anything"}), 0),
+        (json!({"name": "n", "minimum": 2}), 1),
+        (json!({"type": "string", "parameters": {}, "tools": [{"name": "t"}]}), 1),
+        (json!({"properties": {"name": {}, "inputSchema": {}, "tools": {}}}), 0),
+        (json!({"type": "strng"}), 2),
+    ] {
+        let outcome = toolform("validate s.json", &[("s.json", &schema.to_string())], "1");
+        assert!(outcome.status == status && !outcome.stderr.contains("holds tools"), "{schema}");
+    }
+}

@@ -25,6 +25,19 @@ fn arguments_are_in_the_authors_shape() {
 }
 
 #[test]
+fn arguments_that_are_not_an_object_are_repaired_too() {
+    let (status, out, err) = run("sum", r#"["1"]"#, "cat");
+    assert_eq!((status, out.as_str()), (0, "[1]\n"));
+    assert!(err.contains("[0]: quoted-number"), "{err}");
+
+    let (status, _, err) = run("sum", r#"["one"]"#, "cat");
+    assert!(status == 1 && err.contains("[0]: expected") && !err.contains("value["), "{err}");
+    let folder = Folder::new();
+    let strict = folder.toolform(&["run", "tools.json", "sum", "--no-repair"], "cat");
+    assert_eq!(finish(strict, r#"["1"]"#).0, 1);
+}
+
+#[test]
 fn no_shell_reads_the_command() {
     let folder = Folder::new();
     let command = folder.with_command(&["run", "tools.json", "say hello"], &["echo", "$HOME; *"]);
@@ -51,7 +64,7 @@ fn a_handler_that_misbehaves_prints_nothing_and_is_explained() {
         ("echo secret", "failed at line 1, column 1"),
         (r#"echo '{"n": 1} "secret"'"#, "failed at line 1, column 10"),
         (r#"echo '{"n": 18446744073709551617}'"#, "64 bits"),
-        ("true", "it is empty"),
+        ("true", "is invalid and is withheld: it is empty"),
         (r"printf '\377'", "not UTF-8"),
         ("yes", "larger than the limit of 16 MiB"),
         ("echo no such hive; exit 3", "failed (exit status: 3): no such hive"),

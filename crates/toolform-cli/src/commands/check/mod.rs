@@ -190,7 +190,7 @@ impl Args {
         let listing = toolform_mcp::list_tools(handler::command(&self.server), self.timeout);
         let text = runtime::block_on(async { Ok(listing.await?) })
             .context("cannot list the server's tools")?;
-        Ok(Source { name: SERVER.to_owned(), text })
+        Ok(Source::new(SERVER.to_owned(), text))
     }
 
     fn print(
