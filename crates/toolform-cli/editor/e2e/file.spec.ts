@@ -29,6 +29,27 @@ test("opening never writes, and unsaved work survives a reload", async ({ editor
   expect(editor.savedTool.inputSchema).toEqual(object({ seats: { type: "number" } }));
 });
 
+test("when the browser's storage is full, a reload brings back no older draft", async ({ editor, page }) => {
+  await editor.open(fileOf(object({})));
+  const description = page.getByLabel("Tool description");
+  await description.fill("Older");
+  await page.evaluate(() => {
+    Storage.prototype.setItem = () => {
+      throw new DOMException("", "QuotaExceededError");
+    };
+  });
+  await description.fill("Newer");
+  const warning = page.getByText("too large to survive a reload");
+  await expect(warning).toBeVisible();
+  await editor.save();
+  await expect(warning).toBeHidden();
+
+  await page.reload();
+  await expect(description).toHaveValue("Newer");
+  await description.fill("Newest");
+  await editor.save();
+});
+
 test("a file that changed on disk is not overwritten, even after a reload", async ({ editor, page }) => {
   await editor.open(fileOf(object({})));
   await page.getByLabel("Tool description").fill("Mine");
@@ -57,6 +78,10 @@ test("a provider's form is kept until it cannot hold an edit", async ({ editor, 
   await editor.button("Save without the mode").click();
   await expect(editor.state).toHaveText("Saved");
   expect(JSON.parse(editor.text)).toEqual([{ type: "function", function: { ...tool, description: "New" } }]);
+
+  await page.getByLabel("Tool description").fill("Newer");
+  await editor.save();
+  expect(editor.text).toContain("Newer");
 
   await editor.tab("Output").click();
   await editor.button("Add an output schema").click();

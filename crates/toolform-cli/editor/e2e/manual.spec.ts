@@ -143,6 +143,21 @@ test("rows are moved and deleted, and each step is undone and redone", async ({ 
   expect(Object.keys(editor.savedTool.inputSchema.properties)).toEqual(["b", "a", "c"]);
 });
 
+test("keys move a row into and out of an object", async ({ editor, page }) => {
+  const list = (properties: object) => ({ type: "array", items: object(properties) });
+  await editor.open(fileOf(object({ a: list({ b: object({}) }), c: text, d: text })));
+  await page.getByLabel("Property name").last().focus();
+  // The third has nowhere to go.
+  for (let step = 0; step < 3; step++) await page.keyboard.press("Alt+Shift+ArrowRight");
+  await page.keyboard.press("ControlOrMeta+s");
+  await expect(editor.state).toHaveText("Saved");
+  expect(editor.savedTool.inputSchema).toEqual(object({ a: list({ b: object({ d: text }) }), c: text }));
+
+  for (let step = 0; step < 3; step++) await page.keyboard.press("Alt+Shift+ArrowLeft");
+  await expect(page.locator('[data-row="1"] input')).toBeFocused();
+  expect(await editor.names()).toEqual(["a", "b", "d", "c"]);
+});
+
 test("a tool is built with the keyboard alone", async ({ editor, page }) => {
   await editor.open(fileOf(object({ a: text })));
   const tabTo = async (name: string) => {

@@ -61,3 +61,30 @@ export function moveRow(root: Field, from: Path, to: Path): void {
   removeRow(root, from);
   destination.properties.splice(to.at(-1) ?? 0, 0, row);
 }
+
+/** The path from a row to the object that it is, or that it is a list of. */
+function objectIn(field: Field): Path | null {
+  if (field.kind === "object") return [];
+  const below = field.kind === "array" && field.item && objectIn(field.item);
+  return below ? [0, ...below] : null;
+}
+
+/** The place at the end of the nearest object above a property, among its neighbours. */
+export function placeInside(root: Field, path: Path): Path | null {
+  const parent = path.slice(0, -1);
+  const before = rowAt(root, parent).properties.slice(0, path.at(-1));
+  for (const [position, row] of [...before.entries()].reverse()) {
+    const below = objectIn(row);
+    if (below) return [...parent, position, ...below, rowAt(row, below).properties.length];
+  }
+  return null;
+}
+
+/** The place after the property that holds this one. */
+export function placeOutside(root: Field, path: Path): Path | null {
+  for (let depth = path.length - 2; depth >= 0; depth--) {
+    const parent = path.slice(0, depth);
+    if (rowAt(root, parent).kind === "object") return [...parent, (path[depth] ?? 0) + 1];
+  }
+  return null;
+}

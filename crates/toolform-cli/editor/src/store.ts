@@ -1,6 +1,6 @@
 // The work in progress: the tools, their history, and what survives a reload.
 
-import { api, type Edit, type Opened, type SchemaPart, type Tool, type Work } from "./api";
+import { api, type Edit, type Form, type Opened, type SchemaPart, type Tool, type Work } from "./api";
 
 /** Keystrokes in one field that are closer together than this are undone as one. */
 const TYPING_MS = 1000;
@@ -28,7 +28,8 @@ interface Saved {
   revision: string;
   /** The edits that gave it, as JSON. */
   edits: string;
-  isConverted: boolean;
+  /** The form that was chosen for it, which later saves keep. */
+  form: Form;
 }
 
 export class Store {
@@ -46,7 +47,7 @@ export class Store {
 
   private constructor(readonly opened: Opened) {
     this.tools = opened.tools;
-    this.saved = { revision: opened.base, edits: JSON.stringify(this.edits), isConverted: false };
+    this.saved = { revision: opened.base, edits: JSON.stringify(this.edits), form: "own" };
   }
 
   /** Takes up unsaved work if there is some, and otherwise the file as it is now. */
@@ -129,8 +130,8 @@ export class Store {
     this.travel(this.future, this.past);
   }
 
-  markSaved(revision: string, { edits }: Work, isConverted: boolean): void {
-    this.saved = { revision, edits: JSON.stringify(edits), isConverted };
+  markSaved(revision: string, { edits }: Work, form: Form): void {
+    this.saved = { revision, edits: JSON.stringify(edits), form };
     this.opened.exists = true;
     this.typing.field = "";
     this.changed();
@@ -165,7 +166,9 @@ export class Store {
       sessionStorage.setItem(STORAGE_KEY, JSON.stringify(stored));
       this.isBackedUp = true;
     } catch {
-      this.isBackedUp = false;
+      // An older draft would come back on a reload, as if it were this one.
+      Store.discard();
+      this.isBackedUp = !stored.isDirty;
     }
     this.onChange();
   }

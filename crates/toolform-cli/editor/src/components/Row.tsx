@@ -18,6 +18,8 @@ export interface Tree {
   set: (path: Path, values: Partial<Field>, isTyping?: boolean) => void;
   add: (parent: Path) => void;
   move: (from: Path, to: Path) => void;
+  /** Moves a property into the object above it, or out of its own. */
+  nest: (path: Path, isInward: boolean) => void;
   remove: (path: Path) => void;
 }
 
@@ -48,7 +50,10 @@ export function Row({ tree, field, path, parent }: Props) {
 
   function onNameKey(event: KeyboardEvent) {
     const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+    // Without Shift, these keys go through the browser's history.
+    const isSideways = ["ArrowLeft", "ArrowRight"].includes(event.key) && event.shiftKey;
     if (step && event.altKey) shift(step);
+    else if (isSideways && event.altKey) tree.nest(path, event.key === "ArrowRight");
     else if (event.key === "Enter" && !event.isComposing) tree.add(above);
     else return;
     event.preventDefault();

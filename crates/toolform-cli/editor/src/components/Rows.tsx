@@ -3,7 +3,7 @@
 import { useState } from "preact/hooks";
 import type { Field, Mistake, Path } from "../api";
 import { focusRow } from "../focus";
-import { addRow, moveRow, removeRow, rowAt, rowName, takesRow } from "../rows";
+import { addRow, moveRow, placeInside, placeOutside, removeRow, rowAt, rowName, takesRow } from "../rows";
 import type { Store } from "../store";
 import { Icon } from "./Icon";
 import { Row, type Tree } from "./Row";
@@ -46,6 +46,12 @@ export function Rows({ store, root, mistakes }: Props) {
       focusRow([...path, ...below]);
     },
     move: (from, to) => edit((draft) => moveRow(draft, from, to)),
+    nest(path, isInward) {
+      const to = (isInward ? placeInside : placeOutside)(root, path);
+      if (!to) return;
+      tree.move(path, to);
+      focusRow(to);
+    },
     remove(path) {
       edit((draft) => removeRow(draft, path));
       const [parent, position] = [path.slice(0, -1), path.at(-1) ?? 0];

@@ -19,12 +19,11 @@ export function useSaving(
   // Each save has to know what the one before it wrote.
   const queue = useRef(Promise.resolve());
 
-  async function attempt(asked: Form) {
+  async function attempt(form = store.saved.form) {
     const { work } = store;
-    const form = store.saved.isConverted ? "mcp" : asked;
     const saved = await api.save(work, store.saved.revision, form);
     if (saved.kind === "done") {
-      store.markSaved(saved.revision, work, form === "mcp");
+      store.markSaved(saved.revision, work, form);
     } else if (saved.kind === "conflict") {
       setDialog(<Conflict path={store.opened.path} text={saved.text} onCancel={close} />);
     } else if (saved.error.kind === "form") {
@@ -35,7 +34,7 @@ export function useSaving(
     }
   }
 
-  function save(form: Form) {
+  function save(form?: Form) {
     close();
     setAlert("");
     queue.current = queue.current
@@ -43,7 +42,7 @@ export function useSaving(
       .catch((error) => setAlert(`Not saved. ${sentence(messageOf(error))}`));
   }
 
-  return { save: () => save("own"), dialog };
+  return { save: () => save(), dialog };
 }
 
 function Conflict({ path, text, onCancel }: { path: string; text: string; onCancel: () => void }) {
