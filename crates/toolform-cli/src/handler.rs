@@ -13,7 +13,7 @@ use tokio::process::{ChildStdin, ChildStdout};
 use tokio::time::timeout;
 use toolform::limits::VALUE_BYTES;
 use toolform::{
-    Compiled, CompiledTool, Content, Decoded, ErrorKind, Output, Part, Rule, ToolsFile, ValueError,
+    Compiled, CompiledTool, Content, Decoded, ErrorKind, Output, Part, Rule, ValueError, json_file,
 };
 use toolform_mcp::ProcessTree;
 
@@ -176,7 +176,7 @@ fn interpret(tool: &CompiledTool, text: &str) -> Result<Output, Failure> {
         return Ok(Output::text(text.strip_suffix('\n').unwrap_or(text)));
     };
     let text = text.trim_start_matches('\u{feff}');
-    let data = ToolsFile::parse_value(text).map_err(|error| {
+    let data = json_file::parse(text).map_err(|error| {
         Failure::Unreadable(match text.trim() {
             "" => "it is empty, and the output schema asks for JSON".to_owned(),
             _ => format!(

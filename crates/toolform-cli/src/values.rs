@@ -97,6 +97,11 @@ impl Reader {
         if read == room && !chunk.ends_with(b"\n") {
             self.input.skip_until(b'\n')?;
         }
+        // Space at the end would be looked through again for each value on the line.
+        if read > 0 && chunk.len() <= LONGEST_ITEM {
+            chunk.truncate(chunk.trim_ascii_end().len());
+            chunk.push(b'\n');
+        }
         self.lines += 1;
         Ok(read > 0)
     }
@@ -105,9 +110,9 @@ impl Reader {
     fn append_continuation(&mut self, chunk: &mut Vec<u8>, start: usize) -> io::Result<()> {
         let opens_alone = matches!(chunk[start..].trim_ascii(), b"{" | b"[");
         let mut open = balance(&chunk[start..]);
+        let mut last = chunk.trim_ascii_end().last().copied();
         while open > 0 {
-            let follows_a_separator =
-                chunk.trim_ascii_end().last().is_some_and(|last| b"{[,:".contains(last));
+            let follows_a_separator = last.is_some_and(|last| b"{[,:".contains(&last));
             match self.input.fill_buf()?.first() {
                 Some(first) if first.is_ascii_whitespace() || b",:]}".contains(first) => {}
                 Some(b'{' | b'[') if !opens_alone => break,
@@ -119,6 +124,7 @@ impl Reader {
             let mut line = Vec::new();
             self.append_line(&mut line)?;
             open += balance(&line);
+            last = line.trim_ascii_end().last().copied().or(last);
             chunk.append(&mut line);
         }
         Ok(())

@@ -124,6 +124,7 @@ mod format;
 pub mod gemini;
 mod hash;
 mod json;
+pub mod json_file;
 pub mod limits;
 mod lower;
 #[doc(hidden)]
@@ -149,12 +150,13 @@ pub use indexmap::IndexMap;
 
 pub use crate::call::{Arena, Decoded, Misspelling, View};
 pub use crate::json::{Path, Step};
+pub use crate::json_file::FileError;
 pub use crate::mock::MockError;
 pub use crate::note::{Explanation, Note, Part, Rule, Severity, UnknownRule};
 pub use crate::repair::{Repair, RepairKind};
 pub use crate::schema::{Schema, SchemaError};
 pub use crate::target::Target;
-pub use crate::tool::{FileEntry, FileError, Tool, ToolError, ToolsFile};
+pub use crate::tool::{FileEntry, Tool, ToolError, ToolsFile};
 pub use crate::toolbox::{Context, Handled, HandlerOutput, Job, Toolbox};
 pub use crate::toolset::{CompileError, Compiled, CompiledTool, Toolset};
 pub use crate::turn::{

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 use serde_json::Value;
 use toolform::shape::Kind;
-use toolform::{FileEntry, Note, Part, Schema, Severity, ToolsFile, ValueError};
+use toolform::{FileEntry, Note, Part, Schema, Severity, ToolsFile, ValueError, json_file};
 
 use crate::diagnostic::{self, Diagnostic, count};
 use crate::input::{self, Source};
@@ -78,7 +78,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
 }
 
 fn read_schema(source: &Source) -> Result<Schema> {
-    let written = ToolsFile::parse_value(&source.text).map_err(|error| source.blame(error))?;
+    let written = json_file::parse(&source.text).map_err(|error| source.blame(error))?;
     let schema = Schema::new(&written);
     // As a schema, a tools file lets every value pass. One that refuses some is meant as a schema,
     // whatever other keys it has.
@@ -95,7 +95,7 @@ fn read_schema(source: &Source) -> Result<Schema> {
     }
     let locate = |note: &Note| {
         Diagnostic::of_note(note, &note.message)
-            .at(source, ToolsFile::span(&source.text, &note.pointer))
+            .at(source, json_file::span(&source.text, &note.pointer))
     };
     let schema = schema.map_err(|error| {
         let pointer = format!("#{}", error.pointer);

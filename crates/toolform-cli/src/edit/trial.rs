@@ -7,7 +7,7 @@ use axum::Json;
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
 use toolform::draft::{SchemaDraft, Spot};
-use toolform::{Part, Schema, Target, ToolsFile};
+use toolform::{Part, Schema, Target, json_file};
 
 use super::Session;
 use super::api::{Reply, Work, reply};
@@ -45,7 +45,7 @@ pub(super) struct Complaint {
 
 pub(super) fn validate(Validate { schema, text }: Validate) -> Result<Vec<Complaint>> {
     let schema = read(&schema)?;
-    if let Err(error) = ToolsFile::parse_value(&text) {
+    if let Err(error) = json_file::parse(&text) {
         return Ok(vec![Complaint { spot: Spot::of_error(&text, &error), message: error.message }]);
     }
     let at = |pointer: &str, message| Complaint { spot: Spot::of_pointer(&text, pointer), message };

@@ -3,7 +3,7 @@
 use serde_json::json;
 use serde_json::value::RawValue;
 use toolform::limits::VALUE_BYTES;
-use toolform::{CompiledTool, Content, Output, ToolsFile, ValueError};
+use toolform::{CompiledTool, Content, Output, ValueError, json_file};
 
 use super::pending::Key;
 use crate::revision::{RESULT_WRAPPER, Revision};
@@ -109,7 +109,7 @@ fn validate(data: Option<&RawValue>, tool: &CompiledTool) -> Result<(), String> 
         Some(text) => {
             let unreadable =
                 |_| withheld("it repeats a key, is nested too deeply or has a number out of range");
-            Output::default().with(Content::Data(ToolsFile::parse_value(text).map_err(unreadable)?))
+            Output::default().with(Content::Data(json_file::parse(text).map_err(unreadable)?))
         }
         None => Output::default(),
     };

@@ -298,7 +298,7 @@ impl Site<'_> {
         let reason = || {
             let mut own = subschema.names().filter(|name| !keyword::is_annotation(name));
             match own.find(|name| !schema.passes(id, Some(name), &value)) {
-                Some(name) if name == "enum" => "is not a member of the enum".to_owned(),
+                Some("enum") => "is not a member of the enum".to_owned(),
                 Some(name) => format!("does not satisfy `{name}`"),
                 None => "does not fit its own schema".to_owned(),
             }

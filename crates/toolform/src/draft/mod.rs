@@ -34,8 +34,9 @@ pub use self::schema::{SchemaDraft, Spot};
 use self::slot::Slot;
 pub use self::vocabulary::{Keyword, Nests, keywords};
 use crate::exact::Exact;
+use crate::json_file::FileError;
 use crate::note::Part;
-use crate::tool::{FileError, Tool, ToolError, ToolsFile};
+use crate::tool::{Tool, ToolError, ToolsFile};
 use crate::toolset::Toolset;
 
 /// A tools file as it was opened.

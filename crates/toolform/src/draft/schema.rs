@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Mistake;
 use crate::exact::{Exact, Layout};
+use crate::json_file::{self, FileError};
 use crate::manual::{Conversion, Field, Kind};
 use crate::note::Part;
 use crate::schema::Schema;
-use crate::tool::{FileError, ToolsFile};
 
 /// A schema as the editor holds it. The default is an object with no rows.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,7 +40,7 @@ pub enum Spot {
 impl Spot {
     /// The value in JSON text that a pointer leads to, or the nearest one that exists.
     pub fn of_pointer(text: &str, pointer: &str) -> Self {
-        Self::of_bytes(text, ToolsFile::span(text, pointer))
+        Self::of_bytes(text, json_file::span(text, pointer))
     }
 
     /// The character at which reading `text` failed.
@@ -92,7 +92,7 @@ impl SchemaDraft {
                 let message = "write a schema, such as {\"type\": \"object\"}".to_owned();
                 return Err(mistake(Spot::Text(0..0), message));
             }
-            Self::Json { text } => ToolsFile::parse_value(text)
+            Self::Json { text } => json_file::parse(text)
                 .map_err(|error| mistake(Spot::of_error(text, &error), error.message))?,
             Self::Manual { root } => {
                 let faults = root.faults();

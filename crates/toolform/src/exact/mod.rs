@@ -14,8 +14,8 @@ use serde_json::value::RawValue;
 pub(crate) use self::index::{Finder, Patched};
 pub(crate) use self::layout::Layout;
 pub(crate) use self::rewrite::rewrite;
+use crate::json_file::{self, FileError};
 use crate::limits;
-use crate::tool::{FileError, ToolsFile};
 
 /// Room for a tool at the limit on nesting, inside its envelope.
 const DEEPEST: usize = limits::NESTING + 16;
@@ -36,7 +36,7 @@ pub(crate) enum Exact {
 impl Exact {
     /// Parses with the messages and limits of a tools file.
     pub(crate) fn parse(text: &str) -> Result<Self, FileError> {
-        ToolsFile::parse_value(text).map(|_| Self::read(text))
+        json_file::parse(text).map(|_| Self::read(text))
     }
 
     /// Reads text that is known to be well-formed.
@@ -151,7 +151,7 @@ impl Exact {
 
     /// The value as the rest of the library reads it, which may round its numbers.
     pub(crate) fn to_value(&self) -> Result<Value, FileError> {
-        ToolsFile::parse_value(&self.to_string())
+        json_file::parse(&self.to_string())
     }
 }
 

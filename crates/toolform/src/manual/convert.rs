@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::Field;
 use super::gather::Reader;
 use crate::exact::{Exact, Finder, Patched};
-use crate::tool::FileError;
+use crate::json_file::FileError;
 
 /// A schema as rows, and what that costs.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]

@@ -418,9 +418,9 @@ const STANDS_ALONE: [&str; 8] = [
 fn common_members(subschemas: &[&Subschema], types: Types) -> Option<Vec<Value>> {
     let mut sets = subschemas.iter().filter_map(|subschema| subschema.members());
     let first = sets.next()?;
-    let mut distinct = IndexSet::with_capacity_and_hasher(first.len(), <_>::default());
+    let mut distinct = IndexSet::<&Value>::with_capacity_and_hasher(first.len(), <_>::default());
     distinct.extend(first.iter().filter(|member| types.meets(Types::of_value(member))));
-    let mut members: Vec<Value> = distinct.into_iter().map(Value::clone).collect();
+    let mut members: Vec<Value> = distinct.into_iter().cloned().collect();
     for set in sets {
         let exact: HashSet<&Value> = set.iter().collect();
         let spelt_otherwise = |member: &Value| {

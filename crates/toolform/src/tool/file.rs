@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use indexmap::IndexMap;
-use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::envelope::{self, Places};
 use super::{Tool, ToolError};
-use crate::json::{self, Outline, ParseError, ParseErrorKind, child_pointer, offset_in};
+use crate::json::{self, ParseError, ParseErrorKind, child_pointer, offset_in};
+use crate::json_file::{self, FileError};
 use crate::note::{Note, Part, Rule};
-use crate::{limits, text};
+use crate::text;
 
 /// Keys under which tools are listed, or an object that lists them is held.
 pub(crate) const HOLDERS: [&str; 5] =
@@ -41,68 +41,6 @@ pub struct FileEntry<'t> {
     failed_at: Option<usize>,
 }
 
-/// Why a text is not a tools file, or not JSON at all.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("line {line}, column {column}: {message}")]
-#[non_exhaustive]
-pub struct FileError {
-    /// What is wrong, and what to do about it.
-    pub message: String,
-    /// The byte at which it was found.
-    pub offset: usize,
-    /// Its line, from 1.
-    pub line: usize,
-    /// Its column in characters, from 1.
-    pub column: usize,
-}
-
-impl FileError {
-    pub(crate) fn at(text: &str, offset: usize, message: impl Into<String>) -> Self {
-        let before = text.get(..offset).unwrap_or(text);
-        let line = before.rsplit('\n').next().unwrap_or_default().trim_start_matches('\u{feff}');
-        Self {
-            message: message.into(),
-            offset,
-            line: before.matches('\n').count() + 1,
-            column: line.chars().count() + 1,
-        }
-    }
-
-    fn syntax(file: &str, json: &str, error: &ParseError) -> Self {
-        let (before, after) = json.split_at_checked(error.offset).unwrap_or((json, ""));
-        let message = match after.chars().next() {
-            _ if json.trim().is_empty() => "the file is empty".to_owned(),
-            _ if error.kind == ParseErrorKind::CutOff => {
-                "the file ends before the JSON does; close what is still open".to_owned()
-            }
-            _ if error.kind != ParseErrorKind::Syntax => error.message.clone(),
-            Some('/' | '#') => {
-                "JSON has no comments; remove this one, or make it a `$comment`".to_owned()
-            }
-            Some(']' | '}') if before.trim_end().ends_with(',') => {
-                "JSON allows no trailing comma; remove the one before this".to_owned()
-            }
-            Some('\'' | '“' | '”') => "JSON strings take straight double quotes".to_owned(),
-            _ if error.message == "trailing characters" => {
-                "more follows the JSON value; put several tools in one list".to_owned()
-            }
-            _ => format!("this is not JSON: {}", error.message),
-        };
-        Self::at(file, offset_in(file, json) + error.offset, message)
-    }
-}
-
-fn content(file: &str) -> Result<&str, FileError> {
-    if file.len() > limits::FILE_BYTES {
-        return Err(FileError::at(
-            file,
-            0,
-            format!("the file is larger than the limit of {} MiB", limits::FILE_BYTES >> 20),
-        ));
-    }
-    Ok(file.trim_start_matches('\u{feff}'))
-}
-
 fn members(json: &str) -> Option<IndexMap<String, &RawValue>> {
     serde_json::from_str(json).ok()
 }
@@ -116,10 +54,10 @@ impl<'t> ToolsFile<'t> {
     ///
     /// # Errors
     ///
-    /// If the text is not JSON, is past the [limit](limits::FILE_BYTES), or is an error reply.
+    /// If the text is not JSON, is past the [limit](crate::limits::FILE_BYTES), or is an error reply.
     /// A broken tool is no such error: see [`FileEntry::tool`].
     pub fn parse(text: &'t str) -> Result<Self, FileError> {
-        let json = content(text)?;
+        let json = json_file::content(text)?;
         let whole: &RawValue = serde_json::from_str(json)
             .map_err(|error| FileError::syntax(text, json, &ParseError::new(&error, json)))?;
         let start = offset_in(text, whole.get());
@@ -145,21 +83,6 @@ impl<'t> ToolsFile<'t> {
         let mut file = Self { entries: Vec::new() };
         file.collect(text, whole.get(), String::new(), MOST_HOLDERS);
         Ok(file)
-    }
-
-    /// Parses a file that holds one JSON value, such as a schema, with the same care and messages.
-    ///
-    /// # Errors
-    ///
-    /// If the text is not JSON, repeats a key with another value, or is past a [limit](limits).
-    pub fn parse_value(text: &str) -> Result<Value, FileError> {
-        let json = content(text)?;
-        json::parse_document(json).map_err(|error| FileError::syntax(text, json, &error))
-    }
-
-    /// The bytes of JSON `text` that a pointer leads to, or those of the nearest place that exists.
-    pub fn span(text: &str, pointer: &str) -> Range<usize> {
-        Outline::new(text).span(pointer)
     }
 
     fn collect(&mut self, file: &'t str, json: &'t str, pointer: String, levels: usize) {
@@ -199,7 +122,7 @@ impl<'t> FileEntry<'t> {
             Err(error) => {
                 let name =
                     ["/name", "/function/name", "/toolSpec/name"].into_iter().find_map(|pointer| {
-                        serde_json::from_str::<String>(&text[ToolsFile::span(text, pointer)]).ok()
+                        serde_json::from_str::<String>(&text[json_file::span(text, pointer)]).ok()
                     });
                 let (rule, message) = match error.kind {
                     ParseErrorKind::TooDeep => (Rule::OverLimit, format!("it is {error}")),
@@ -233,7 +156,7 @@ impl<'t> FileEntry<'t> {
     pub fn span(&self, note: &Note) -> Range<usize> {
         let within = match self.failed_at {
             Some(offset) => offset..self.text.ceil_char_boundary(offset + 1),
-            None => ToolsFile::span(self.text, &[self.place(note.part), &note.pointer].concat()),
+            None => json_file::span(self.text, &[self.place(note.part), &note.pointer].concat()),
         };
         let start = offset_in(self.file, self.text);
         start + within.start..start + within.end

@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize, de};
 use serde_json::{Map, Value};
 
 pub(crate) use self::file::HOLDERS;
-pub use self::file::{FileEntry, FileError, ToolsFile};
+pub use self::file::{FileEntry, ToolsFile};
 use crate::note::{Note, Part, Rule};
 use crate::text;
 

@@ -7,7 +7,7 @@ use super::plan::{self, Plan};
 use super::{Compiled, Entry, Settings, Source, Toolset, declare};
 use crate::hash::HashSet;
 use crate::note::{Note, Rule};
-use crate::target::{Limit, Target, legal_names};
+use crate::target::{Limit, Target};
 use crate::tool::ToolError;
 
 /// The tools of a set that cannot be used.
@@ -123,13 +123,7 @@ fn compile(
         );
         first_too_many.source.notes.push(Note::on_tool(Rule::TooManyTools, message));
     }
-    let names: Vec<&str> = plans.iter().map(|plan| plan.source.name.as_str()).collect();
-    let names = legal_names(dialect.tool_names.as_ref(), &names);
-    let tools = plans
-        .into_iter()
-        .zip(names)
-        .map(|(plan, name)| declare::tool(plan, name, dialect, repairs))
-        .collect();
+    let (tools, declarations) = declare::tools(plans, dialect, repairs);
     let answer = answer.map(|plan| declare::answer(plan, dialect, repairs));
-    Catalog::new(target.clone(), tools, answer, left_out, repairs)
+    Catalog::new(target.clone(), tools, declarations, answer, left_out, repairs)
 }

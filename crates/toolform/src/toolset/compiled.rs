@@ -36,7 +36,7 @@ pub(crate) struct Catalog {
     pub(super) tools: Vec<CompiledTool>,
     answer: Option<CompiledTool>,
     left_out: Vec<(usize, ToolError)>,
-    declarations: Vec<Value>,
+    declarations: Arc<[Value]>,
     by_name: HashMap<String, usize>,
     by_declared_name: HashMap<String, usize>,
     repairs: bool,
@@ -46,15 +46,14 @@ impl Catalog {
     pub(super) fn new(
         target: Target,
         tools: Vec<CompiledTool>,
+        declarations: Arc<[Value]>,
         answer: Option<CompiledTool>,
         left_out: Vec<(usize, ToolError)>,
         repairs: bool,
     ) -> Self {
         let numbered = || tools.iter().enumerate();
         Self {
-            declarations: target
-                .wire()
-                .tools_field(tools.iter().map(|tool| tool.declaration.clone()).collect()),
+            declarations,
             by_name: numbered().map(|(at, tool)| (tool.name().to_owned(), at)).collect(),
             by_declared_name: numbered()
                 .map(|(at, tool)| (tool.declared_name.clone(), at))
@@ -169,7 +168,7 @@ impl<T> Compiled<T> {
     /// The fields that ask for a structured answer, to be merged into the request's body. `None` if
     /// the set has no [answer's format](super::Toolset::answering), and for MCP.
     pub fn response_format(&self) -> Option<&serde_json::Map<String, Value>> {
-        self.answer_format()?.declaration.as_object()
+        self.answer_format()?.declaration().as_object()
     }
 
     /// Decodes the text of a structured answer.

@@ -1,9 +1,11 @@
 //! Turns a lowered tool into its declaration.
 
+use std::sync::{Arc, OnceLock};
+
 use serde_json::Value;
 
 use super::plan::Plan;
-use super::tool::CompiledTool;
+use super::tool::{CompiledTool, Declared};
 use crate::call::Pipeline;
 use crate::json::{EXACT_IN_A_DOUBLE, Types};
 use crate::lower::{self, Purpose};
@@ -17,23 +19,41 @@ use crate::{gemini, text};
 /// Where MCP wants an object, any other result travels under this key.
 const RESULT_WRAPPER: &str = "result";
 
+/// The tools, and the request's `tools` field, in which their declarations are kept.
+pub(super) fn tools(
+    plans: Vec<Plan<'_>>,
+    target: &Dialect,
+    repairs: bool,
+) -> (Vec<CompiledTool>, Arc<[Value]>) {
+    let names: Vec<&str> = plans.iter().map(|plan| plan.source.name.as_str()).collect();
+    let names = legal_names(target.tool_names.as_ref(), &names);
+    let each = plans.into_iter().zip(names).map(|(plan, name)| tool(plan, name, target, repairs));
+    let (mut tools, declarations): (Vec<_>, _) = each.unzip();
+    let field: Arc<[Value]> = target.wire.tools_field(declarations).into();
+    for (index, tool) in tools.iter_mut().enumerate() {
+        tool.declaration = Declared::Listed { field: Arc::clone(&field), index };
+    }
+    (tools, field)
+}
+
 /// `target` is the request's dialect. The plan's may be its plain fallback.
-pub(super) fn tool(plan: Plan<'_>, name: String, target: &Dialect, repairs: bool) -> CompiledTool {
+fn tool(plan: Plan<'_>, name: String, target: &Dialect, repairs: bool) -> (CompiledTool, Value) {
     let dialect = plan.dialect;
-    let mut tool = without_envelope(plan, name, target, repairs);
-    let has_parameters = tool
-        .declared_schema
+    let (mut tool, mut schema) = without_envelope(plan, name, target, repairs);
+    let has_parameters = schema
         .get("properties")
         .and_then(Value::as_object)
         .is_some_and(|listed| !listed.is_empty());
     let has_schema = has_parameters || dialect.allows(Feature::EmptyObject);
     if !(has_schema && dialect.takes_at_root("description"))
         && let Some(Value::String(about)) =
-            tool.declared_schema.as_object_mut().and_then(|root| root.shift_remove("description"))
+            schema.as_object_mut().and_then(|root| root.shift_remove("description"))
     {
         tool.declared_description = lower::then(&tool.declared_description, &about);
     }
-    let input = has_schema.then(|| spelt(&tool.declared_schema, dialect));
+    let is_kept_apart = !has_schema || dialect.spelling != Spelling::JsonSchema;
+    tool.declared_schema = is_kept_apart.then(|| schema.clone());
+    let input = has_schema.then(|| spelt(schema, dialect));
     let length = tool.declared_description.chars().count();
     if length > target.allowance(Limit::DescriptionCharacters) {
         let message = format!(
@@ -53,7 +73,7 @@ pub(super) fn tool(plan: Plan<'_>, name: String, target: &Dialect, repairs: bool
             tool.notes.extend(declared.is_none().then(|| note.about(Part::Output)));
             declared
         });
-    tool.declaration = target.wire.declaration(Declaration {
+    let declaration = target.wire.declaration(Declaration {
         name: &tool.declared_name,
         description: &tool.declared_description,
         input,
@@ -62,14 +82,14 @@ pub(super) fn tool(plan: Plan<'_>, name: String, target: &Dialect, repairs: bool
         openapi: dialect.spelling == Spelling::Openapi,
         written: tool.definition.fields(),
     });
-    tool
+    (tool, declaration)
 }
 
 /// A response format. Its declaration is the request's fragment, or null where the API has none.
 pub(super) fn answer(plan: Plan<'_>, target: &Dialect, repairs: bool) -> CompiledTool {
     let dialect = plan.dialect;
     let name = legal_names(target.tool_names.as_ref(), &[&plan.source.name]).concat();
-    let mut answer = without_envelope(plan, name, target, repairs);
+    let (mut answer, mut schema) = without_envelope(plan, name, target, repairs);
     answer.pipeline.subject = "answer";
     // The answer is text, in which numbers keep their digits.
     answer.pipeline.has_doubles = false;
@@ -79,27 +99,28 @@ pub(super) fn answer(plan: Plan<'_>, target: &Dialect, repairs: bool) -> Compile
     if matches!(target.wire, Wire::Anthropic | Wire::Gemini)
         && let Some(description) = description.take()
     {
-        let own = answer.declared_schema["description"].as_str().unwrap_or_default();
-        answer.declared_schema["description"] = lower::then(description, own).into();
+        let own = schema["description"].as_str().unwrap_or_default();
+        schema["description"] = lower::then(description, own).into();
     }
     let format = Format {
         name: &answer.declared_name,
         description,
-        schema: &spelt(&answer.declared_schema, dialect),
+        schema: &spelt(schema.clone(), dialect),
         strict: answer.is_strict,
         openapi: dialect.spelling == Spelling::Openapi,
     };
-    answer.declaration = target.wire.response_format(&format).unwrap_or_default();
+    answer.declaration = Declared::Alone(target.wire.response_format(&format).unwrap_or_default());
+    answer.declared_schema = Some(schema);
     answer
 }
 
-/// All of a compiled tool but its envelope.
+/// All of a compiled tool but its declaration, and the schema that goes into that.
 fn without_envelope(
     plan: Plan<'_>,
     declared_name: String,
     target: &Dialect,
     repairs: bool,
-) -> CompiledTool {
+) -> (CompiledTool, Value) {
     let Plan { source, lowering, dialect } = plan;
     let mut notes = source.notes;
     notes.extend(lowering.notes);
@@ -128,7 +149,7 @@ fn without_envelope(
         ));
     }
     let pipeline = Pipeline::new(source.name, source.input, lowering.codec, repairs, has_doubles);
-    CompiledTool {
+    let tool = CompiledTool {
         position: source.position,
         definition: source.tool,
         prefix: source.prefix,
@@ -136,13 +157,15 @@ fn without_envelope(
         output: source.output,
         declared_name,
         declared_description,
-        declared_schema: lowering.schema,
-        declaration: Value::Null,
+        declared_schema: None,
+        declaration: Declared::Alone(Value::Null),
+        wire: target.wire,
         is_strict: dialect.is_strict(),
         notes,
-        fingerprint: std::sync::OnceLock::new(),
+        fingerprint: OnceLock::new(),
         pipeline,
-    }
+    };
+    (tool, lowering.schema)
 }
 
 fn may_pass_a_double(node: &Node) -> bool {
@@ -177,14 +200,14 @@ fn result_schema(schema: &Schema, dialect: &Dialect, wire: Wire) -> Option<Value
         Rule::ImpliedType => !(note.pointer.is_empty() && wire == Wire::Mcp),
         rule => matches!(rule, Rule::OpenObject | Rule::ConditionalProperty),
     };
-    (is_unchanged && !lowering.notes.iter().any(narrows)).then(|| spelt(&lowering.schema, dialect))
+    (is_unchanged && !lowering.notes.iter().any(narrows)).then(|| spelt(lowering.schema, dialect))
 }
 
-fn spelt(schema: &Value, dialect: &Dialect) -> Value {
+fn spelt(schema: Value, dialect: &Dialect) -> Value {
     match dialect.spelling {
-        Spelling::JsonSchema => schema.clone(),
+        Spelling::JsonSchema => schema,
         Spelling::Openapi => {
-            serde_json::to_value(gemini::Schema::from_lowered(schema)).unwrap_or_default()
+            serde_json::to_value(gemini::Schema::from_lowered(&schema)).unwrap_or_default()
         }
     }
 }

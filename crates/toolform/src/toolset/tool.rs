@@ -1,6 +1,6 @@
 //! One tool, ready for one target.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use bumpalo::Bump;
 use serde_json::{Map, Value};
@@ -11,6 +11,7 @@ use crate::note::Note;
 use crate::schema::Schema;
 use crate::tool::Tool;
 use crate::validate::ValueError;
+use crate::wire::Wire;
 
 /// A tool as it is declared to one target, with all that was changed on the way.
 #[derive(Debug)]
@@ -22,12 +23,25 @@ pub struct CompiledTool {
     pub(super) output: Option<Schema>,
     pub(super) declared_name: String,
     pub(super) declared_description: String,
-    pub(super) declared_schema: Value,
-    pub(super) declaration: Value,
+    /// `None` where the declaration holds it as it is.
+    pub(super) declared_schema: Option<Value>,
+    pub(super) declaration: Declared,
+    pub(super) wire: Wire,
     pub(super) is_strict: bool,
     pub(super) notes: Vec<Note>,
     pub(super) fingerprint: OnceLock<u32>,
     pub(crate) pipeline: Pipeline,
+}
+
+/// Where a declaration is kept. Schemas are large, so each is there only once.
+#[derive(Debug)]
+pub(super) enum Declared {
+    Alone(Value),
+    /// In the request's `tools` field, which a set's tools share.
+    Listed {
+        field: Arc<[Value]>,
+        index: usize,
+    },
 }
 
 impl CompiledTool {
@@ -68,7 +82,12 @@ impl CompiledTool {
 
     /// What the provider is sent for this tool.
     pub fn declaration(&self) -> &Value {
-        &self.declaration
+        match &self.declaration {
+            Declared::Alone(declaration) => declaration,
+            Declared::Listed { field, index } => {
+                self.wire.declaration_in(field, *index).unwrap_or(&Value::Null)
+            }
+        }
     }
 
     /// The name by which the model knows it.
@@ -83,7 +102,7 @@ impl CompiledTool {
 
     /// Its parameters in the target's subset, spelt as JSON Schema even where the target's is not.
     pub fn declared_schema(&self) -> &Value {
-        &self.declared_schema
+        self.declared_schema.as_ref().unwrap_or_else(|| self.wire.input_in(self.declaration()))
     }
 
     /// Whether it is declared in strict mode.
@@ -105,7 +124,7 @@ impl CompiledTool {
     pub(crate) fn fingerprint(&self) -> u32 {
         *self
             .fingerprint
-            .get_or_init(|| crate::names::fingerprint(&self.declared_schema.to_string()))
+            .get_or_init(|| crate::names::fingerprint(&self.declared_schema().to_string()))
     }
 
     /// What a model would write for these arguments, say for an example in a prompt.

@@ -62,8 +62,9 @@ impl Wire {
             (output_key.unwrap_or_default(), output_key.and(tool.output)),
             ("strict", strict.then(|| tool.strict.into())),
         ];
-        let mut declared: Map<String, Value> =
-            fields.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect();
+        let mut declared = Map::with_capacity(fields.len());
+        declared
+            .extend(fields.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))));
         let passed = tool.written.iter().filter(|(key, _)| self.passes_on(key));
         declared.extend(passed.map(|(key, value)| (key.clone(), value.clone())));
         // The editor's saved modes are nobody else's business.
@@ -79,6 +80,16 @@ impl Wire {
                 .collect(),
             Self::Bedrock => holding("toolSpec", declared.into()),
             _ => declared.into(),
+        }
+    }
+
+    /// The JSON Schema of the arguments, in what [`declaration`](Self::declaration) made.
+    pub(crate) fn input_in(self, declaration: &Value) -> &Value {
+        let (key, _) = self.schema_keys(false);
+        match self {
+            Self::OpenAiChat => &declaration["function"][key],
+            Self::Bedrock => &declaration["toolSpec"][key]["json"],
+            _ => &declaration[key],
         }
     }
 
@@ -101,6 +112,14 @@ impl Wire {
                 vec![holding("functionDeclarations", declarations.into())]
             }
             _ => declarations,
+        }
+    }
+
+    /// One declaration, in what [`tools_field`](Self::tools_field) made.
+    pub(crate) fn declaration_in(self, field: &[Value], index: usize) -> Option<&Value> {
+        match self {
+            Self::Gemini => field.first()?["functionDeclarations"].get(index),
+            _ => field.get(index),
         }
     }
 }

@@ -174,9 +174,9 @@ impl<'a> Decoder<'a, '_> {
             problem
         })?;
         // A quoted null is left for the object around it, to which it may mean "absent".
-        if !types.meets(Types::of(&parsed.value))
-            && !(parsed.value.is_null() && self.mends(RepairKind::StringifiedJson, trail))
-        {
+        let fits = types.meets(Types::of(&parsed.value))
+            || (parsed.value.is_null() && self.mends(RepairKind::StringifiedJson, trail));
+        if !fits {
             let expected = format!("JSON text of {}", types.phrase());
             return Err(misuse(trail, expected, Some(&Json::String(text))));
         }
