@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import statistics
 import subprocess
 import sys
 import time
@@ -18,7 +19,7 @@ BENCH = Path(__file__).parent
 BUILT = BENCH.parent / "target" / "release"
 DATA = BENCH.parent / "target" / "bench" / "calls"
 TOOLFORM = BUILT / "toolform"
-ROUNDS = 3
+ROUNDS = 5
 INPUT_BYTES = 40 << 20
 
 Times = dict[str, dict[str, float]]
@@ -35,6 +36,7 @@ ROUTES = {
     "zod": "`JSON.parse` and zod",
     "pydantic": "pydantic",
     "compile": "**toolform**: read, lower and compile the tool",
+    "system compile": "**toolform**: the same with the system's allocator",
     "ajv compile": "Ajv: compile the schema",
     "process": "**toolform** `decode` as a process, for each line",
     "ajv process": "The same job in Node with Ajv",
@@ -44,6 +46,7 @@ RATIOS = [
     ("The same through `openai-chat-strict`: speed against Ajv", "ajv sparse", "strict"),
     ("Text to a validated Rust type: time over the floor", "typed", "floor"),
     ("Read, lower and compile: speed against Ajv", "ajv compile", "compile"),
+    ("The same with the system's allocator", "ajv compile", "system compile"),
     ("`toolform decode` as a process: speed against Node", "ajv process", "process"),
     ("Text to a validated Rust type: speed against zod", "zod", "typed"),
     ("Text to a validated Rust type: speed against pydantic", "pydantic", "typed"),
@@ -86,6 +89,20 @@ def processes() -> Times:
             "ajv process": seconds(["node", BENCH / "peers" / "decode.mjs", tool], lines) * 1e6 / count,
         }
     return times
+
+
+def system_allocator() -> Times:
+    """Decoding to a view allocates next to nothing, so only compiling is compared."""
+    times = reported([BUILT / "calls-system", DATA])
+    return {name: {"system compile": times[name]["compile"]} for name in NAMES}
+
+
+def growth() -> None:
+    rounds = [reported([BUILT / "time-growth"]) for _ in range(ROUNDS)]
+    print("| Tenfold | From | Time | Peak memory |\n|---|--:|--:|--:|")
+    for name, memory in reported([BUILT / "memory-growth"]).items():
+        slower = statistics.median(times[name]["factor"] for times in rounds)
+        print(f"| {name} | {memory['from']:,} | {slower:.1f}x | {memory['factor']:.1f}x |")
 
 
 def best_of_rounds(contenders: Sequence[Callable[[], Times]]) -> Times:
@@ -132,10 +149,10 @@ def main() -> None:
     workloads.write(DATA)
     ours = partial(reported, [BUILT / "calls", DATA])
     node = partial(reported, ["node", BENCH / "peers" / "calls.mjs", DATA, *NAMES])
-    best = best_of_rounds([ours, node, pydantic, processes])
+    best = best_of_rounds([ours, system_allocator, node, pydantic, processes])
     table("Ratio", [(label, [f"{best[n][a] / best[n][b]:.2f}x" for n in NAMES]) for label, a, b in RATIOS])
     table("Microseconds", [(label, [f"{best[n][route]:,.2f}" for n in NAMES]) for route, label in ROUTES.items()])
-    subprocess.run([BUILT / "growth"], check=True)
+    growth()
 
     server: Command = [sys.executable, BENCH / "peers" / "server.py", DATA / "nested.tool.json"]
     direct, proxied = round_trip(server), round_trip([TOOLFORM, "proxy", "--target", "openai-chat", "--", *server])

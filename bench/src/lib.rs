@@ -1,7 +1,14 @@
-//! The stopwatch that both benchmark programs use.
+//! The benchmarks. An allocator is chosen for a whole program, so each choice has a binary of its own.
 
+pub mod calls;
+pub mod growth;
+
+use std::error::Error;
 use std::hint::black_box;
 use std::time::{Duration, Instant};
+
+/// Any failure ends the benchmark.
+pub type Fallible<T> = Result<T, Box<dyn Error>>;
 
 /// The best of several batches of `work`, in microseconds for one run. Freeing the result is included.
 pub fn microseconds<T>(mut work: impl FnMut() -> T) -> f64 {

@@ -1,27 +1,10 @@
-//! Numbers as they were written, where the double that they were read as may be something else.
+//! Fractions that are too fine for a double, and so are read as whole numbers.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
 use super::Number;
-
-/// The first integer in well-formed `text` that is past 64 bits, unless a double both holds it and
-/// writes it back exactly, as with a round 10^20.
-pub(super) fn rounded_integer(text: &str) -> Option<regex::Match<'_>> {
-    static TOKEN: LazyLock<Option<Regex>> =
-        LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*"|-?[0-9][-+.0-9eE]*"#).ok());
-
-    TOKEN.as_ref()?.find_iter(text).find(|token| {
-        let token = token.as_str();
-        token.bytes().all(|byte| byte == b'-' || byte.is_ascii_digit())
-            && token.parse::<u64>().is_err()
-            && token.parse::<i64>().is_err()
-            && !token
-                .parse::<f64>()
-                .is_ok_and(|double| format!("{double:.0}") == token && double.to_string() == token)
-    })
-}
 
 /// The whole numbers that fractions in `text` are read as, such as 1 for `1.00000000000000000001`.
 /// Strings are searched too, since they may hold JSON text or a quoted number.

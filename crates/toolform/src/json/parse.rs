@@ -1,15 +1,12 @@
-//! Fills the arena from text. serde_json reads the syntax; this adds what it lets pass in silence:
-//! repeated keys and integers that a double would round.
-
-use std::fmt;
+//! Fills the arena from text. jiter reads the syntax; this refuses what a parser lets pass in
+//! silence: repeated keys and integers that a double would round.
 
 use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
 use indexmap::IndexMap;
-use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
+use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
 use serde_json::Value;
 
-use super::literals::rounded_integer;
 use super::{Json, Member, Number, Object, TooDeep};
 use crate::{limits, text};
 
@@ -39,54 +36,15 @@ pub(crate) enum ParseErrorKind {
     Lossy,
 }
 
-/// Parses a value that someone will act on, so that nothing in it may be rounded.
+/// Parses a value that someone will act on, so that no integer in it may be rounded.
+#[inline]
 pub(crate) fn parse<'a>(text: &'a str, arena: &'a Bump) -> Result<Parsed<'a>, ParseError> {
-    let (parsed, has_huge_float) = parse_rounding(text, arena)?;
-    match has_huge_float.then(|| rounded_integer(text)).flatten() {
-        Some(digits) => Err(ParseError {
-            kind: ParseErrorKind::Lossy,
-            message: format!(
-                "the integer {} does not fit in 64 bits",
-                text::shorten(digits.as_str(), 40)
-            ),
-            offset: digits.start(),
-        }),
-        None => Ok(parsed),
-    }
+    Builder::new(text, arena, false).whole()
 }
 
 /// Parses a schema or a tool, where a bound past 64 bits may be read as a double.
 pub(crate) fn parse_document(text: &str) -> Result<Value, ParseError> {
-    parse_rounding(text, &Bump::new()).map(|(parsed, _)| parsed.value.to_value())
-}
-
-/// Also says whether some float is so large that it may have been written as an integer.
-#[inline]
-fn parse_rounding<'a>(text: &'a str, arena: &'a Bump) -> Result<(Parsed<'a>, bool), ParseError> {
-    let mut builder = Builder {
-        arena,
-        items: ArenaVec::with_capacity_in(8, arena),
-        members: ArenaVec::with_capacity_in(16, arena),
-        depth: 0,
-        has_whole_float: false,
-        has_huge_float: false,
-        refusal: None,
-    };
-    let mut deserializer = serde_json::Deserializer::from_str(text);
-    // The builder counts for itself, because serde_json stops one level short of our limit.
-    deserializer.disable_recursion_limit();
-    match builder
-        .deserialize(&mut deserializer)
-        .and_then(|value| deserializer.end().map(|()| value))
-    {
-        Ok(value) => {
-            Ok((Parsed { value, has_whole_float: builder.has_whole_float }, builder.has_huge_float))
-        }
-        Err(error) => {
-            let error = ParseError::new(&error, text);
-            Err(ParseError { kind: builder.refusal.unwrap_or(error.kind), ..error })
-        }
-    }
+    Builder::new(text, &Bump::new(), true).whole().map(|parsed| parsed.value.to_value())
 }
 
 impl ParseError {
@@ -103,145 +61,181 @@ impl ParseError {
     }
 }
 
+type Built<T> = Result<T, Box<ParseError>>;
+
+impl From<JiterError> for Box<ParseError> {
+    #[cold]
+    fn from(error: JiterError) -> Self {
+        let (kind, message) = match error.error_type {
+            JiterErrorType::JsonError(
+                JsonErrorType::EofWhileParsingList
+                | JsonErrorType::EofWhileParsingObject
+                | JsonErrorType::EofWhileParsingString
+                | JsonErrorType::EofWhileParsingValue,
+            ) => (ParseErrorKind::CutOff, error.error_type.to_string()),
+            JiterErrorType::JsonError(reason) => (ParseErrorKind::Syntax, reason.to_string()),
+            JiterErrorType::WrongType { .. } => {
+                (ParseErrorKind::Syntax, "expected value".to_owned())
+            }
+        };
+        Self::new(ParseError { kind, message, offset: error.index })
+    }
+}
+
 /// Children wait on two shared stacks until their container ends and its size is known.
 struct Builder<'a> {
-    arena: &'a Bump,
+    tokens: Jiter<'a>,
+    strings: Strings<'a>,
     items: ArenaVec<'a, Json<'a>>,
     members: ArenaVec<'a, Member<'a>>,
-    depth: usize,
+    rounds_integers: bool,
     has_whole_float: bool,
-    has_huge_float: bool,
-    refusal: Option<ParseErrorKind>,
+}
+
+/// Where a string of the tree lives: in the text, or in the arena if it had escapes.
+#[derive(Clone, Copy)]
+struct Strings<'a> {
+    text: &'a str,
+    arena: &'a Bump,
+}
+
+impl<'a> Strings<'a> {
+    #[inline]
+    fn keep(self, read: &str) -> &'a str {
+        let start = read.as_ptr().addr().wrapping_sub(self.text.as_ptr().addr());
+        let in_text = self.text.get(start..start.wrapping_add(read.len()));
+        in_text.unwrap_or_else(|| self.arena.alloc_str(read))
+    }
 }
 
 impl<'a> Builder<'a> {
-    fn descend<E: de::Error>(&mut self) -> Result<(), E> {
-        self.depth += 1;
-        if self.depth > limits::NESTING {
-            self.refusal = Some(ParseErrorKind::TooDeep);
-            return Err(E::custom(TooDeep));
+    #[inline]
+    fn new(text: &'a str, arena: &'a Bump, rounds_integers: bool) -> Self {
+        Self {
+            tokens: Jiter::new(text.as_bytes()),
+            strings: Strings { text, arena },
+            items: ArenaVec::with_capacity_in(8, arena),
+            members: ArenaVec::with_capacity_in(16, arena),
+            rounds_integers,
+            has_whole_float: false,
         }
-        Ok(())
     }
-
-    /// A key may come twice with one value. With two, keeping either would be a guess.
-    #[cold]
-    fn merge_repeats<E: de::Error>(&mut self, start: usize) -> Result<Json<'a>, E> {
-        let mut merged = IndexMap::new();
-        for &(key, value) in &self.members[start..] {
-            if merged.insert(key, value).is_some_and(|earlier| !earlier.equals(&value.to_value())) {
-                self.refusal = Some(ParseErrorKind::Lossy);
-                let key = text::quote(key);
-                return Err(E::custom(format!(
-                    "the key {key} appears twice, with different values"
-                )));
-            }
-        }
-        Ok(Json::object(&Vec::from_iter(merged), self.arena))
-    }
-}
-
-impl<'a> DeserializeSeed<'a> for &mut Builder<'a> {
-    type Value = Json<'a>;
 
     #[inline]
-    fn deserialize<D: de::Deserializer<'a>>(self, deserializer: D) -> Result<Json<'a>, D::Error> {
-        deserializer.deserialize_any(self)
-    }
-}
-
-impl<'a> Visitor<'a> for &mut Builder<'a> {
-    type Value = Json<'a>;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a JSON value")
-    }
-
-    fn visit_unit<E>(self) -> Result<Json<'a>, E> {
-        Ok(Json::Null)
+    fn whole(mut self) -> Result<Parsed<'a>, ParseError> {
+        let mut read = || -> Built<_> {
+            let first = self.tokens.peek()?;
+            let value = self.value(first, 0)?;
+            self.tokens.finish()?;
+            Ok(Parsed { value, has_whole_float: self.has_whole_float })
+        };
+        read().map_err(|error| ParseError {
+            offset: self.strings.text.floor_char_boundary(error.offset),
+            ..*error
+        })
     }
 
-    fn visit_bool<E>(self, flag: bool) -> Result<Json<'a>, E> {
-        Ok(Json::Bool(flag))
+    #[cold]
+    fn refusal(&self, kind: ParseErrorKind, message: String) -> Box<ParseError> {
+        Box::new(ParseError {
+            kind,
+            message,
+            offset: self.tokens.current_index().saturating_sub(1),
+        })
     }
 
-    fn visit_u64<E>(self, number: u64) -> Result<Json<'a>, E> {
-        Ok(Json::Number(Number::Unsigned(number)))
+    #[inline]
+    fn value(&mut self, next: Peek, depth: usize) -> Built<Json<'a>> {
+        Ok(match next {
+            Peek::String => Json::String(self.strings.keep(self.tokens.known_str()?)),
+            Peek::True | Peek::False => Json::Bool(self.tokens.known_bool(next)?),
+            Peek::Null => self.tokens.known_null().map(|()| Json::Null)?,
+            Peek::Array | Peek::Object if depth == limits::NESTING => {
+                return Err(self.refusal(ParseErrorKind::TooDeep, TooDeep.to_string()));
+            }
+            Peek::Array => self.array(depth + 1)?,
+            Peek::Object => self.object(depth + 1)?,
+            _ => Json::Number(self.number(next)?),
+        })
     }
 
-    fn visit_i64<E>(self, number: i64) -> Result<Json<'a>, E> {
-        Ok(Json::Number(Number::from_signed(number)))
-    }
-
-    fn visit_f64<E>(self, number: f64) -> Result<Json<'a>, E> {
-        self.has_huge_float |= number.abs() >= i64::MAX as f64;
-        let number = Number::Float(number);
-        self.has_whole_float |= number.is_whole();
-        Ok(Json::Number(number))
-    }
-
-    fn visit_borrowed_str<E>(self, text: &'a str) -> Result<Json<'a>, E> {
-        Ok(Json::String(text))
-    }
-
-    fn visit_str<E>(self, text: &str) -> Result<Json<'a>, E> {
-        Ok(Json::String(self.arena.alloc_str(text)))
-    }
-
-    fn visit_seq<A: SeqAccess<'a>>(self, mut items: A) -> Result<Json<'a>, A::Error> {
-        self.descend()?;
-        let start = self.items.len();
-        while let Some(item) = items.next_element_seed(&mut *self)? {
-            self.items.push(item);
+    #[inline]
+    fn number(&mut self, next: Peek) -> Built<Number> {
+        let start = self.tokens.current_index();
+        let length = self.tokens.known_number_bytes(next)?.len();
+        let literal = self.strings.text.get(start..start + length).unwrap_or_default();
+        match literal.parse() {
+            Ok(unsigned) => Ok(Number::Unsigned(unsigned)),
+            Err(_) => match literal.parse() {
+                Ok(negative @ ..0) => Ok(Number::Negative(negative)),
+                _ => self.float(literal),
+            },
         }
-        let array = Json::array(&self.items[start..], self.arena);
+    }
+
+    fn float(&mut self, literal: &str) -> Built<Number> {
+        let Some(double) = literal.parse().ok().filter(|double: &f64| double.is_finite()) else {
+            return Err(self.refusal(ParseErrorKind::Syntax, "number out of range".to_owned()));
+        };
+        if double.abs() >= i64::MAX as f64 && !self.rounds_integers && is_rounded(literal, double) {
+            let message =
+                format!("the integer {} does not fit in 64 bits", text::shorten(literal, 40));
+            return Err(self.refusal(ParseErrorKind::Lossy, message));
+        }
+        self.has_whole_float |= Number::Float(double).is_whole();
+        Ok(Number::Float(double))
+    }
+
+    fn array(&mut self, depth: usize) -> Built<Json<'a>> {
+        let start = self.items.len();
+        let mut next = self.tokens.known_array()?;
+        while let Some(first) = next {
+            let item = self.value(first, depth)?;
+            self.items.push(item);
+            next = self.tokens.array_step()?;
+        }
+        let array = Json::array(&self.items[start..], self.strings.arena);
         self.items.truncate(start);
-        self.depth -= 1;
         Ok(array)
     }
 
-    fn visit_map<A: MapAccess<'a>>(self, mut members: A) -> Result<Json<'a>, A::Error> {
-        self.descend()?;
-        let start = self.members.len();
-        while let Some(key) = members.next_key_seed(Key(self.arena))? {
-            let value = members.next_value_seed(&mut *self)?;
+    fn object(&mut self, depth: usize) -> Built<Json<'a>> {
+        let (start, strings) = (self.members.len(), self.strings);
+        let mut next = self.tokens.known_object()?.map(|key| strings.keep(key));
+        while let Some(key) = next {
+            let first = self.tokens.peek()?;
+            let value = self.value(first, depth)?;
             self.members.push((key, value));
+            next = self.tokens.next_key()?.map(|key| strings.keep(key));
         }
-        let object = match Object::new(&self.members[start..], self.arena) {
+        let object = match Object::new(&self.members[start..], strings.arena) {
             Ok(object) => Json::Object(object),
             Err(_) => self.merge_repeats(start)?,
         };
         self.members.truncate(start);
-        self.depth -= 1;
         Ok(object)
     }
-}
 
-struct Key<'a>(&'a Bump);
-
-impl<'a> DeserializeSeed<'a> for Key<'a> {
-    type Value = &'a str;
-
-    #[inline]
-    fn deserialize<D: de::Deserializer<'a>>(self, deserializer: D) -> Result<&'a str, D::Error> {
-        deserializer.deserialize_str(self)
+    /// A key may come twice with one value. With two, keeping either would be a guess.
+    #[cold]
+    fn merge_repeats(&self, start: usize) -> Built<Json<'a>> {
+        let mut merged = IndexMap::new();
+        for &(key, value) in &self.members[start..] {
+            if merged.insert(key, value).is_some_and(|earlier| !earlier.equals(&value.to_value())) {
+                let message =
+                    format!("the key {} appears twice, with different values", text::quote(key));
+                return Err(self.refusal(ParseErrorKind::Lossy, message));
+            }
+        }
+        Ok(Json::object(&Vec::from_iter(merged), self.strings.arena))
     }
 }
 
-impl<'a> Visitor<'a> for Key<'a> {
-    type Value = &'a str;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a key")
-    }
-
-    fn visit_borrowed_str<E>(self, key: &'a str) -> Result<&'a str, E> {
-        Ok(key)
-    }
-
-    fn visit_str<E>(self, key: &str) -> Result<&'a str, E> {
-        Ok(self.0.alloc_str(key))
-    }
+/// Whether `literal` is an integer that `double` does not both hold and write back exactly, as it
+/// does a round 10^20.
+fn is_rounded(literal: &str, double: f64) -> bool {
+    !literal.contains(['.', 'e', 'E'])
+        && (format!("{double:.0}") != literal || double.to_string() != literal)
 }
 
 #[cfg(test)]
@@ -269,6 +263,35 @@ mod tests {
             let agreeing = read(&format!(r#"{{"a":1,{filler}"a":1}}"#)).unwrap();
             assert_eq!(agreeing.as_object().unwrap().len(), width + 1);
             assert_eq!(read(&format!(r#"{{"a":1,{filler}"a":2}}"#)), Err(ParseErrorKind::Lossy));
+        }
+    }
+
+    #[test]
+    fn values_and_failures_agree_with_serde_json() {
+        let texts = [
+            r#"{"a\n": [-0, 0.0, -1, 1e2, 1E-2, 0.1], "": "", "é": "\ud83d\ude00\/", "n": [null, true]}"#,
+            "-9223372036854775808",
+            "1e400",
+            "01",
+            "1.",
+            "-",
+            "+1",
+            "NaN",
+            "-Infinity",
+            "[1,]",
+            "{1: 2}",
+            "tru",
+            r#""\ud83d""#,
+            r#""\x""#,
+            "\"\t\"",
+            "1 2",
+            "\u{a0}1",
+        ];
+        for text in texts.iter().flat_map(|text| (0..=text.len()).filter_map(|end| text.get(..end)))
+        {
+            let expected = serde_json::from_str::<Value>(text)
+                .map_err(|error| ParseError::new(&error, text).kind);
+            assert_eq!(read(text), expected, "{text}");
         }
     }
 

@@ -1,8 +1,8 @@
 //! The regular expressions of `pattern` and `patternProperties`: ECMA-262 with the `u` flag.
 //!
-//! A pattern that the `regex` crate can run in linear time goes there. The rest go to a small
-//! backtracker of our own, because a budget needs an engine that counts all of its work, and
-//! those on offer count only the steps that they take back.
+//! The plainest are matched directly, and those that the `regex` crate can run in linear time go
+//! there. The rest go to a small backtracker of our own, because a budget needs an engine that
+//! counts all of its work, and those on offer count only the steps that they take back.
 
 mod backtrack;
 mod charset;
@@ -10,6 +10,7 @@ mod error;
 mod linear;
 mod parse;
 mod program;
+mod runs;
 mod sample;
 #[cfg(test)]
 mod tests;
@@ -20,7 +21,7 @@ use std::sync::{Arc, OnceLock};
 use regex::Regex;
 
 pub(crate) use self::error::PatternError;
-use self::{program::Program, tree::Syntax};
+use self::{program::Program, runs::Runs, tree::Syntax};
 use crate::budget;
 
 /// A construct that some providers refuse.
@@ -45,6 +46,7 @@ pub(crate) struct Pattern(Arc<Shared>);
 #[derive(Debug)]
 struct Shared {
     syntax: Syntax,
+    runs: Option<Runs>,
     translation: OnceLock<Option<String>>,
     automaton: OnceLock<Option<Regex>>,
     program: OnceLock<Program>,
@@ -53,8 +55,10 @@ struct Shared {
 impl Pattern {
     /// Reads a pattern, mending the slips that have one evident meaning.
     pub(crate) fn parse(source: &str) -> Result<Self, PatternError> {
+        let syntax = parse::parse(source)?;
         Ok(Self(Arc::new(Shared {
-            syntax: parse::parse(source)?,
+            runs: Runs::of(&syntax.root),
+            syntax,
             translation: OnceLock::new(),
             automaton: OnceLock::new(),
             program: OnceLock::new(),
@@ -81,6 +85,11 @@ impl Pattern {
         self.translation().is_some()
     }
 
+    /// Whether [`is_match`](Self::is_match) needs nothing compiled.
+    pub(crate) fn is_plain(&self) -> bool {
+        self.0.runs.is_some()
+    }
+
     /// Like [`is_linear`](Self::is_linear) and much cheaper, but the engine may still refuse it.
     pub(crate) fn seems_linear(&self) -> bool {
         linear::keeps_meaning(&self.0.syntax)
@@ -89,7 +98,11 @@ impl Pattern {
     /// Whether the pattern matches anywhere in `text`.
     ///
     /// A match that cannot be finished exhausts the [`budget`] and gives `false`.
+    #[inline]
     pub(crate) fn is_match(&self, text: &str) -> bool {
+        if let Some(runs) = &self.0.runs {
+            return budget::spend(text.len() / 4 + 1) && runs.is_match(text);
+        }
         let search = || match self.automaton() {
             Some(automaton) => budget::spend(text.len() + 1) && automaton.is_match(text),
             None => backtrack::is_match(self.program(), text),

@@ -209,3 +209,23 @@ fn ordinary_work_fits_the_budget() {
         assert_eq!(budget::metered(|| pattern(source).is_match(&text)), Ok(expected));
     }
 }
+
+#[test]
+fn runs_agree_with_the_backtracker() {
+    let atoms = ["a", "b", "[ab]", "[^\\x01-\\u{10ffff}]", "\\x7f", "-", "."];
+    let counts = ["", "?", "*", "+", "{2}", "{1,2}", "{0}", "+?"];
+    let (mut dice, mut plain) = (fastrand::Rng::with_seed(1), 0);
+    for _ in 0..2_000 {
+        let run =
+            |_| [atoms[dice.usize(..atoms.len())], counts[dice.usize(..counts.len())]].concat();
+        let pattern = pattern(&format!("^{}$", String::from_iter((0..3).map(run))));
+        plain += usize::from(pattern.is_plain());
+        for _ in 0..40 {
+            let character = |_| ['a', 'a', 'b', 'b', '-', '\0', '\x7f', 'é', '\n'][dice.usize(..9)];
+            let text: String = (0..plain % 5).map(character).collect();
+            let expected = backtrack::is_match(pattern.program(), &text);
+            assert_eq!(pattern.is_match(&text), expected, "{} on {text:?}", pattern.as_str());
+        }
+    }
+    assert!((500..1_500).contains(&plain), "{plain}");
+}

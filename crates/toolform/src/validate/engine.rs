@@ -16,8 +16,9 @@ use crate::schema::keyword::{self, FORMAT_BOUNDS};
 
 pub(super) type Compiled = jsonschema::Validator<Tree>;
 
-/// Stands in for `pattern` where matching may backtrack, so that it is charged to the work budget.
-const METERED_PATTERN: &str = "meteredPattern";
+/// Stands in for `pattern` where ours is the better matcher: for one so plain that it needs no
+/// compiling, and for one that may backtrack, which must be charged to the work budget.
+const OWN_PATTERN: &str = "ownPattern";
 
 /// The crate matches `patternProperties` itself, out of the budget's sight, so each key gets little.
 const BACKTRACKS_PER_KEY: usize = 2_000;
@@ -127,7 +128,9 @@ impl Writer<'_> {
                 {
                     continue;
                 }
-                Operand::Pattern(pattern) if !(self.is_linear)(pattern) => METERED_PATTERN,
+                Operand::Pattern(pattern) if pattern.is_plain() || !(self.is_linear)(pattern) => {
+                    OWN_PATTERN
+                }
                 _ => name,
             };
             let refer = |definition: DefinitionId| reference(document[definition].body);
@@ -142,7 +145,7 @@ impl Writer<'_> {
             .offline()
             .with_draft(Draft::Draft202012)
             .should_validate_formats(true)
-            .with_keyword(METERED_PATTERN, metered_pattern);
+            .with_keyword(OWN_PATTERN, own_pattern);
         let formats = document.subschemas.iter().filter_map(|subschema| subschema.data("format"));
         let formats: HashSet<&str> = formats.filter_map(Value::as_str).collect();
         for &(name, check) in STRING_FORMATS.iter().filter(|(name, _)| formats.contains(name)) {
@@ -181,7 +184,7 @@ impl Writer<'_> {
 
 type Custom = Box<dyn for<'i> Keyword<'i, Tree>>;
 
-fn metered_pattern<'a>(
+fn own_pattern<'a>(
     _: &'a Map<String, Value>,
     source: &'a Value,
     _: Location,

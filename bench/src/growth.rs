@@ -1,16 +1,9 @@
-//! Prints how time and peak memory grow when an input grows tenfold.
+//! How a cost grows when an input grows tenfold.
 
-use std::error::Error;
-
-use peak_alloc::PeakAlloc;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use toolform::{Compiled, Target, Tool, Toolset};
-use toolform_bench::microseconds;
 
-#[global_allocator]
-static HEAP: PeakAlloc = PeakAlloc;
-
-type Fallible<T> = Result<T, Box<dyn Error>>;
+use crate::Fallible;
 
 /// Work on an input that is already built. It returns whether it succeeded.
 type Work = Box<dyn Fn() -> bool>;
@@ -54,7 +47,8 @@ fn keys(size: usize) -> Fallible<Work> {
 }
 
 fn items(size: usize) -> Fallible<Work> {
-    let list = json!({"type": "array", "items": {"type": "object", "properties": {"a": {"type": "integer"}, "b": {"type": "string"}}}});
+    let properties = json!({"a": {"type": "integer"}, "b": {"type": "string"}});
+    let list = json!({"type": "array", "items": {"type": "object", "properties": properties}});
     decoding(list, vec![json!({"a": 1}); size].into())
 }
 
@@ -80,17 +74,8 @@ fn fragments(size: usize) -> Fallible<Work> {
     }))
 }
 
-fn cost(work: &Work) -> Fallible<(f64, f64)> {
-    let before = HEAP.current_usage();
-    HEAP.reset_peak_usage();
-    if !work() {
-        return Err("the work failed".into());
-    }
-    let memory = HEAP.peak_usage() - before;
-    Ok((microseconds(work), memory as f64))
-}
-
-fn main() -> Fallible<()> {
+/// Prints as JSON, for each kind of input, its size and the factor by which `cost` grows.
+pub fn report(cost: fn(&dyn Fn() -> bool) -> f64) -> Fallible<()> {
     let inputs = [
         ("tools", 300, tools as fn(usize) -> Fallible<Work>),
         ("properties", 300, properties),
@@ -98,11 +83,15 @@ fn main() -> Fallible<()> {
         ("list items", 10_000, items),
         ("stream fragments", 2_000, fragments),
     ];
-    println!("| Tenfold | From | Time | Peak memory |\n|---|--:|--:|--:|");
+    let mut factors = Map::new();
     for (name, size, build) in inputs {
-        cost(&build(size)?)?;
-        let (small, large) = (cost(&build(size)?)?, cost(&build(10 * size)?)?);
-        println!("| {name} | {size} | {:.1}x | {:.1}x |", large.0 / small.0, large.1 / small.1);
+        let (small, large) = (build(size)?, build(10 * size)?);
+        if !(small() && large()) {
+            return Err(format!("the work on {name} failed").into());
+        }
+        factors
+            .insert(name.to_owned(), json!({"from": size, "factor": cost(&large) / cost(&small)}));
     }
+    println!("{}", Value::from(factors));
     Ok(())
 }

@@ -2,16 +2,14 @@
 
 mod types;
 
-use std::error::Error;
 use std::hint::black_box;
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use toolform::{Arena, Compiled, Target, Tool, Toolset};
-use toolform_bench::microseconds;
 
-type Fallible<T> = Result<T, Box<dyn Error>>;
+use crate::{Fallible, microseconds};
 
 fn compile(tool: &Tool, target: Target) -> Fallible<Compiled> {
     Ok(Toolset::from_tools([tool.clone()]).compile(target)?)
@@ -56,7 +54,8 @@ fn measure<T: DeserializeOwned>(folder: &Path, name: &str) -> Fallible<Value> {
     }))
 }
 
-fn main() -> Fallible<()> {
+/// Measures the calls in the folder that the command line names.
+pub fn report() -> Fallible<()> {
     let folder = std::env::args_os().nth(1).ok_or("usage: calls FOLDER")?;
     let folder = Path::new(&folder);
     let times = json!({
