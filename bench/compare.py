@@ -99,10 +99,12 @@ def system_allocator() -> Times:
 
 def growth() -> None:
     rounds = [reported([BUILT / "time-growth"]) for _ in range(ROUNDS)]
-    print("| Tenfold | From | Time | Peak memory |\n|---|--:|--:|--:|")
+    steps = ("first", "second")
+    print("| Tenfold, twice | From | Time | Peak memory |\n|---|--:|--:|--:|")
     for name, memory in reported([BUILT / "memory-growth"]).items():
-        slower = statistics.median(times[name]["factor"] for times in rounds)
-        print(f"| {name} | {memory['from']:,} | {slower:.1f}x | {memory['factor']:.1f}x |")
+        slower = ", ".join(f"{statistics.median(times[name][step] for times in rounds):.1f}x" for step in steps)
+        larger = ", ".join(f"{memory[step]:.1f}x" for step in steps)
+        print(f"| {name} | {memory['from']:,} | {slower} | {larger} |")
 
 
 def best_of_rounds(contenders: Sequence[Callable[[], Times]]) -> Times:

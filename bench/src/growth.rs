@@ -74,23 +74,28 @@ fn fragments(size: usize) -> Fallible<Work> {
     }))
 }
 
-/// Prints as JSON, for each kind of input, its size and the factor by which `cost` grows.
+/// Prints as JSON, for each kind of input, its size and how `cost` grows in two tenfold steps.
 pub fn report(cost: fn(&dyn Fn() -> bool) -> f64) -> Fallible<()> {
     let inputs = [
         ("tools", 300, tools as fn(usize) -> Fallible<Work>),
-        ("properties", 300, properties),
-        ("keys", 10_000, keys),
-        ("list items", 10_000, items),
+        ("properties", 40, properties),
+        ("keys", 3_000, keys),
+        ("list items", 3_000, items),
         ("stream fragments", 2_000, fragments),
     ];
     let mut factors = Map::new();
     for (name, size, build) in inputs {
-        let (small, large) = (build(size)?, build(10 * size)?);
-        if !(small() && large()) {
-            return Err(format!("the work on {name} failed").into());
+        let mut costs = Vec::new();
+        for size in [size, 10 * size, 100 * size] {
+            let work = build(size)?;
+            if !work() {
+                return Err(format!("the work on {size} {name} failed").into());
+            }
+            costs.push(cost(&work));
         }
-        factors
-            .insert(name.to_owned(), json!({"from": size, "factor": cost(&large) / cost(&small)}));
+        let steps =
+            json!({"from": size, "first": costs[1] / costs[0], "second": costs[2] / costs[1]});
+        factors.insert(name.to_owned(), steps);
     }
     println!("{}", Value::from(factors));
     Ok(())

@@ -1,5 +1,7 @@
 //! Objects that keep their order and stay fast when they are wide.
 
+use std::hash::BuildHasher;
+
 use bumpalo::Bump;
 
 use super::Json;
@@ -9,9 +11,14 @@ pub(crate) type Member<'a> = (&'a str, Json<'a>);
 /// Up to this many members, a scan beats a search.
 const NARROW: usize = 24;
 
-/// Members with distinct keys. A wide object holds them twice: in order, then sorted by key.
+/// Members with distinct keys. A wide object holds them twice: in order, then sorted by [`rank`].
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Object<'a>(&'a [Member<'a>]);
+
+/// Keys tend to begin alike, so their hashes compare sooner.
+fn rank(key: &str) -> (u64, &str) {
+    (foldhash::fast::FixedState::default().hash_one(key), key)
+}
 
 impl<'a> Object<'a> {
     pub(crate) const EMPTY: Self = Self(&[]);
@@ -28,7 +35,7 @@ impl<'a> Object<'a> {
             return Self(members);
         }
         let twice = arena.alloc_slice_fill_with(2 * count, |index| members[index % count]);
-        twice[count..].sort_unstable_by_key(|(key, _)| *key);
+        twice[count..].sort_by_cached_key(|(key, _)| rank(key));
         Self(twice)
     }
 
@@ -56,7 +63,9 @@ impl<'a> Object<'a> {
     #[inline]
     pub(crate) fn get(self, key: &str) -> Option<&'a Json<'a>> {
         let member = match self.sorted() {
-            Some(sorted) => sorted.get(sorted.binary_search_by_key(&key, |(key, _)| key).ok()?),
+            Some(sorted) => {
+                sorted.get(sorted.binary_search_by_key(&rank(key), |(key, _)| rank(key)).ok()?)
+            }
             None => self.0.iter().find(|(other, _)| *other == key),
         };
         member.map(|(_, value)| value)
