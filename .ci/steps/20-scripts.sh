@@ -9,4 +9,4 @@ ruff check --no-cache bench
 ruff format --no-cache --check bench
 (cd bench && mypy --strict --cache-dir "$tools/mypy" --explicit-package-bases compare.py peers/server.py)
 npx --yes @biomejs/biome@2.6.12 ci --error-on-warnings --indent-style=space --line-width=110 bench/peers/*.mjs
-shellcheck .ci/run .ci/steps/*.sh bench/run
+shellcheck .ci/run .ci/installed .ci/steps/*.sh bench/run
