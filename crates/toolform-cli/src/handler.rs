@@ -13,7 +13,7 @@ use tokio::process::{ChildStdin, ChildStdout};
 use tokio::time::timeout;
 use toolform::limits::VALUE_BYTES;
 use toolform::{
-    Compiled, CompiledTool, Content, Decoded, ErrorKind, Output, Part, Rule, ValueError, json_file,
+    Compiled, CompiledTool, Content, Decoded, Output, Part, Rule, ValueError, json_file,
 };
 use toolform_mcp::ProcessTree;
 
@@ -185,11 +185,10 @@ fn interpret(tool: &CompiledTool, text: &str) -> Result<Output, Failure> {
             ),
         })
     })?;
-    // `data` holds such an integer as a double.
-    if schema.validate_text(text).is_err_and(|error| error.kind() == ErrorKind::Syntax) {
-        return Err(Failure::Unreadable(
-            "it has an integer that does not fit in 64 bits".to_owned(),
-        ));
+    let output = Output::default().with(Content::Data(data));
+    // `data` holds such a number as a double, which may pass where its digits do not.
+    if schema.validate_text(text).is_err() && tool.check_output(&output).is_ok() {
+        return Err(Failure::Unreadable("it has a number that would be rounded".to_owned()));
     }
-    Ok(Output::default().with(Content::Data(data)))
+    Ok(output)
 }

@@ -82,6 +82,12 @@ fn first_value(bytes: &[u8]) -> Result<(&str, usize), ValueError> {
         serde_json::Deserializer::from_slice(bytes.trim_ascii_end()).into_iter::<&RawValue>();
     match values.next() {
         Some(Ok(value)) => Ok((value.get(), values.byte_offset())),
+        Some(Err(_))
+            if bytes.contains(&0)
+                || str::from_utf8(bytes).is_err_and(|error| error.error_len().is_some()) =>
+        {
+            Err(ValueError::new(ErrorKind::Syntax, "this is not UTF-8; save it as UTF-8"))
+        }
         Some(Err(error)) if !error.is_eof() => {
             Err(ValueError::new(ErrorKind::Syntax, format!("not JSON: {error}")))
         }

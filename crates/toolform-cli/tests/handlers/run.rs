@@ -63,7 +63,7 @@ fn a_handler_that_misbehaves_prints_nothing_and_is_explained() {
         (r#"echo '{"n": "secret"}'"#, "withheld: n: expected an integer, got a string"),
         ("echo secret", "failed at line 1, column 1"),
         (r#"echo '{"n": 1} "secret"'"#, "failed at line 1, column 10"),
-        (r#"echo '{"n": 18446744073709551617}'"#, "64 bits"),
+        (r#"echo '{"n": 18446744073709551617}'"#, "would be rounded"),
         ("true", "is invalid and is withheld: it is empty"),
         (r"printf '\377'", "not UTF-8"),
         ("yes", "larger than the limit of 16 MiB"),
@@ -100,4 +100,16 @@ fn an_output_schema_that_checks_nothing_is_reported() {
     let (status, out, err) = run("unchecked", "{}", "echo hi");
     assert_eq!((status, out.as_str()), (0, "hi\n"));
     assert!(err.contains("#/$defs/Queen"), "{err}");
+}
+
+#[test]
+fn a_byte_order_mark_or_a_blank_line_changes_nothing() {
+    assert_eq!(run("sum", "\u{feff}[1, 2]\r\n", "cat").1, "[1,2]\n");
+    assert_eq!(run("say hello", "\n", "cat").1, "{}\n");
+}
+
+#[test]
+fn a_result_does_not_become_valid_by_rounding() {
+    let (status, out, err) = run("echo", r#"{"n": 2}"#, r#"echo '{"n": 0.99999999999999999}'"#);
+    assert!(status == 1 && out.is_empty() && err.contains("would be rounded"), "{err}");
 }

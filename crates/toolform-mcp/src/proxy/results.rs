@@ -3,7 +3,7 @@
 use serde_json::json;
 use serde_json::value::RawValue;
 use toolform::limits::VALUE_BYTES;
-use toolform::{CompiledTool, Content, Output, ValueError, json_file};
+use toolform::{CompiledTool, Content, ErrorKind, Output, ValueError, json_file};
 
 use super::pending::Key;
 use crate::revision::{RESULT_WRAPPER, Revision};
@@ -113,7 +113,14 @@ fn validate(data: Option<&RawValue>, tool: &CompiledTool) -> Result<(), String> 
         }
         None => Output::default(),
     };
-    tool.check_output(&output).map_err(|error| error.to_string())
+    tool.check_output(&output).map_err(|error| error.to_string())?;
+    // That judged doubles, and the client gets the digits.
+    match data.map(|data| schema.validate_text(data.get())) {
+        Some(Err(error)) if error.kind() == ErrorKind::Invalid => {
+            Err(withheld("it has a fraction where an integer belongs"))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn withheld(reason: &str) -> String {

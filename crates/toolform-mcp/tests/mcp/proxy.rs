@@ -120,6 +120,14 @@ async fn numbers_keep_their_digits() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_result_does_not_become_valid_by_rounding() {
+    let mut relayed = Relayed::new(Target::Anthropic);
+    relayed.list(json!([counter()])).await;
+    let result = relayed.call("count", r#"{"structuredContent":{"n":0.99999999999999999}}"#).await;
+    assert!(error_text(&result).contains("fraction"));
+}
+
+#[tokio::test(start_paused = true)]
 async fn calls_before_any_listing_share_one_fetch() {
     let mut relayed = Relayed::new(Target::Anthropic).stateless();
     for id in 1..=3 {

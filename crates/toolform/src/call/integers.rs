@@ -1,11 +1,8 @@
 //! `5.0` is a valid integer, but most languages would not read it as one. This writes it as `5`.
 
-use std::cell::LazyCell;
-
 use bumpalo::Bump;
 
-use crate::hash::HashSet;
-use crate::json::{self, EXACT_IN_A_DOUBLE, Json, Number, Trail, Types};
+use crate::json::{EXACT_IN_A_DOUBLE, Json, Number, Trail, Types};
 use crate::schema::Schema;
 use crate::shape::{Kind, Node, NodeId};
 use crate::validate::{Complaint, Problem};
@@ -13,33 +10,29 @@ use crate::validate::{Complaint, Problem};
 /// `None` where the value stays as it is.
 type Settled<'a> = Result<Option<Json<'a>>, Box<Problem>>;
 
-struct Settler<'a, 'r> {
+struct Settler<'a> {
     schema: &'a Schema,
     arena: &'a Bump,
-    /// Whether some fraction in the text was too fine for a double, and became this whole number.
-    was_rounded: &'r dyn Fn(i64) -> bool,
 }
 
 /// A valid `value`, with each whole float that stands where an integer belongs made an integer.
-/// `written` is the text that it was read from, if there was any.
 pub(super) fn settle<'a>(
     schema: &'a Schema,
     value: Json<'a>,
-    written: &str,
     arena: &'a Bump,
 ) -> Result<Json<'a>, Box<Problem>> {
-    let rounded = LazyCell::new(|| json::rounded_fractions(written).collect::<HashSet<_>>());
-    let was_rounded = &|whole| rounded.contains(&whole);
-    let settled = Settler { schema, arena, was_rounded }.value(
-        schema.shape().root_id(),
-        &value,
-        &Trail::Root,
-    )?;
+    let settled =
+        Settler { schema, arena }.value(schema.shape().root_id(), &value, &Trail::Root)?;
     Ok(settled.unwrap_or(value))
 }
 
 fn is_whole_float(value: &Json<'_>) -> bool {
     matches!(value, Json::Number(number @ Number::Float(_)) if number.is_whole())
+        || is_rounded(value)
+}
+
+fn is_rounded(value: &Json<'_>) -> bool {
+    matches!(value, Json::Number(Number::Rounded(_)))
 }
 
 fn holds_whole_float(value: &Json<'_>) -> bool {
@@ -51,11 +44,19 @@ fn may_change(value: &Json<'_>) -> bool {
     matches!(value, Json::Array(_) | Json::Object(_)) || is_whole_float(value)
 }
 
-impl<'a> Settler<'a, '_> {
+fn inexact(expected: &str, value: &Json<'_>, trail: &Trail<'_>) -> Box<Problem> {
+    Box::new(Problem::new(Complaint::Constraint, trail.path(), expected, Some(value)))
+}
+
+impl<'a> Settler<'a> {
     fn value(&self, id: NodeId, value: &Json<'a>, trail: &Trail<'_>) -> Settled<'a> {
         let node = self.schema.shape().resolve(id);
         match (&node.kind, value) {
             (Kind::Union { .. }, _) if holds_whole_float(value) => self.union(id, value, trail),
+            // The validator compared its double with the members.
+            (Kind::Enum { .. }, _) if is_rounded(value) => {
+                Err(inexact("a member of the enum", value, trail))
+            }
             (Kind::Enum { members }, _) if holds_whole_float(value) => {
                 let member = members.iter().find(|member| value.equals(member));
                 Ok(member.and_then(|member| Json::borrow(member, self.arena).ok()))
@@ -63,14 +64,12 @@ impl<'a> Settler<'a, '_> {
             (Kind::Scalar { .. }, &Json::Number(Number::Float(number)))
                 if node.types == Types::INTEGER =>
             {
-                if number.abs() >= EXACT_IN_A_DOUBLE as f64 || (self.was_rounded)(number as i64) {
-                    let expected = "an integer of at most 64 bits, in plain digits";
-                    return Err(Box::new(Problem::new(
-                        Complaint::Constraint,
-                        trail.path(),
-                        expected,
-                        Some(value),
-                    )));
+                if number.abs() >= EXACT_IN_A_DOUBLE as f64 {
+                    return Err(inexact(
+                        "an integer of at most 64 bits, in plain digits",
+                        value,
+                        trail,
+                    ));
                 }
                 Ok(Some(Json::Number(Number::from_signed(number as i64))))
             }

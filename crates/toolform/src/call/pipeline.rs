@@ -65,7 +65,7 @@ impl Pipeline {
                 }
                 parsed => parsed,
             };
-            self.decode(wire?, text, repairs, arena)
+            self.decode(wire?, repairs, arena)
         };
         decode().map_err(|error| self.feedback(error))
     }
@@ -74,7 +74,6 @@ impl Pipeline {
         let decode = || {
             self.decode(
                 Parsed { value: Json::borrow(value, arena)?, has_whole_float: true },
-                "",
                 Vec::new(),
                 arena,
             )
@@ -86,7 +85,6 @@ impl Pipeline {
     fn decode<'a>(
         &'a self,
         mut wire: Parsed<'a>,
-        written: &str,
         mut repairs: Vec<Repair>,
         arena: &'a Bump,
     ) -> Outcome<'a> {
@@ -108,7 +106,7 @@ impl Pipeline {
                 Err(problem) => return Err((*problem).into()),
             };
             let value = match decoded.has_whole_float {
-                true => integers::settle(&self.schema, decoded.value, written, arena)
+                true => integers::settle(&self.schema, decoded.value, arena)
                     .map_err(|problem| self.restated((*problem).into(), &wire.value))?,
                 false => decoded.value,
             };
@@ -205,7 +203,7 @@ impl Pipeline {
         let encode = || {
             let arena = Bump::new();
             let wire = self.schema.bounded(|| {
-                let settled = integers::settle(&self.schema, *value, "", &arena);
+                let settled = integers::settle(&self.schema, *value, &arena);
                 let wire = settled.and_then(|value| self.codec.encode(&self.schema, &value));
                 wire.map_err(|problem| (*problem).into())
             })?;

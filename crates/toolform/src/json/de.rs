@@ -25,7 +25,9 @@ impl<'de> Deserializer<'de> for Json<'de> {
             Self::Bool(flag) => visitor.visit_bool(flag),
             Self::Number(Number::Unsigned(number)) => visitor.visit_u64(number),
             Self::Number(Number::Negative(number)) => visitor.visit_i64(number),
-            Self::Number(Number::Float(number)) => visitor.visit_f64(number),
+            Self::Number(Number::Float(number) | Number::Rounded(number)) => {
+                visitor.visit_f64(number)
+            }
             Self::String(text) => visitor.visit_borrowed_str(text),
             Self::Array(items) => {
                 SeqDeserializer::new(items.iter().copied()).deserialize_any(visitor)
@@ -37,7 +39,9 @@ impl<'de> Deserializer<'de> for Json<'de> {
     fn deserialize_f32<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         match self {
             // serde would make it infinite.
-            Self::Number(Number::Float(number)) if !(number as f32).is_finite() => {
+            Self::Number(Number::Float(number) | Number::Rounded(number))
+                if !(number as f32).is_finite() =>
+            {
                 Err(de::Error::invalid_value(de::Unexpected::Float(number), &visitor))
             }
             _ => self.deserialize_any(visitor),

@@ -160,7 +160,7 @@ impl JsonNumber for Number {
         match *self {
             Self::Unsigned(number) => number.try_into().ok(),
             Self::Negative(number) => Some(number),
-            Self::Float(_) => None,
+            Self::Float(_) | Self::Rounded(_) => None,
         }
     }
 
@@ -168,7 +168,7 @@ impl JsonNumber for Number {
         Some(match *self {
             Self::Unsigned(number) => number as f64,
             Self::Negative(number) => number as f64,
-            Self::Float(number) => number,
+            Self::Float(number) | Self::Rounded(number) => number,
         })
     }
 
@@ -181,7 +181,9 @@ impl JsonNumber for Number {
             Self::Unsigned(number) => number.into(),
             Self::Negative(number) => number.into(),
             // Neither JSON text nor a `Value` can hold a float that is not finite.
-            Self::Float(number) => serde_json::Number::from_f64(number).unwrap_or_else(|| 0.into()),
+            Self::Float(number) | Self::Rounded(number) => {
+                serde_json::Number::from_f64(number).unwrap_or_else(|| 0.into())
+            }
         })
     }
 

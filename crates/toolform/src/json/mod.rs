@@ -6,7 +6,6 @@
 mod de;
 mod instance;
 mod keyed;
-mod literals;
 mod object;
 mod outline;
 mod parse;
@@ -21,7 +20,6 @@ use serde_json::Value;
 
 pub(crate) use self::instance::Tree;
 pub(crate) use self::keyed::Keyed;
-pub(crate) use self::literals::rounded_fractions;
 pub(crate) use self::object::{Member, Object};
 pub(crate) use self::outline::{Outline, offset_in};
 pub(crate) use self::parse::{ParseError, ParseErrorKind, Parsed, parse, parse_document};
@@ -50,6 +48,8 @@ pub(crate) enum Number {
     Unsigned(u64),
     Negative(i64),
     Float(f64),
+    /// A fraction too fine for a double, such as `0.99999999999999999`. Its double is whole, but it is no integer.
+    Rounded(f64),
 }
 
 /// A value is nested more deeply than [`limits::NESTING`].
@@ -100,7 +100,7 @@ impl<'a> Json<'a> {
             Self::Bool(flag) => flag.into(),
             Self::Number(Number::Unsigned(number)) => number.into(),
             Self::Number(Number::Negative(number)) => number.into(),
-            Self::Number(Number::Float(number)) => number.into(),
+            Self::Number(Number::Float(number) | Number::Rounded(number)) => number.into(),
             Self::String(text) => text.into(),
             Self::Array(items) => items.iter().map(|item| item.to_value()).collect(),
             Self::Object(object) => {
@@ -181,6 +181,7 @@ impl<'a> Json<'a> {
             Self::String(content) => text::quote(content),
             Self::Array(items) => format!("an array of {}", text::count(items.len(), "item")),
             Self::Object(_) => "an object".to_owned(),
+            Self::Number(Number::Rounded(whole)) => format!("a fraction close to {whole}"),
             scalar => scalar.to_value().to_string(),
         }
     }
@@ -197,7 +198,8 @@ impl Number {
             Self::Float(number) => {
                 number as i64 as f64 == number || number.abs() > EXACT_IN_A_DOUBLE as f64
             }
-            _ => true,
+            Self::Rounded(_) => false,
+            Self::Unsigned(_) | Self::Negative(_) => true,
         }
     }
 }
@@ -217,7 +219,9 @@ impl Serialize for Json<'_> {
             Self::Bool(flag) => serializer.serialize_bool(flag),
             Self::Number(Number::Unsigned(number)) => serializer.serialize_u64(number),
             Self::Number(Number::Negative(number)) => serializer.serialize_i64(number),
-            Self::Number(Number::Float(number)) => serializer.serialize_f64(number),
+            Self::Number(Number::Float(number) | Number::Rounded(number)) => {
+                serializer.serialize_f64(number)
+            }
             Self::String(text) => serializer.serialize_str(text),
             Self::Array(items) => serializer.collect_seq(items),
             Self::Object(object) => serializer.collect_map(object.members().iter().copied()),

@@ -73,6 +73,10 @@ impl From<JiterError> for Box<ParseError> {
                 | JsonErrorType::EofWhileParsingString
                 | JsonErrorType::EofWhileParsingValue,
             ) => (ParseErrorKind::CutOff, error.error_type.to_string()),
+            JiterErrorType::JsonError(
+                JsonErrorType::LoneLeadingSurrogateInHexEscape
+                | JsonErrorType::UnexpectedEndOfHexEscape,
+            ) => (ParseErrorKind::Syntax, "half of a surrogate pair is missing".to_owned()),
             JiterErrorType::JsonError(reason) => (ParseErrorKind::Syntax, reason.to_string()),
             JiterErrorType::WrongType { .. } => {
                 (ParseErrorKind::Syntax, "expected value".to_owned())
@@ -182,8 +186,13 @@ impl<'a> Builder<'a> {
                 format!("the integer {} does not fit in 64 bits", text::shorten(literal, 40));
             return Err(self.refusal(ParseErrorKind::Lossy, message));
         }
-        self.has_whole_float |= Number::Float(double).is_whole();
-        Ok(Number::Float(double))
+        let is_whole = Number::Float(double).is_whole();
+        self.has_whole_float |= is_whole;
+        Ok(if is_whole && is_fraction(literal) {
+            Number::Rounded(double)
+        } else {
+            Number::Float(double)
+        })
     }
 
     fn array(&mut self, depth: usize) -> Built<Json<'a>> {
@@ -236,6 +245,16 @@ impl<'a> Builder<'a> {
 fn is_rounded(literal: &str, double: f64) -> bool {
     !literal.contains(['.', 'e', 'E'])
         && (format!("{double:.0}") != literal || double.to_string() != literal)
+}
+
+/// Whether a digit other than 0 stands after the point, once the exponent has moved it.
+fn is_fraction(literal: &str) -> bool {
+    let (mantissa, exponent) = literal.split_once(['e', 'E']).unwrap_or((literal, "0"));
+    let decimals = mantissa.split_once('.').map_or(0, |(_, decimals)| decimals.len());
+    let mut digits = mantissa.bytes().filter(u8::is_ascii_digit).rev();
+    digits.position(|digit| digit != b'0').is_some_and(|zeros| {
+        exponent.parse().is_ok_and(|exponent: f64| exponent + (zeros as f64) < decimals as f64)
+    })
 }
 
 #[cfg(test)]
@@ -292,6 +311,16 @@ mod tests {
             let expected = serde_json::from_str::<Value>(text)
                 .map_err(|error| ParseError::new(&error, text).kind);
             assert_eq!(read(text), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_fraction_is_known_by_its_digits() {
+        for whole in ["5.0", "-0.0", "0.0e-9", "1.5e1", "1500e-2", "3.00000000000000000000", "7"] {
+            assert!(!is_fraction(whole), "{whole}");
+        }
+        for fraction in ["1.0000000000000000001", "-4503599627370497.5", "1e-400", "15e-1"] {
+            assert!(is_fraction(fraction), "{fraction}");
         }
     }
 

@@ -184,7 +184,13 @@ fn a_float_is_never_rounded_into_an_integer() {
     for literal in ["9007199254740993.0", "4503599627370497.5", "1.0000000000000000001", "1e-400"] {
         assert!(tools.decode("t", &format!(r#"{{"count": {literal}}}"#)).is_err(), "{literal}");
         assert!(tools.decode("t", &format!(r#"{{"count": "{literal}"}}"#)).is_err(), "{literal}");
-        assert!(tools.decode("t", &format!(r#"{{"count": 7.0, "ratio": {literal}}}"#)).is_ok());
+        assert!(tools.decode("t", &format!(r#"{{"count": 1.0, "ratio": {literal}}}"#)).is_ok());
+        assert!(tools.tools()[0].encode_text(&format!(r#"{{"count": {literal}}}"#)).is_err());
+    }
+    for level in [json!({"enum": [1, 5]}), json!({"type": "integer", "const": 1})] {
+        let error =
+            compile(holding(level), Target::Mcp).decode("t", r#"{"v": 0.99999999999999999}"#);
+        assert!(error.unwrap_err().to_string().ends_with("got a fraction close to 1"));
     }
 }
 
