@@ -191,10 +191,14 @@ impl Pipeline {
             Some(Json::String(text)) if ends_in_string => Some(text.as_ptr().addr()),
             _ => None,
         };
-        let decoded = self
-            .schema
-            .bounded(|| Ok(self.codec.decode(wire, &arena, Leniency::Partial { unfinished })));
-        Some(decoded.ok()?.ok()?.value.to_value())
+        // Once the text is whole, what is not written as declared can no longer become so.
+        let is_whole = closed == text.trim_ascii_end();
+        let decode = |leniency| self.codec.decode(wire, &arena, leniency).ok();
+        let decoded = self.schema.bounded(|| {
+            let whole = is_whole.then(|| decode(Leniency::Exact)).flatten();
+            Ok(whole.or_else(|| decode(Leniency::Partial { unfinished })))
+        });
+        Some(decoded.ok()??.value.to_value())
     }
 
     /// What a model would write for a value in the author's shape.

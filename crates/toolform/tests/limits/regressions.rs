@@ -65,3 +65,15 @@ fn matching_property_names_against_patterns_shares_one_budget() {
     let error = probe(schema).compile(Target::Mcp).unwrap_err();
     assert_eq!(error.errors[0].note.rule, toolform::Rule::OverLimit);
 }
+
+#[test]
+fn a_stream_ends_by_showing_what_was_written_in_the_authors_shape() {
+    let map = json!({"type": "object", "additionalProperties": {"type": "integer"}});
+    let tools = probe(holding(map, [])).compile(Target::OpenAiChatStrict).unwrap();
+    let arguments = json!({"v": {"a": 1}});
+    let function = json!({"name": "probe", "arguments": arguments.to_string()});
+    let calls = json!([{"index": 0, "id": "c", "function": function}]);
+    let mut stream = tools.stream();
+    stream.push_event(&json!({"choices": [{"index": 0, "delta": {"tool_calls": calls}}]})).unwrap();
+    assert_eq!(stream.partial(0).unwrap().peek(""), Some(&arguments));
+}
