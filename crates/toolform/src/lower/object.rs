@@ -309,6 +309,8 @@ impl Lowerer<'_> {
                 return Ok(None);
             }
             keywords.shift_insert(0, "patternProperties".to_owned(), patterns.into());
+            // The codec cannot tell a key that matches a pattern from the rest.
+            rest.0 = CodecId::SAME;
         }
         Ok(Some(Others::Said { keywords, codec: rest.0, is_identity: rest.1 }))
     }

@@ -84,3 +84,13 @@ fn a_root_that_speaks_of_its_keys_is_not_a_tool_without_parameters() {
     few["minProperties"] = 2.into();
     travels(&holding(few), &json!({"v": {"a": "x", "k": 1}}));
 }
+
+#[test]
+fn a_key_that_matches_a_pattern_is_not_held_to_the_other_values() {
+    let reworded = holding(json!({"type": "string", "pattern": "^(?!b)"}));
+    let schema = json!({
+        "type": "object", "patternProperties": {"^x-": {"type": "string"}},
+        "additionalProperties": reworded,
+    });
+    travels(&schema, &json!({"x-1": "text", "other": {"v": "a"}}));
+}
