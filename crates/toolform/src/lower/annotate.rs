@@ -252,20 +252,22 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn append(&self, schema: &mut Declared, sentence: &str) {
-        self.describe(schema, |earlier| words::then(earlier, sentence));
+        self.describe(schema, |earlier| earlier.extend([words::gap(earlier, sentence), sentence]));
     }
 
     pub(super) fn prepend(&self, schema: &mut Declared, text: &str) {
         self.describe(schema, |later| {
-            if later.starts_with(text) { later.to_owned() } else { words::then(text, later) }
+            if !later.starts_with(text) {
+                *later = words::then(text, later);
+            }
         });
     }
 
-    fn describe(&self, schema: &mut Declared, change: impl FnOnce(&str) -> String) {
+    fn describe(&self, schema: &mut Declared, change: impl FnOnce(&mut String)) {
         self.edit_host(schema, "description", |host| {
-            let description =
-                change(host.keyword("description").and_then(Value::as_str).unwrap_or_default());
-            host.insert("description".to_owned(), description.into());
+            if let Value::String(description) = host.entry("description").or_insert("".into()) {
+                change(description);
+            }
         });
     }
 }

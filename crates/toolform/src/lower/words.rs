@@ -11,7 +11,12 @@ use crate::text;
 
 /// `first` and then `second`, as sentences. Neither is changed.
 pub(crate) fn then(first: &str, second: &str) -> String {
-    let gap = match first.chars().next_back() {
+    [first, gap(first, second), second].concat()
+}
+
+/// What goes between two texts to make sentences of them.
+pub(super) fn gap(first: &str, second: &str) -> &'static str {
+    match first.chars().next_back() {
         None => "",
         _ if second.is_empty() => "",
         Some(last) if last.is_whitespace() => "",
@@ -26,8 +31,7 @@ pub(crate) fn then(first: &str, second: &str) -> String {
             "\n"
         }
         Some(_) => ". ",
-    };
-    [first, gap, second].concat()
+    }
 }
 
 /// What is worth saying of an annotation that cannot stay a keyword.
