@@ -87,6 +87,10 @@ impl<'a> Decoder<'a, '_> {
         matches!(self.leniency, Leniency::Partial { .. })
     }
 
+    fn is_mending(&self) -> bool {
+        matches!(self.leniency, Leniency::Mending(_))
+    }
+
     /// Reports a repair, if repairs may be made.
     fn mends(&mut self, kind: RepairKind, trail: &Trail<'_>) -> bool {
         let Leniency::Mending(repairs) = &mut self.leniency else { return false };
@@ -162,13 +166,16 @@ impl<'a> Decoder<'a, '_> {
 
     fn text(&mut self, text: &'a str, types: Types, trail: &Trail<'_>) -> Decoded<'a> {
         // The repair of values knows whether this may stand for "absent".
-        if text.is_empty() && !types.meets(Types::STRING) && !self.is_partial() {
+        if text.is_empty() && !types.meets(Types::STRING) && self.is_mending() {
             return Ok(Json::String(text));
         }
         let text = if self.is_partial() { json::close_partial(text, self.arena).0 } else { text };
         let parsed = json::parse(text, self.arena).map_err(|error| {
-            let reason =
-                if error.kind == ParseErrorKind::CutOff { "it is cut off" } else { &error.message };
+            let reason = match error.kind {
+                _ if text.is_empty() => "it is empty",
+                ParseErrorKind::CutOff => "it is cut off",
+                _ => &error.message,
+            };
             let mut problem = misuse(trail, "JSON text", Some(&Json::String(text)));
             problem.found = format!("{} ({reason})", problem.found);
             problem

@@ -14,7 +14,7 @@ impl<'a> Decoder<'a, '_> {
         value: Json<'a>,
         trail: &Trail<'_>,
     ) -> Decoded<'a> {
-        let is_mending = matches!(self.leniency, Leniency::Mending(_));
+        let is_mending = self.is_mending();
         match (value, &self.codec[id]) {
             _ if self.is_partial() => Err(misuse(trail, "more text", None)),
             (Json::String(text), _) if is_mending && !self.takes_strings(id) => {
