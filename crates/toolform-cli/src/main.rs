@@ -16,7 +16,7 @@ use clap::{Parser, Subcommand};
 
 use crate::commands::{declare, decode, encode, targets, validate};
 
-// Compiling schemas is mostly small allocations, and takes a third less time with this.
+// Compiling schemas is mostly small allocations, which this allocator makes faster.
 #[global_allocator]
 static HEAP: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -103,22 +103,16 @@ fn is_interim(result: &Object<'_>) -> bool {
 
 fn validate(data: Option<&RawValue>, tool: &CompiledTool) -> Result<(), String> {
     let Some(schema) = tool.output_schema() else { return Ok(()) };
-    let output = match data.map(RawValue::get) {
-        // Only a failure is worth building a value for.
-        Some(text) if schema.validate_text(text).is_ok() => return Ok(()),
-        Some(text) => {
-            let unreadable =
-                |_| withheld("it repeats a key, is nested too deeply or has a number out of range");
-            Output::default().with(Content::Data(json_file::parse(text).map_err(unreadable)?))
-        }
-        None => Output::default(),
-    };
-    tool.check_output(&output).map_err(|error| error.to_string())?;
+    let check = |output| tool.check_output(&output).map_err(|error| error.to_string());
+    let Some(text) = data.map(RawValue::get) else { return check(Output::default()) };
+    // Only a failure is worth building a value for.
+    let Err(failure) = schema.validate_text(text) else { return Ok(()) };
+    let unreadable =
+        |_| withheld("it repeats a key, is nested too deeply or has a number out of range");
+    check(Output::default().with(Content::Data(json_file::parse(text).map_err(unreadable)?)))?;
     // That judged doubles, and the client gets the digits.
-    match data.map(|data| schema.validate_text(data.get())) {
-        Some(Err(error)) if error.kind() == ErrorKind::Invalid => {
-            Err(withheld("it has a fraction where an integer belongs"))
-        }
+    match failure.kind() {
+        ErrorKind::Invalid => Err(withheld("it has a fraction where an integer belongs")),
         _ => Ok(()),
     }
 }

@@ -5,7 +5,7 @@ use bumpalo::Bump;
 use crate::json::{EXACT_IN_A_DOUBLE, Json, Number, Trail, Types};
 use crate::schema::Schema;
 use crate::shape::{Kind, Node, NodeId};
-use crate::validate::{Complaint, Problem};
+use crate::validate::Problem;
 
 /// `None` where the value stays as it is.
 type Settled<'a> = Result<Option<Json<'a>>, Box<Problem>>;
@@ -44,10 +44,6 @@ fn may_change(value: &Json<'_>) -> bool {
     matches!(value, Json::Array(_) | Json::Object(_)) || is_whole_float(value)
 }
 
-fn inexact(expected: &str, value: &Json<'_>, trail: &Trail<'_>) -> Box<Problem> {
-    Box::new(Problem::new(Complaint::Constraint, trail.path(), expected, Some(value)))
-}
-
 impl<'a> Settler<'a> {
     fn value(&self, id: NodeId, value: &Json<'a>, trail: &Trail<'_>) -> Settled<'a> {
         let node = self.schema.shape().resolve(id);
@@ -55,7 +51,7 @@ impl<'a> Settler<'a> {
             (Kind::Union { .. }, _) if holds_whole_float(value) => self.union(id, value, trail),
             // The validator compared its double with the members.
             (Kind::Enum { .. }, _) if is_rounded(value) => {
-                Err(inexact("a member of the enum", value, trail))
+                Err(Problem::refusal(trail, "a member of the enum", value))
             }
             (Kind::Enum { members }, _) if holds_whole_float(value) => {
                 let member = members.iter().find(|member| value.equals(member));
@@ -65,10 +61,10 @@ impl<'a> Settler<'a> {
                 if node.types == Types::INTEGER =>
             {
                 if number.abs() >= EXACT_IN_A_DOUBLE as f64 {
-                    return Err(inexact(
+                    return Err(Problem::refusal(
+                        trail,
                         "an integer of at most 64 bits, in plain digits",
                         value,
-                        trail,
                     ));
                 }
                 Ok(Some(Json::Number(Number::from_signed(number as i64))))

@@ -8,7 +8,7 @@ use super::{
 use crate::budget;
 use crate::json::{Json, Member, Trail, Types};
 use crate::schema::Schema;
-use crate::validate::{Complaint, Problem};
+use crate::validate::Problem;
 
 type Encoded<T = Value> = Result<T, Box<Problem>>;
 
@@ -28,10 +28,6 @@ impl Codec {
     }
 }
 
-fn no_place(trail: &Trail<'_>, expected: &str, found: &Json<'_>) -> Box<Problem> {
-    Box::new(Problem::new(Complaint::Constraint, trail.path(), expected, Some(found)))
-}
-
 impl Encoder<'_> {
     fn value(&self, id: CodecId, value: &Json<'_>, trail: &Trail<'_>) -> Encoded {
         match (&self.codec[id], value) {
@@ -42,7 +38,7 @@ impl Encoder<'_> {
             }
             (Transform::Union(branches), _) => self.union(branches, value, trail),
             (Transform::Text(types), _) if !types.meets(Types::of(value)) => {
-                Err(no_place(trail, &types.phrase(), value))
+                Err(Problem::refusal(trail, &types.phrase(), value))
             }
             (Transform::Text(_), _) => Ok(value.to_value().to_string().into()),
             (Transform::Wrapper { key, inner }, _) => {
@@ -52,7 +48,7 @@ impl Encoder<'_> {
                 let found = members.iter().find(|(member, _)| value.equals(member));
                 found
                     .map(|(_, wire)| wire.clone())
-                    .ok_or_else(|| no_place(trail, "a declared member", value))
+                    .ok_or_else(|| Problem::refusal(trail, "a declared member", value))
             }
             (Transform::Array { positions, rest }, Json::Array(items)) => {
                 let codecs = positions.iter().chain(std::iter::repeat(rest));
@@ -82,10 +78,10 @@ impl Encoder<'_> {
                 object.members().iter().map(entry).collect()
             }
             (Transform::Array { .. } | Transform::Tuple { .. }, _) => {
-                Err(no_place(trail, "an array", value))
+                Err(Problem::refusal(trail, "an array", value))
             }
             (Transform::Object(_) | Transform::Entries(_), _) => {
-                Err(no_place(trail, "an object", value))
+                Err(Problem::refusal(trail, "an object", value))
             }
         }
     }
@@ -105,7 +101,7 @@ impl Encoder<'_> {
                 }
             }
         }
-        Err(failure.unwrap_or_else(|| no_place(trail, "a value of a declared type", value)))
+        Err(failure.unwrap_or_else(|| Problem::refusal(trail, "a value of a declared type", value)))
     }
 
     fn record(&self, record: &Record, members: &[Member<'_>], trail: &Trail<'_>) -> Encoded {
@@ -143,7 +139,7 @@ impl Encoder<'_> {
             let trail = trail.key(key);
             let codec = record.others.filter(|_| record.on_wire(key, 0).is_none());
             let codec = codec.ok_or_else(|| {
-                no_place(&trail, "only the properties that the schema lists", value)
+                Problem::refusal(&trail, "only the properties that the schema lists", value)
             })?;
             wire.insert((*key).to_owned(), self.value(codec, value, &trail)?);
         }
@@ -163,13 +159,13 @@ impl Encoder<'_> {
             (None, _) => Json::Null,
             // Valid only because the type was implied. It would come back as absent.
             (Some(Json::Null), Absence::Null) if !field.takes_null => {
-                return Err(no_place(trail, "a value of a declared type", &Json::Null));
+                return Err(Problem::refusal(trail, "a value of a declared type", &Json::Null));
             }
             (Some(value), _) if field.guard.is_none_or(|node| self.schema.admits(node, &value)) => {
                 value
             }
             (Some(value), _) => {
-                return Err(no_place(
+                return Err(Problem::refusal(
                     trail,
                     "a value that fits the conditional that introduces it",
                     &value,

@@ -34,8 +34,7 @@ pub enum Nests {
 
 /// Every keyword that validation knows, in any draft.
 pub fn keywords() -> Vec<Keyword> {
-    let names = [keyword::ALL, keyword::STRUCTURAL, keyword::RESPELT].concat();
-    names.into_iter().map(describe).collect()
+    keyword::known().map(describe).collect()
 }
 
 fn describe(name: &'static str) -> Keyword {

@@ -5,6 +5,7 @@ use std::collections::{HashMap, VecDeque};
 use serde_json::value::RawValue;
 
 use super::{Exact, Layout};
+use crate::json::offset_in;
 
 /// `file`, which is well-formed, changed as little as it takes to hold `value`.
 pub(crate) fn rewrite(file: &str, value: &Exact) -> String {
@@ -12,10 +13,6 @@ pub(crate) fn rewrite(file: &str, value: &Exact) -> String {
     let start = offset_in(file, json);
     let rewritten = rewrite_value(json, value, Layout::of(json), "");
     [&file[..start], &rewritten, &file[start + json.len()..]].concat()
-}
-
-fn offset_in(whole: &str, part: &str) -> usize {
-    part.as_ptr().addr() - whole.as_ptr().addr()
 }
 
 /// A member or an item of the old text, cut into three.

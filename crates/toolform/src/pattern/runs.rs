@@ -1,5 +1,5 @@
-//! Patterns such as `^[A-Z]{3}-\d+$`, which most in real tools are: runs of ASCII characters that
-//! one pass can match. They need no automaton, whose building costs more than a whole schema's.
+//! Patterns such as `^[A-Z]{3}-\d+$`: runs of ASCII characters that one pass can match. They need
+//! no automaton, which is costly to build.
 
 use super::charset::CharSet;
 use super::tree::{Assertion, Node};

@@ -82,7 +82,7 @@ pub(crate) const STRUCTURAL: &[&str] = &[
 ];
 
 /// Spellings that reading turns into those of the normal form.
-pub(crate) const RESPELT: &[&str] =
+const RESPELT: &[&str] =
     &["$dynamicRef", "$recursiveRef", "additionalItems", "dependencies", "nullable"];
 
 /// Every keyword of any draft that is read.

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::build::Builder;
-use super::conditional::{Applied, Mentions, Reach};
+use super::conditional::{Mentions, Reach};
 use super::origin::Part;
 use super::{Entries, KeyPattern, Kind, Listing, Node, NodeId, Property};
 use crate::hash::IndexMap;
@@ -42,7 +42,7 @@ impl<'d> Builder<'d> {
         let unevaluated = plain_unevaluated(&subschemas, "unevaluatedItems", "items");
         let rest =
             subschemas.iter().filter_map(|subschema| subschema.one("items")).chain(unevaluated);
-        let reach = self.reach(parts, &node.origin.above);
+        let reach = Reach::new(self.document, parts, &node.origin.above);
         let mut rest = self.node_below(rest, reach.below_item(usize::MAX));
         node.kind = if length == 0 {
             Kind::List { items: rest }
@@ -71,9 +71,9 @@ impl<'d> Builder<'d> {
         let lists_some = subschemas.iter().any(|subschema| subschema.properties().next().is_some());
         let speaks_of_others =
             subschemas.iter().any(|subschema| subschema.has("additionalProperties"));
-        let reach = self.reach(parts, &node.origin.above);
+        let reach = Reach::new(self.document, parts, &node.origin.above);
         let own_reach = (!node.origin.above.is_empty() && (speaks_of_others || !lists_some))
-            .then(|| self.reach(parts, &[]));
+            .then(|| Reach::new(self.document, parts, &[]));
         let naming = own_reach.as_ref().unwrap_or(&reach);
         let properties =
             self.properties(parts, &naming.mentions(), &reach, unevaluated, &node.pointer);
@@ -116,10 +116,6 @@ impl<'d> Builder<'d> {
                 .is_some_and(|names| restricts_strings(&self.document[names])),
             _ => matches!(name, "dependentRequired" | "dependentSchemas"),
         });
-    }
-
-    fn reach(&self, parts: &[Part], above: &[Applied]) -> Reach<'d> {
-        Reach::new(self.document, parts, above)
     }
 
     fn properties(

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::budget::Exhausted;
-use crate::json::{Json, ParseError, ParseErrorKind, Path, TooDeep, Types};
+use crate::json::{Json, ParseError, ParseErrorKind, Path, TooDeep, Trail, Types};
 use crate::{limits, text};
 
 /// One reason for refusing a value.
@@ -40,6 +40,11 @@ pub(crate) enum Complaint {
 }
 
 impl Problem {
+    /// Refuses the value at `trail` for a reason that is not the validator's.
+    pub(crate) fn refusal(trail: &Trail<'_>, expected: &str, found: &Json<'_>) -> Box<Self> {
+        Box::new(Self::new(Complaint::Constraint, trail.path(), expected, Some(found)))
+    }
+
     pub(crate) fn new(
         complaint: Complaint,
         path: Path,

@@ -175,6 +175,7 @@ fn a_whole_float_becomes_an_integer_only_where_one_belongs() {
         tools.decode("t", r#"{"count": 5.0, "ratio": 5.0, "level": 2.0, "free": 5.0}"#).unwrap();
     assert_eq!(decoded.value.to_string(), r#"{"count":5,"ratio":5.0,"level":2,"free":5.0}"#);
     assert_eq!(decoded.repairs, []);
+    assert!(tools.decode("t", r#"{"count": 9007199254740993.5e1}"#).is_err());
 }
 
 #[test]

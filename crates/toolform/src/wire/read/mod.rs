@@ -30,13 +30,13 @@ pub(super) trait Reader: Debug + Send + Sync {
     fn read(&mut self, event: &Object<'_>, ledger: &mut Ledger) -> Result<(), Failure>;
 
     /// Hears that the one event read was a whole body, for an API where the two look alike.
-    fn end_body(&mut self, _draft: &mut Ledger) {}
+    fn end_body(&mut self, _ledger: &mut Ledger) {}
 
     /// Hears the `[DONE]` marker.
-    fn done(&mut self, _draft: &mut Ledger) {}
+    fn done(&mut self, _ledger: &mut Ledger) {}
 
     /// Hears that no more will come, whether or not the turn is over.
-    fn end_stream(&mut self, _draft: &mut Ledger) {}
+    fn end_stream(&mut self, _ledger: &mut Ledger) {}
 
     /// Gives up what belongs to the whole turn and not to a place in it.
     fn take_turn_fields(&mut self) -> Fields {
