@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use bumpalo::Bump;
+use serde::de::DeserializeSeed;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 use serde_path_to_error::Segment;
@@ -76,6 +77,47 @@ impl<'a> View<'a> {
         deserialize(self.value, 0).map_err(|problem| self.unreadable(*problem))
     }
 
+    /// Hands the arguments to a `seed`, which can build another language's objects from them.
+    ///
+    /// # Errors
+    ///
+    /// The seed's own.
+    #[inline]
+    pub fn read_with<S: DeserializeSeed<'a>, E: serde::de::Error>(
+        &self,
+        seed: S,
+    ) -> Result<S::Value, E> {
+        seed.deserialize(self.value.deserializer())
+    }
+
+    /// The feedback where a validator of your own refuses these arguments, with the
+    /// [problems](Problem::custom)' paths moved into the shape that the model wrote.
+    ///
+    /// ```
+    /// use serde_json::json;
+    /// use toolform::{Arena, Problem, Step, Target, Tool, Toolset};
+    ///
+    /// let jars = json!({"type": "object", "additionalProperties": {"type": "integer"}});
+    /// let tool = Tool::new("restock", "", json!({"properties": {"jars": jars}}));
+    /// let tools = Toolset::from_tools([tool]).compile(Target::OpenAiChatStrict)?;
+    ///
+    /// let (arena, text) = (Arena::new(), r#"{"jars": [{"key": "salt", "value": 3}]}"#);
+    /// let view = tools.decode_in(&arena, "restock", text)?.value;
+    /// let path = ["jars", "salt"].map(|key| Step::Key(key.into())).into_iter().collect();
+    /// let feedback = view.refuse([Problem::custom(path, "salt comes in pairs")]);
+    /// assert_eq!(feedback.to_string(), "Invalid arguments: jars[0].value: salt comes in pairs");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// Where the tool has hidden parameters, a problem that is not within one of the others may
+    /// tell of a bound value. The error is then a [`Binding`](crate::ErrorKind::Binding).
+    pub fn refuse(&self, problems: impl IntoIterator<Item = Problem>) -> ValueError {
+        let problems = Vec::from_iter(problems);
+        let may_leak = problems.iter().any(|problem| self.may_tell_of_bindings(problem));
+        let error = ValueError::invalid(problems);
+        if may_leak { ValueError::of_binding(error) } else { self.feedback(error) }
+    }
+
     #[inline]
     pub(crate) fn read<T>(&self, reader: &FromArguments<T>, arena: &Bump) -> Result<T, ValueError> {
         reader(self.value, arena).map_err(|problem| match self.pipeline.hidden() {
@@ -93,20 +135,24 @@ impl<'a> View<'a> {
 
     /// The error where a Rust type refuses the arguments.
     fn unreadable(&self, mut problem: Problem) -> ValueError {
-        match self.pipeline.hidden() {
-            Some(hidden)
-                if hidden.parameters().next().is_some() && !hidden.is_visible(&problem) =>
-            {
-                // serde's words quote the value.
-                "its Rust type refuses the arguments".clone_into(&mut problem.expected);
-                ValueError::of_binding(problem.into())
-            }
-            _ => self.refusal(problem),
+        if self.may_tell_of_bindings(&problem) {
+            // serde's words quote the value.
+            "its Rust type refuses the arguments".clone_into(&mut problem.expected);
         }
+        self.refuse([problem])
+    }
+
+    fn may_tell_of_bindings(&self, problem: &Problem) -> bool {
+        let hidden = self.pipeline.hidden();
+        hidden.is_some_and(|it| it.parameters().next().is_some() && !it.is_visible(problem))
     }
 
     pub(super) fn refusal(&self, problem: Problem) -> ValueError {
-        let mut error = self.pipeline.restated(problem.into(), &self.wire);
+        self.feedback(problem.into())
+    }
+
+    fn feedback(&self, error: ValueError) -> ValueError {
+        let mut error = self.pipeline.restated(error, &self.wire);
         if self.is_enclosed {
             error = error.map_problems(|problem| envelope::enclose(&mut problem.path));
         }

@@ -13,6 +13,7 @@ mod raw_object;
 mod response_format;
 mod tally;
 mod text;
+mod titles;
 mod tool;
 mod unread;
 

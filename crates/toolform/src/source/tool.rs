@@ -157,6 +157,10 @@ impl Tool {
         Self { fields: fields.into(), namespace: None, shares_name: false, annotations: None }
     }
 
+    pub(super) fn get_mut(&mut self, key: &str) -> Option<&mut Value> {
+        Arc::make_mut(&mut self.fields).get_mut(key)
+    }
+
     fn text(&self, key: &str) -> &str {
         self.get(key).and_then(Value::as_str).unwrap_or_default()
     }

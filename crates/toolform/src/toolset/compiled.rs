@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::names::{self, CatalogNames};
 use super::{CompiledTool, Omission};
 use crate::call::repair::{self, Repair};
-use crate::call::{Arena, Bindings, Bound, Decoded, FromArguments, View};
+use crate::call::{Arena, Bindings, Bound, Decoded, FromArguments, Pipeline, View};
 use crate::schema::{ErrorKind, ValueError};
 use crate::source::{BuiltInTool, ToolError};
 use crate::target::Target;
@@ -238,17 +238,31 @@ impl<T> Compiled<T> {
     ///
     /// If it does not fit the format, or the set has none.
     pub fn decode_answer<A: DeserializeOwned>(&self, text: &str) -> Result<Decoded<A>, ValueError> {
-        let missing = || {
-            ValueError::new(
-                ErrorKind::UnknownTool,
-                "the set has no format for an answer; add one with `answering`",
-            )
+        self.answer_pipeline(text)?.decode_answer(text)
+    }
+
+    /// The same into a [`View`].
+    ///
+    /// # Errors
+    ///
+    /// As [`decode_answer`](Self::decode_answer).
+    pub fn decode_answer_in<'a>(
+        &'a self,
+        arena: &'a Arena,
+        text: &'a str,
+    ) -> Result<Decoded<View<'a>>, ValueError> {
+        self.answer_pipeline(text)?.decode_text(text, &arena.0)
+    }
+
+    fn answer_pipeline(&self, text: &str) -> Result<&Pipeline, ValueError> {
+        let Some(format) = self.answer_format() else {
+            let message = "the set has no format for an answer; give it one before it is compiled";
+            return Err(ValueError::new(ErrorKind::UnknownTool, message));
         };
-        let pipeline = self.answer_format().ok_or_else(missing)?.pipeline();
         if text.trim().is_empty() {
             return Err(ValueError::new(ErrorKind::Syntax, "The answer is empty."));
         }
-        pipeline.decode_answer(text)
+        Ok(format.pipeline())
     }
 
     /// Decodes one call, from the name and the argument text that the model wrote.

@@ -9,8 +9,9 @@ use serde_json::Value;
 use super::history::Turn;
 use super::{IntoOutput, Output};
 use crate::call::repair::Repair;
-use crate::call::{Decoded, Misspelling};
+use crate::call::{Arena, Decoded, Misspelling, View};
 use crate::schema::{ErrorKind, ValueError};
+use crate::source::ToolError;
 use crate::toolset::{Compiled, CompiledTool};
 use crate::util::text;
 use crate::wire::{Fault, RawCall};
@@ -130,6 +131,59 @@ impl<T> Call<T> {
     pub fn json(&self) -> Result<&Value, ValueError> {
         self.verdict.as_ref().map_err(Clone::clone)?;
         Ok(self.turn.calls()[self.index].arguments().unwrap_or(&Value::Null))
+    }
+
+    /// The validated arguments as a [`View`], say for a validator of your own to
+    /// [refuse](View::refuse). The call is decoded again for it.
+    ///
+    /// # Errors
+    ///
+    /// As [`arguments`](Self::arguments).
+    pub fn view<'a>(&'a self, arena: &'a Arena) -> Result<View<'a>, ValueError> {
+        self.decode_again(self.json()?, &arena.0).map(|decoded| decoded.value)
+    }
+
+    /// The same call with `value` for a hidden parameter, as if its set had been
+    /// [bound](Compiled::bind) to it before the response was read.
+    ///
+    /// # Errors
+    ///
+    /// If the set does not hide that name.
+    pub fn bind(&self, name: &str, value: impl Into<Value>) -> Result<Self, ToolError> {
+        let call = Self { tools: self.tools.bind(name, value)?, ..self.clone() };
+        let error = self.verdict.as_ref().err();
+        let is_sound = error.is_none_or(|error| error.kind() == ErrorKind::Binding);
+        let Some(arguments) = self.turn.calls()[self.index].arguments().filter(|_| is_sound) else {
+            return Ok(call);
+        };
+        let arena = Bump::new();
+        let decoded = call.decode_again(arguments, &arena);
+        let mut verdict = decoded.and_then(|it| it.try_map(|view| call.tools.read(&view, &arena)));
+        if let (Ok(new), Ok(old)) = (&mut verdict, &self.verdict) {
+            // Those of the name and of the response are not found again.
+            new.repairs.clone_from(&old.repairs);
+        }
+        Ok(Self::new(&call.tools, &self.turn, self.index, verdict))
+    }
+
+    /// A view of `arguments`, which were found valid, beside the text that the model sees for them.
+    /// That is its own, unless the turn was saved for another declaration or has been edited.
+    fn decode_again<'a>(
+        &'a self,
+        arguments: &'a Value,
+        arena: &'a Bump,
+    ) -> Result<Decoded<View<'a>>, ValueError> {
+        let tool = self.tools.tool(self.name())?;
+        let decode = |text| {
+            let decoded = tool.pipeline().decode_text(text, arena).ok();
+            decoded.filter(|decoded| decoded.value.to_value() == *arguments)
+        };
+        let encoded = || decode(arena.alloc_str(&tool.encode(arguments).ok()?.to_string()));
+        let decoded = match decode(&self.raw().arguments).or_else(encoded) {
+            Some(decoded) => decoded,
+            None => tool.unencoded().decode_value(arguments, arena)?,
+        };
+        decoded.try_map(|view| self.tools.complete(tool, view, arena))
     }
 
     /// What was mended in the call.

@@ -222,16 +222,24 @@ impl<T> Calls<T> {
     /// If the model [refused](ErrorKind::Refused), was [cut off](ErrorKind::CutOff), wrote something
     /// invalid, or is [not done yet](ErrorKind::Unfinished).
     pub fn answer<A: DeserializeOwned>(&self) -> Result<Decoded<A>, ValueError> {
+        self.tools.decode_answer(self.answer_text()?)
+    }
+
+    /// The text that [`answer`](Self::answer) decodes.
+    ///
+    /// # Errors
+    ///
+    /// As [`answer`](Self::answer), but that the text is not validated.
+    pub fn answer_text(&self) -> Result<&str, ValueError> {
         self.check_finished()?;
         if !self.turn.calls().is_empty() {
             let message = "There is no answer yet: the turn waits for the results of its calls.";
             return Err(ValueError::new(ErrorKind::Unfinished, message));
         }
-        let Some(text) = self.turn.assistant.answer() else {
+        self.turn.assistant.answer().ok_or_else(|| {
             let message = "The answer was malformed: it holds half of a surrogate pair.";
-            return Err(ValueError::new(ErrorKind::Malformed, message));
-        };
-        self.tools.decode_answer(text)
+            ValueError::new(ErrorKind::Malformed, message)
+        })
     }
 
     fn check_finished(&self) -> Result<(), ValueError> {

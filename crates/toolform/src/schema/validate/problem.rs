@@ -47,7 +47,8 @@ pub enum ProblemKind {
     PropertyName,
     /// A key such as `arguments` wraps properties that belong beside it.
     Envelope,
-    /// The schema takes the value and its Rust type does not. `expected` holds serde's words.
+    /// The schema takes the value, and its Rust type or [another validator](Problem::custom) does
+    /// not. `expected` holds their words.
     Deserialize,
 }
 
@@ -55,6 +56,12 @@ impl Problem {
     /// The kind of problem.
     pub fn kind(&self) -> ProblemKind {
         self.kind
+    }
+
+    /// What a validator of your own says of the value at `path`, which is in the author's shape.
+    /// [`View::refuse`](crate::View::refuse) makes feedback of it.
+    pub fn custom(path: Path, reason: &str) -> Self {
+        Self::new(ProblemKind::Deserialize, path, text::shorten(reason, 500), None)
     }
 
     /// Refuses the value at `trail` for a reason that is not the validator's.
