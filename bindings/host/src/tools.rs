@@ -1,0 +1,209 @@
+//! One request's tools.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use toolform::{
+    Arena, Catalog, Compiled, CompiledTool, Decoded, Misspelling, Problem, Repair, Step,
+    ToolChoice, ToolError, View,
+};
+
+use crate::error::{Error, Result, request};
+use crate::output::exact_members;
+use crate::set::{SetRequest, TargetRequest};
+
+/// A compiled selection, with the catalogue to select from again. Cloning is cheap.
+#[derive(Debug, Clone)]
+pub struct Tools {
+    pub(crate) compiled: Compiled,
+    catalog: Catalog,
+    /// For each position in the set, the index of its source.
+    sources: Arc<[usize]>,
+    hides: bool,
+}
+
+/// What the host's validator found, at a path in the author's shape.
+#[derive(Deserialize)]
+struct HostProblem {
+    path: Vec<HostStep>,
+    message: String,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum HostStep {
+    Index(usize),
+    Key(String),
+}
+
+impl Tools {
+    /// Compiles `{"sources", "answer", "options"}` for a target.
+    pub fn compile(set: &str, target: &str) -> Result<Self> {
+        let target = request::<TargetRequest>(target)?.read()?;
+        let asked: SetRequest<'_> = request(set)?;
+        let (set, sources) = asked.build()?;
+        let catalog = set.catalog_isolated(target);
+        let compiled = catalog.select_all();
+        let errors = Vec::from_iter(compiled.left_out().map(|(_, error)| error.clone()));
+        if !errors.is_empty() && !asked.options.isolate {
+            return Err(Error::Compile(errors));
+        }
+        let hides = !asked.options.hide.is_empty();
+        Ok(Self { compiled, catalog, sources: sources.into(), hides })
+    }
+
+    /// Only the named ones of these tools, with nothing bound.
+    pub fn select(&self, names: &[String]) -> Result<Self> {
+        let compiled = self.catalog.select(names)?;
+        // The catalogue has them all, and selecting again must not bring back what was withheld.
+        let is_built_in = |name| self.compiled.built_in().iter().any(|tool| tool.name == name);
+        match names.iter().find(|name| self.compiled.tool(name).is_err() && !is_built_in(&***name))
+        {
+            Some(name) => {
+                Err(ToolError::invalid(name, "it is not among the selected tools").into())
+            }
+            None => Ok(Self { compiled, ..self.clone() }),
+        }
+    }
+
+    /// The same tools, with the members of the object `values` bound.
+    pub fn bind(&self, values: &str) -> Result<Self> {
+        let mut bound = self.clone();
+        for (name, value) in exact_members(values)? {
+            bound.compiled = bound.compiled.bind(&name, value).map_err(Error::usage)?;
+        }
+        Ok(bound)
+    }
+
+    /// The request's `tools` field.
+    pub fn declarations(&self) -> &[Value] {
+        self.compiled.declarations()
+    }
+
+    /// The target, each tool as `[name, source, hidden parameters]`, and what is not declared.
+    pub fn describe(&self) -> Value {
+        let tools = self.compiled.tools().iter().map(|tool| {
+            // Asking would wake each tool of a large set.
+            let hidden = self.hides.then(|| Vec::from_iter(tool.hidden_parameters()));
+            json!([tool.name(), self.sources.get(tool.position()), hidden.unwrap_or_default()])
+        });
+        let left_out = self.compiled.left_out().map(|(_, error)| (&error.name, &error.note));
+        let omitted = self.compiled.omissions().iter().map(|it| (&it.name, &it.note));
+        let left_out = left_out.chain(omitted).map(|(name, note)| {
+            let mut described = json!(note);
+            described["name"] = name.as_str().into();
+            described
+        });
+        json!({
+            "target": self.compiled.target().name(),
+            "tools": Value::from_iter(tools),
+            "left_out": Value::from_iter(left_out),
+        })
+    }
+
+    /// The tool with the author's `name`, or with none the answer's format.
+    fn tool_or_answer(&self, name: Option<&str>) -> Result<&CompiledTool> {
+        match name {
+            Some(name) => Ok(self.compiled.tool(name)?),
+            None => (self.compiled.answer_format())
+                .ok_or_else(|| Error::usage("the tools were compiled without an `answer`")),
+        }
+    }
+
+    /// All that is known of one tool, or with no `name` of the answer's format.
+    pub fn describe_tool(&self, name: Option<&str>) -> Result<Value> {
+        let tool = self.tool_or_answer(name)?;
+        Ok(json!({
+            "name": tool.name(),
+            "declared_name": tool.declared_name(),
+            "description": tool.declared_description(),
+            "schema": tool.declared_schema(),
+            "declaration": tool.declaration(),
+            "strict": tool.is_strict(),
+            "encoded": tool.is_encoded(),
+            "hidden": Vec::from_iter(tool.hidden_parameters()),
+            "annotations": tool.annotations(),
+            "notes": tool.notes(),
+        }))
+    }
+
+    /// The fields that ask for the structured answer.
+    pub fn response_format(&self) -> Result<Value> {
+        self.tool_or_answer(None)?;
+        let fields = self.compiled.response_format();
+        Ok(fields
+            .ok_or_else(|| Error::usage("this target has no structured output"))?
+            .clone()
+            .into())
+    }
+
+    /// The value of `tool_choice`, or with `is_single` the fields that also ask for one call at a time.
+    pub fn tool_choice(&self, mode: &str, tool: Option<&str>, is_single: bool) -> Result<Value> {
+        let choice = match (mode, tool) {
+            ("auto", None) => ToolChoice::Auto,
+            ("validated", None) => ToolChoice::Validated,
+            ("none", None) => ToolChoice::None,
+            ("required", None) => ToolChoice::Required,
+            ("required", Some(name)) => ToolChoice::Tool(name),
+            _ => {
+                let message = "a tool choice is \"auto\", \"validated\", \"none\" or \"required\", \
+                    or it names one tool as `tool`";
+                return Err(Error::usage(message));
+            }
+        };
+        if is_single {
+            self.compiled.one_call_at_a_time(choice).map(Value::from).map_err(Error::usage)
+        } else {
+            self.compiled.tool_choice(choice).map_err(Error::usage)
+        }
+    }
+
+    /// What a model would write for arguments in the author's shape.
+    pub fn encode(&self, name: Option<&str>, arguments: &str) -> Result<Value> {
+        Ok(self.tool_or_answer(name)?.encode_text(arguments)?)
+    }
+
+    /// Decodes a call under its declared `name`, or with none the structured answer.
+    #[inline]
+    pub fn decode<'a>(
+        &'a self,
+        arena: &'a Arena,
+        name: Option<&str>,
+        text: &'a str,
+    ) -> Result<Decoded<View<'a>>> {
+        match name {
+            Some(name) => Ok(self.compiled.decode_in(arena, name, text)?),
+            None => {
+                self.tool_or_answer(None)?;
+                Ok(self.compiled.decode_answer_in(arena, text)?)
+            }
+        }
+    }
+
+    /// The feedback where the host's validator has found `problems` in what [`decode`](Self::decode) gave.
+    pub fn refuse(&self, name: Option<&str>, text: &str, problems: &str) -> Result<Error> {
+        refuse(&self.decode(&Arena::new(), name, text)?.value, problems)
+    }
+
+    /// A message of text from the user.
+    pub fn user_message(&self, text: &str) -> Value {
+        self.compiled.user_message(text)
+    }
+}
+
+pub(crate) fn refuse(view: &View<'_>, problems: &str) -> Result<Error> {
+    let step = |step| match step {
+        HostStep::Index(index) => Step::Index(index),
+        HostStep::Key(key) => Step::Key(key),
+    };
+    let problem = |HostProblem { path, message }| {
+        Problem::custom(path.into_iter().map(step).collect(), &message)
+    };
+    Ok(view.refuse(request::<Vec<HostProblem>>(problems)?.into_iter().map(problem)).into())
+}
+
+/// `{"repairs", "misspellings"}`
+pub fn describe_findings(repairs: &[Repair], misspellings: &[Misspelling]) -> Value {
+    json!({"repairs": repairs, "misspellings": misspellings})
+}

@@ -1,0 +1,206 @@
+//! One request's tools, and the decoding of single calls.
+
+use std::cell::Cell;
+
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyList, PyString};
+use serde_json::Value;
+use toolform::{Misspelling, Repair};
+use toolform_host::{self as host, Arena};
+
+use crate::dump::{dump, json_text};
+use crate::load::{key, load, load_view};
+use crate::turn::{Calls, Item, Reply, Stream, Turn};
+use crate::{LARGE, OrRaise, exception, sized};
+
+type Object<'py> = Bound<'py, PyAny>;
+
+#[pyclass(frozen, module = "toolform._native")]
+pub(crate) struct Tools(host::Tools);
+
+/// Valid arguments in the author's shape, and what was noticed on the way.
+#[pyclass(module = "toolform")]
+pub(crate) struct Decoded {
+    /// The tool's name in the set.
+    #[pyo3(get)]
+    name: Py<PyString>,
+    /// An instance of the tool's class, or else a dict.
+    #[pyo3(get, set)]
+    value: Py<PyAny>,
+    repairs: Vec<Repair>,
+    misspellings: Vec<Misspelling>,
+}
+
+#[pymethods]
+impl Decoded {
+    /// What was mended. It is empty for a call that was valid as it came.
+    #[getter]
+    fn repairs<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        self.findings(py, "repairs")
+    }
+
+    /// Keys that the schema allows and that were passed on, but that look like slips.
+    #[getter]
+    fn misspellings<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        self.findings(py, "misspellings")
+    }
+
+    // The value may hold bound secrets.
+    fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
+        Ok(format!("<Decoded {}, repairs={}>", self.name.bind(py).repr()?, self.repairs(py)?))
+    }
+}
+
+impl Decoded {
+    fn findings<'py>(&self, py: Python<'py>, which: &str) -> PyResult<Object<'py>> {
+        let findings = load(py, &host::describe_findings(&self.repairs, &self.misspellings))?;
+        py.import("toolform._records")?.call_method1(which, (findings,))
+    }
+}
+
+/// Lends the thread's arena, which saves a small call an allocation.
+#[inline]
+fn with_arena<T>(bytes: usize, work: impl FnOnce(&mut Arena) -> T) -> T {
+    thread_local!(static ARENA: Cell<Option<Arena>> = const { Cell::new(None) });
+    let mut arena = ARENA.try_with(Cell::take).ok().flatten().unwrap_or_default();
+    let result = work(&mut arena);
+    // A thread should not hold on to the memory of one huge call.
+    if bytes < 16 * LARGE {
+        arena.clear();
+        let _ = ARENA.try_with(|slot| slot.set(Some(arena)));
+    }
+    result
+}
+
+/// JSON text for pydantic, whose rules for that are the ones that its schemas describe.
+pub(crate) fn as_bytes<'py>(
+    py: Python<'py>,
+    value: &impl serde::Serialize,
+) -> PyResult<Object<'py>> {
+    Ok(PyBytes::new(py, &serde_json::to_vec(value).map_err(std::io::Error::from)?).into_any())
+}
+
+fn loaded(py: Python<'_>, value: host::Result<Value>) -> PyResult<Object<'_>> {
+    load(py, &value.or_raise(py)?)
+}
+
+#[pymethods]
+impl Tools {
+    #[new]
+    fn new(py: Python<'_>, set: &Object<'_>, target: &Object<'_>) -> PyResult<Self> {
+        let (set, target) = (dump(set)?, dump(target)?);
+        py.detach(|| host::Tools::compile(&set, &target)).map(Self).or_raise(py)
+    }
+
+    fn select(&self, py: Python<'_>, names: Vec<String>) -> PyResult<Self> {
+        self.0.select(&names).map(Self).or_raise(py)
+    }
+
+    fn bind(&self, values: &Object<'_>) -> PyResult<Self> {
+        self.0.bind(&dump(values)?).map(Self).or_raise(values.py())
+    }
+
+    fn declarations<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
+        let each = self.0.declarations().iter().map(|declaration| load(py, declaration));
+        PyList::new(py, each.collect::<PyResult<Vec<_>>>()?)
+    }
+
+    fn describe<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        load(py, &self.0.describe())
+    }
+
+    fn describe_tool<'py>(&self, py: Python<'py>, name: Option<&str>) -> PyResult<Object<'py>> {
+        loaded(py, self.0.describe_tool(name))
+    }
+
+    fn response_format<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        loaded(py, self.0.response_format())
+    }
+
+    fn tool_choice<'py>(
+        &self,
+        py: Python<'py>,
+        mode: &str,
+        tool: Option<&str>,
+        is_single: bool,
+    ) -> PyResult<Object<'py>> {
+        loaded(py, self.0.tool_choice(mode, tool, is_single))
+    }
+
+    fn user_message<'py>(&self, py: Python<'py>, text: &str) -> PyResult<Object<'py>> {
+        load(py, &self.0.user_message(text))
+    }
+
+    fn encode<'py>(&self, name: Option<&str>, arguments: &Object<'py>) -> PyResult<Object<'py>> {
+        loaded(arguments.py(), self.0.encode(name, &dump(arguments)?))
+    }
+
+    /// For the tools that are named in `as_text`, the value is JSON text in `bytes`.
+    fn decode(
+        &self,
+        name: Option<&str>,
+        arguments: &Object<'_>,
+        as_text: Option<&Object<'_>>,
+    ) -> PyResult<Decoded> {
+        let (py, text) = (arguments.py(), json_text(arguments)?);
+        let text = &*text;
+        with_arena(text.len(), |arena| {
+            // Only a unique reference to the arena may leave the GIL's protection.
+            let decode = move || {
+                let moved = arena;
+                self.0.decode(moved, name, text)
+            };
+            let host::Decoded { value: view, repairs, misspellings, .. } =
+                sized(py, text.len(), decode).or_raise(py)?;
+            let name = key(py, view.name());
+            let value = match as_text {
+                Some(names) if names.contains(&name)? => as_bytes(py, &view)?,
+                _ => load_view(py, &view)?,
+            };
+            Ok(Decoded { name: name.unbind(), value: value.unbind(), repairs, misspellings })
+        })
+    }
+
+    fn refuse<'py>(
+        &self,
+        name: Option<&str>,
+        arguments: &Object<'py>,
+        problems: &Object<'py>,
+    ) -> PyResult<Object<'py>> {
+        let py = arguments.py();
+        exception(py, &self.0.refuse(name, &json_text(arguments)?, &dump(problems)?).or_raise(py)?)
+    }
+
+    fn call(&self, id: &str, name: &str, arguments: &Object<'_>) -> PyResult<Item> {
+        let text = json_text(arguments)?;
+        Ok(Item(sized(arguments.py(), text.len(), || self.0.call(id, name, &text))))
+    }
+
+    fn calls(&self, response: &Object<'_>) -> PyResult<Calls> {
+        let py = response.py();
+        let text;
+        let bytes = if let Ok(bytes) = response.cast::<PyBytes>() {
+            bytes.as_bytes()
+        } else {
+            text = json_text(response)?;
+            text.as_bytes()
+        };
+        sized(py, bytes.len(), || self.0.calls(bytes)).map(Calls).or_raise(py)
+    }
+
+    fn resume(&self, turn: &Turn) -> Calls {
+        Calls(self.0.resume(&turn.0))
+    }
+
+    fn stream(&self) -> Stream {
+        Stream(self.0.stream())
+    }
+
+    fn render<'py>(&self, py: Python<'py>, turn: &Turn) -> PyResult<Object<'py>> {
+        load(py, &self.0.render(&turn.0))
+    }
+
+    fn messages<'py>(&self, py: Python<'py>, replies: Vec<Py<Reply>>) -> PyResult<Object<'py>> {
+        load(py, &self.0.messages(Reply::unwrap_all(&replies)))
+    }
+}

@@ -1,0 +1,89 @@
+"""Has pydantic write a type's JSON Schema."""
+
+import math
+import sys
+import typing
+from types import UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+import typing_extensions
+from pydantic import TypeAdapter
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+from pydantic_core import PydanticSerializationError, core_schema
+
+from ._definition import HIDDEN_MARK
+
+
+class _Generator(GenerateJsonSchema):
+    """pydantic drops an unlisted key without a word, so an object is closed unless its author has said otherwise."""
+
+    def model_schema(self, schema: core_schema.ModelSchema) -> JsonSchemaValue:
+        return self._closed(super().model_schema(schema), schema)
+
+    def dataclass_schema(self, schema: core_schema.DataclassSchema) -> JsonSchemaValue:
+        return self._closed(super().dataclass_schema(schema), schema)
+
+    def typed_dict_schema(self, schema: core_schema.TypedDictSchema) -> JsonSchemaValue:
+        return self._closed(super().typed_dict_schema(schema), schema)
+
+    def _closed(self, written: JsonSchemaValue, schema: Any) -> JsonSchemaValue:
+        is_said = (schema.get("config") or {}).get("extra_fields_behavior") is not None
+        if self.mode == "validation" and "properties" in written and not is_said:
+            written.setdefault("additionalProperties", False)
+        return written
+
+    def encode_default(self, dft: Any) -> Any:
+        if isinstance(dft, float) and not math.isfinite(dft):
+            raise PydanticSerializationError("JSON has no NaN or infinity")
+        return super().encode_default(dft)
+
+    def emit_warning(self, kind: Any, detail: str) -> None:
+        if kind != "non-serializable-default":
+            super().emit_warning(kind, detail)
+
+
+def json_schema(adapter: TypeAdapter[Any], mode: Literal["validation", "serialization"]) -> dict[str, Any]:
+    return adapter.json_schema(mode=mode, schema_generator=_Generator)
+
+
+def take_marks(schema: dict[str, Any]) -> list[str]:
+    """Removes the marks of `Hidden` from the top-level properties, and gives their names."""
+    properties = schema.get("properties", {})
+    own = {name: [it, *it.get("anyOf", ())] for name, it in properties.items() if isinstance(it, dict)}
+    return [name for name, places in own.items() if sum(place.pop(HIDDEN_MARK, False) for place in places)]
+
+
+def is_union(annotation: object) -> bool:
+    return get_origin(annotation) in (Union, UnionType)
+
+
+def readable(annotation: Any, made: dict[type, type] | None = None) -> Any:
+    """`annotation`, with a twin for each `typing.TypedDict`, which pydantic refuses before Python 3.12."""
+    if sys.version_info >= (3, 12):
+        return annotation
+    made = {} if made is None else made
+    if typing.is_typeddict(annotation):
+        return made.get(annotation) or _twin(annotation, made)
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    changed = tuple(readable(argument, made) for argument in arguments)
+    if all(new is old for new, old in zip(changed, arguments, strict=True)):
+        return annotation
+    subscripted: Any = Union if is_union(annotation) else origin
+    return subscripted[changed if len(changed) > 1 or origin is Annotated else changed[0]]
+
+
+def _twin(original: Any, made: dict[type, type]) -> type:
+    twin = made[original] = typed_dict(original.__name__, {})
+    twin.__doc__, twin.__module__ = original.__doc__, original.__module__
+    hints = typing_extensions.get_type_hints(original, localns={original.__name__: original}, include_extras=True)
+    # It exists before its fields do, so that they can refer to it.
+    twin.__annotations__.update({name: readable(hint, made) for name, hint in hints.items()})
+    twin.__required_keys__, twin.__optional_keys__ = original.__required_keys__, original.__optional_keys__
+    if hasattr(original, "__pydantic_config__"):
+        twin.__pydantic_config__ = original.__pydantic_config__
+    return typing.cast(type, twin)
+
+
+def typed_dict(name: str, fields: dict[str, Any]) -> Any:
+    make: Any = typing_extensions.TypedDict
+    return make(name, fields)
