@@ -12,6 +12,8 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub enum Error {
     /// Tools cannot be used, or are not there.
     Compile(Vec<ToolError>),
+    /// A file cannot be read.
+    File(String),
     /// A call, a result or an answer is refused.
     Invalid(ValueError),
     /// A response holds no turn.
@@ -32,6 +34,7 @@ impl Error {
                 let message = Vec::from_iter(errors.iter().map(ToString::to_string)).join("\n");
                 json!({"error": "compile", "message": message, "errors": errors})
             }
+            Self::File(message) => json!({"error": "compile", "message": message, "errors": []}),
             Self::Invalid(error) => describe_invalid(error),
             Self::Response(error) => {
                 let (kind, code) = match error {

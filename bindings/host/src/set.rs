@@ -121,7 +121,7 @@ impl Source<'_> {
         };
         let text: String = request(self.tools.get())?;
         let syntax = Syntax::of_name(name).unwrap_or_else(|| Syntax::of_text(&text));
-        Ok(ToolsFile::parse_as(&text, syntax).map_err(|error| unreadable(name, &error))?)
+        ToolsFile::parse_as(&text, syntax).map_err(|error| unreadable(name, &error))
     }
 
     fn toolset(&self, file: &ToolsFile) -> Result<Toolset> {
@@ -153,8 +153,8 @@ impl Source<'_> {
     }
 }
 
-fn unreadable(name: &str, error: &toolform::FileError) -> ToolError {
-    ToolError::invalid(name, error.to_string())
+fn unreadable(name: &str, error: &toolform::FileError) -> Error {
+    Error::File(format!("{name}: {error}"))
 }
 
 /// The text of the tools file or target file `name`, in whichever encoding it was saved.

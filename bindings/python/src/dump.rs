@@ -6,7 +6,6 @@ use std::io::Write;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::sync::PyOnceLock;
 use pyo3::types::{
     PyBool, PyByteArray, PyBytes, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple,
 };
@@ -19,9 +18,13 @@ const DEPTH: usize = 2 * limits::NESTING;
 const BYTES: usize = 2 * limits::FILE_BYTES;
 
 pub(crate) fn dump(value: &Bound<'_, PyAny>) -> PyResult<String> {
-    let mut writer = Writer(Vec::with_capacity(512));
+    dump_with(value, "plain")
+}
+
+fn dump_with(value: &Bound<'_, PyAny>, convert: &'static str) -> PyResult<String> {
+    let mut writer = Writer { json: Vec::with_capacity(512), convert };
     writer.value(value, DEPTH)?;
-    Ok(String::from_utf8(writer.0)?)
+    Ok(String::from_utf8(writer.json)?)
 }
 
 /// Text or bytes as they are, since they are JSON already, and anything else as JSON.
@@ -50,13 +53,23 @@ impl Json {
         dump(value).map(Self)
     }
 
+    /// The same for what a tool has returned.
+    #[staticmethod]
+    fn of_result(value: &Bound<'_, PyAny>) -> PyResult<Self> {
+        dump_with(value, "plain_result").map(Self)
+    }
+
     /// Whether any object in it has this key, which must need no escapes.
     fn has_key(&self, key: &str) -> bool {
         self.0.contains(&format!("\"{key}\":"))
     }
 }
 
-struct Writer(Vec<u8>);
+struct Writer {
+    json: Vec<u8>,
+    /// The function of `toolform._plain` that takes an object of any other type than JSON's.
+    convert: &'static str,
+}
 
 impl Writer {
     fn value(&mut self, value: &Bound<'_, PyAny>, depth: usize) -> PyResult<()> {
@@ -65,7 +78,7 @@ impl Writer {
                 "the value is nested too deeply, or contains itself",
             ));
         };
-        if self.0.len() > BYTES {
+        if self.json.len() > BYTES {
             return Err(PyValueError::new_err(format!(
                 "the value is over {} MiB as JSON",
                 BYTES >> 20
@@ -92,16 +105,37 @@ impl Writer {
         } else if let Ok(json) = value.cast::<Json>() {
             self.raw(&json.get().0)
         } else {
-            static PLAIN: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
-            self.value(
-                &PLAIN.import(value.py(), "toolform._plain", "plain")?.call1((value,))?,
-                below,
-            )
+            self.value(&self.converted(value)?, below)
         }
     }
 
+    fn converted<'py>(&self, value: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+        value
+            .py()
+            .import(intern!(value.py(), "toolform._plain"))?
+            .call_method1(self.convert, (value,))
+    }
+
+    fn key(&mut self, key: &Bound<'_, PyAny>) -> PyResult<()> {
+        if let Ok(key) = key.cast::<PyString>() {
+            return self.string(key);
+        }
+        let is_scalar = |it: &Bound<'_, PyAny>| {
+            it.is_none() || it.is_instance_of::<PyInt>() || it.is_instance_of::<PyFloat>()
+        };
+        let plain = if is_scalar(key) { key.clone() } else { self.converted(key)? };
+        if let Ok(key) = plain.cast::<PyString>() {
+            return self.string(key);
+        }
+        // As Python's `json` does, this quotes a scalar.
+        if !is_scalar(&plain) {
+            return Err(PyTypeError::new_err("a key must be a string or a number"));
+        }
+        self.raw(format_args!("\"{}\"", dump(&plain)?))
+    }
+
     fn raw(&mut self, json: impl std::fmt::Display) -> PyResult<()> {
-        Ok(write!(self.0, "{json}")?)
+        Ok(write!(self.json, "{json}")?)
     }
 
     fn integer(&mut self, value: &Bound<'_, PyAny>) -> PyResult<()> {
@@ -114,7 +148,7 @@ impl Writer {
 
     fn string(&mut self, text: &Bound<'_, PyString>) -> PyResult<()> {
         let written = match text.to_str() {
-            Ok(text) => serde_json::to_writer(&mut self.0, text).map_err(std::io::Error::from),
+            Ok(text) => serde_json::to_writer(&mut self.json, text).map_err(std::io::Error::from),
             // Half of a surrogate pair. As an escape it fails only its own call, and a stream's next
             // fragment can complete it.
             Err(_) => return self.raw(text.py().import("json")?.call_method1("dumps", (text,))?),
@@ -127,33 +161,24 @@ impl Writer {
         items: impl Iterator<Item = Bound<'py, PyAny>>,
         depth: usize,
     ) -> PyResult<()> {
-        self.0.push(b'[');
+        self.json.push(b'[');
         for (index, item) in items.enumerate() {
-            self.0.extend((index > 0).then_some(b','));
+            self.json.extend((index > 0).then_some(b','));
             self.value(&item, depth)?;
         }
-        self.0.push(b']');
+        self.json.push(b']');
         Ok(())
     }
 
     fn members(&mut self, dict: &Bound<'_, PyDict>, depth: usize) -> PyResult<()> {
-        self.0.push(b'{');
+        self.json.push(b'{');
         for (index, (key, value)) in dict.iter().enumerate() {
-            self.0.extend((index > 0).then_some(b','));
-            if let Ok(key) = key.cast::<PyString>() {
-                self.string(key)?;
-            } else if key.is_instance_of::<PyInt>() && !key.is_instance_of::<PyBool>() {
-                self.0.push(b'"');
-                self.integer(&key)?;
-                self.0.push(b'"');
-            } else {
-                let kind = key.get_type().name()?;
-                return Err(PyTypeError::new_err(format!("a key of type {kind} has no JSON form")));
-            }
-            self.0.push(b':');
+            self.json.extend((index > 0).then_some(b','));
+            self.key(&key)?;
+            self.json.push(b':');
             self.value(&value, depth)?;
         }
-        self.0.push(b'}');
+        self.json.push(b'}');
         Ok(())
     }
 }

@@ -1,6 +1,5 @@
 """Parts a docstring into the tool's description and those of its parameters."""
 
-import inspect
 from typing import Any, NamedTuple
 
 import griffe
@@ -19,9 +18,8 @@ class Docstring(NamedTuple):
     parameters: dict[str, str]
 
 
-def parse(text: str | None) -> Docstring:
-    """Reads Google's, NumPy's or Sphinx's style. All that is not about a parameter stays in the description."""
-    text = inspect.cleandoc(text or "")
+def parse(text: str) -> Docstring:
+    """Reads cleaned text in Google's, NumPy's or Sphinx's style. All that is not about a parameter stays in the description."""
     # A first line keeps a docstring that begins with `Args:` from losing its indentation.
     sections = griffe.parse_auto(griffe.Docstring(f"-\n\n{text}"), per_style_options=_OPTIONS)
     parameters = {

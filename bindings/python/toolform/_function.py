@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import ConfigDict, PydanticUserError, TypeAdapter, ValidationError
 from pydantic.fields import FieldInfo
-from pydantic_core import SchemaError
+from pydantic_core import SchemaError, to_jsonable_python
 from typing_extensions import NotRequired
 
 from . import _native
@@ -18,7 +18,7 @@ from ._records import Problem
 from ._schema import json_schema, typed_dict
 from ._signature import Signature, is_hidden, metadata
 from ._typed import Typed
-from ._validation import Refuse, dump_any, validate
+from ._validation import Refuse, validate
 
 _EMPTY = inspect.Parameter.empty
 
@@ -73,7 +73,7 @@ class Function(Typed):
             return Annotated[annotation, _Keywords(keywords)]
         # The default is only declared. Python fills it in, so that it stays the same object.
         with suppress(Exception):
-            if default is not None and _native.Json(written := dump_any(default)):
+            if default is not None and _native.Json(written := to_jsonable_python(default, inf_nan_mode="constants")):
                 keywords["default"] = written
         return NotRequired[Annotated[annotation, _Keywords(keywords)]]
 

@@ -56,13 +56,13 @@ class Reply:
 def reply(item: _native.Item, result: object, dump: Callable[[object], object] | None = None) -> Reply:
     """Answers `item`. `dump` makes JSON's types of data whose type is declared."""
     try:
-        return Reply(item.reply(_to_wire(result, dump or _dump_any)))
+        return Reply(item.reply(_to_wire(result, dump)))
     except Exception as error:
         # An exception's own words may quote the result.
         return Reply(item.reply({"withheld": "it cannot be written as the JSON that is expected"}), error)
 
 
-def _to_wire(result: object, dump: Callable[[object], object]) -> dict[str, object]:
+def _to_wire(result: object, dump: Callable[[object], object] | None) -> dict[str, object]:
     # MCP's SDK and FastMCP each have a class of this name, and neither may be installed.
     if type(result).__name__ == "CallToolResult":
         return {"mcp": result}
@@ -71,20 +71,11 @@ def _to_wire(result: object, dump: Callable[[object], object]) -> dict[str, obje
         if isinstance(value, Image):
             data = binascii.b2a_base64(value.data, newline=False).decode()
             return {"image": {"media_type": value.media_type, "data": data}}
-        return {"text": value} if isinstance(value, str) and isinstance(result, Output) else {"data": dump(value)}
+        if isinstance(value, str) and isinstance(result, Output):
+            return {"text": value}
+        return {"data": _native.Json.of_result(dump(value) if dump else value)}
 
     return {"content": [piece(each) for each in (result.pieces if isinstance(result, Output) else [result])]}
-
-
-def _dump_any(value: object) -> object:
-    if type(value) is str:
-        return value
-    try:
-        from ._validation import dump_any
-    except ModuleNotFoundError:
-        # Without pydantic, the native module's own conversions remain.
-        return value
-    return dump_any(value)
 
 
 def _from_wire(piece: dict[str, Any]) -> Any:

@@ -3,6 +3,7 @@
 import base64
 import dataclasses
 import enum
+import sys
 from collections.abc import Mapping
 from datetime import date, time
 from decimal import Decimal
@@ -29,3 +30,16 @@ def plain(value: object) -> object:
     if isinstance(value, Decimal | UUID | PurePath):
         return str(value)
     raise TypeError(f"an object of type {type(value).__name__} has no JSON form")
+
+
+def plain_result(value: object) -> object:
+    """The same for a part of a tool's result, in which a `None` is data and bytes are text."""
+    if isinstance(value, set | frozenset):
+        return list(value)
+    if isinstance(value, bytes | bytearray):
+        return value.decode()
+    if isinstance(value, Mapping) or "pydantic" not in sys.modules:
+        return plain(value)
+    from ._returns import dump_any
+
+    return dump_any(value)

@@ -1,14 +1,14 @@
 """A handler's return annotation: the tool's output schema, and the way to write its results."""
 
 import inspect
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, lru_cache
 from typing import Any, get_args
 
 from pydantic import ConfigDict, TypeAdapter
 
 from ._output import Image, Output
 from ._schema import is_union, json_schema, readable
-from ._validation import dump_any
 
 
 class Returns:
@@ -23,17 +23,31 @@ class Returns:
 
     @cached_property
     def _adapter(self) -> TypeAdapter[Any]:
-        # A model takes no config from outside, and a list of them does. By default a NaN would become null.
-        listed: Any = list
-        return TypeAdapter(listed[self._annotation], config=ConfigDict(ser_json_inf_nan="constants"))
+        return _adapter_of_list(self._annotation)
 
     def dump(self, result: object) -> object:
-        if self.schema is not None:
-            # The output schema has the last word on a result of another type.
-            return self._adapter.dump_python([result], mode="json", by_alias=True, warnings=False)[0]
         if self._annotation is str and not isinstance(result, str):
             raise TypeError(f"the return annotation is str, and the result is of type {type(result).__name__}")
-        return dump_any(result)
+        return result if self.schema is None else _dump(self._adapter, result)
+
+
+def dump_any(value: object) -> object:
+    """JSON's types for a value whose type is not declared."""
+    return _dump(_adapter_of_class(type(value) if hasattr(value, "__pydantic_serializer__") else object), value)
+
+
+def _dump(adapter: TypeAdapter[Any], value: object) -> object:
+    # The output schema has the last word on a value of another type.
+    return adapter.dump_python([value], mode="json", by_alias=True, warnings=False)[0]
+
+
+def _adapter_of_list(annotation: object) -> TypeAdapter[Any]:
+    # By default a NaN would become null. A model takes no config from outside, and a list of them does.
+    listed: Any = list
+    return TypeAdapter(listed[annotation], config=ConfigDict(ser_json_inf_nan="constants"))
+
+
+_adapter_of_class: Callable[[type], TypeAdapter[Any]] = lru_cache(256)(_adapter_of_list)
 
 
 def _is_not_data(annotation: object) -> bool:

@@ -40,13 +40,29 @@ async def arun(calls: Iterable[Call], approve: Hook, fallback: Hook, in_order: b
             return step
         job = _job(step, fallback)
         try:
-            return _succeeded(step, await _awaited(job() if _is_async(job) else await asyncio.to_thread(job)))
+            return _succeeded(
+                step, await _awaited(job() if _is_async(job) else await asyncio.to_thread(_in_thread, job))
+            )
         except Exception as error:
             return _failed(step, error)
 
     if in_order or len(steps) == 1:
         return [await answer(step) for step in steps]
-    tasks = [asyncio.ensure_future(answer(step)) for step in steps]
+    return await _gather([partial(answer, step) for step in steps])
+
+
+async def _gather(jobs: list[Callable[[], Awaitable[Reply]]]) -> list[Reply]:
+    interruptions: list[BaseException] = []
+
+    async def carry(job: Callable[[], Awaitable[Reply]]) -> Reply:
+        try:
+            return await job()
+        except (KeyboardInterrupt, SystemExit) as interruption:
+            # Out of a task of its own, it would leave the event loop and pass by the caller.
+            interruptions.append(interruption)
+            raise asyncio.CancelledError from None
+
+    tasks = [asyncio.ensure_future(carry(job)) for job in jobs]
     try:
         return await asyncio.gather(*tasks)
     except BaseException:
@@ -54,7 +70,17 @@ async def arun(calls: Iterable[Call], approve: Hook, fallback: Hook, in_order: b
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
+        if interruptions:
+            raise interruptions[0] from None
         raise
+
+
+def _in_thread(job: Callable[[], object]) -> object:
+    try:
+        return job()
+    except StopIteration as error:
+        # A future cannot carry it, and would never be done.
+        raise RuntimeError("the handler raised StopIteration") from error
 
 
 def _screen(call: Call, decision: object) -> Call | Reply | None:

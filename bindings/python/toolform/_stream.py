@@ -54,6 +54,13 @@ class Stream:
             piece = piece.encode()
         elif isinstance(piece, bytearray | memoryview):
             piece = bytes(piece)
+        elif type(piece).__module__.startswith("openai.lib.streaming.chat"):
+            # Its helper wraps each chunk, and adds events that repeat them.
+            if (piece := getattr(piece, "chunk", None)) is None:
+                return []
+        elif hasattr(piece, "snapshot") and hasattr(piece, "model_copy"):
+            # Other helpers add all the text so far to each event, and reading that would take quadratic time.
+            piece = piece.model_copy(update={"snapshot": None})
         return [TextEvent(*event) if len(event) == 2 else CallEvent(*event) for event in self._native.push(piece)]
 
     def partial(self, call: int) -> Any:
@@ -87,6 +94,7 @@ class Stream:
             self._events += self.push(piece)
             for event in self._take_events():
                 yield event
+        self._pieces = iter(())
 
     def _take_events(self) -> Iterator[TextEvent | CallEvent]:
         # They wait in a queue, so that a loop which breaks loses none.

@@ -28,7 +28,7 @@ class Typed(ABC):
         self.name = str(tool.fields.get("name", name))
         self.hidden: list[str] = []
         """The parameters that it marks `Hidden`."""
-        self._docstring = _docstring.parse(doc)
+        self._docstring = _docstring.parse(doc or "")
         self._returns = Returns()
         if tool.handler is not None:
             self._read_returns(Signature(tool.handler))
@@ -82,9 +82,9 @@ class Model(Typed):
 
     def __init__(self, source: Any, tool: Tool, is_answer: bool) -> None:
         is_class = isinstance(source, type) and get_origin(source) is None and source.__module__ != "builtins"
-        doc = source.__dict__.get("__doc__") if is_class else None
+        doc = inspect.cleandoc(source.__dict__.get("__doc__") or "") if is_class else ""
         # A dataclass with no docstring gets its signature as one.
-        is_made_up = is_dataclass(source) and (doc or "").startswith(f"{getattr(source, '__name__', '')}(")
+        is_made_up = is_dataclass(source) and doc.startswith(f"{getattr(source, '__name__', '')}(")
         name = source.__name__ if is_class else "answer" if is_answer else ""
         super().__init__(name, None if is_made_up else doc, tool)
         with self._blaming("it"):
@@ -96,7 +96,7 @@ class Model(Typed):
                 raise
         if is_class:
             # The tool has the class's name and docstring already.
-            for key, repeated in (("title", source.__name__), ("description", inspect.cleandoc(doc or ""))):
+            for key, repeated in (("title", source.__name__), ("description", doc)):
                 if self._schema.get(key) == repeated:
                     del self._schema[key]
         for name, schema in self._schema.get("properties", {}).items():

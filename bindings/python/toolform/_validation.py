@@ -1,10 +1,9 @@
-"""pydantic's last word on a call, and its way of writing results."""
+"""pydantic's last word on a call."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
-from pydantic_core import to_jsonable_python
 
 from . import _native
 from ._errors import InvalidCall
@@ -46,7 +45,3 @@ def _path(location: Sequence[int | str], root: object, found: object, is_missing
                 reached[(*path, step)] = value[step]
     # A branch's tag can be a key too, so the value that was refused decides.
     return max(reached, key=lambda path: (reached[path] == found, len(path)))
-
-
-def dump_any(value: object) -> object:
-    return to_jsonable_python(value, by_alias=True, inf_nan_mode="constants")

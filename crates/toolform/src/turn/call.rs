@@ -179,7 +179,9 @@ impl<T> Call<T> {
             decoded.filter(|decoded| decoded.value.to_value() == *arguments)
         };
         let encoded = || decode(arena.alloc_str(&tool.encode(arguments).ok()?.to_string()));
-        let decoded = match decode(&self.raw().arguments).or_else(encoded) {
+        let is_as_declared = self.turn.calls()[self.index].declaration == Some(tool.fingerprint());
+        let written = is_as_declared.then(|| decode(&self.raw().arguments)).flatten();
+        let decoded = match written.or_else(encoded) {
             Some(decoded) => decoded,
             None => tool.unencoded().decode_value(arguments, arena)?,
         };
