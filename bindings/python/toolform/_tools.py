@@ -108,6 +108,11 @@ class Tools:
         return self._native.declarations()
 
     @property
+    def answer(self) -> CompiledTool:
+        """The structured `answer` as it is declared, for a framework that writes the request's fields itself."""
+        return compiled_tool(self._native.describe_tool(None))
+
+    @property
     def response_format(self) -> dict[str, Any]:
         """The request's fields that ask for the structured `answer`."""
         return self._native.response_format()
@@ -171,10 +176,10 @@ class Tools:
             decoded.value = typed.load(decoded.value, {}, lambda it: self._native.refuse(None, text, it))
         return decoded
 
-    def refuse(self, name: str, arguments: str | bytes | Mapping[str, Any], error: ValidationError) -> InvalidCall:
+    def refuse(self, name: str | None, arguments: str | bytes | Mapping[str, Any], error: ValidationError) -> InvalidCall:
         """The feedback where your own pydantic model refuses what `decode` gave for this name and these arguments.
 
-        Its paths are in the shape that the model wrote.
+        Its paths are in the shape that the model wrote. With no name, it is about what `decode_answer` gave.
         """
         from ._validation import problems
 
