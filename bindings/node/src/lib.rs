@@ -1,0 +1,53 @@
+//! The addon behind the npm package. `lib/native.ts` has its types.
+//!
+//! JSON crosses as text in both directions, since `JSON.parse` builds objects much faster than
+//! Node-API can. `load.rs` has the exceptions.
+
+mod load;
+mod survey;
+mod tools;
+mod turn;
+
+use napi::Result;
+use napi_derive::napi;
+
+// Compiling schemas is mostly small allocations, which this allocator makes faster.
+#[global_allocator]
+static HEAP: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+trait OrThrow<T> {
+    /// The error's message is its JSON, from which the package makes its own.
+    fn or_throw(self) -> Result<T>;
+}
+
+impl<T> OrThrow<T> for toolform_host::Result<T> {
+    #[inline]
+    fn or_throw(self) -> Result<T> {
+        self.map_err(|error| napi::Error::from_reason(error.describe().to_string()))
+    }
+}
+
+fn text(value: &(impl serde::Serialize + ?Sized)) -> Result<String> {
+    serde_json::to_string(value).map_err(|error| napi::Error::from_reason(error.to_string()))
+}
+
+/// Runs the command, and returns its exit status.
+#[napi(catch_unwind)]
+pub fn main(arguments: Vec<String>) -> u32 {
+    toolform_cli::main(arguments).into()
+}
+
+#[napi(catch_unwind)]
+pub fn decode_file(name: String, bytes: &[u8]) -> Result<String> {
+    toolform_host::decode_file(&name, bytes).or_throw()
+}
+
+#[napi(catch_unwind)]
+pub fn targets() -> Result<String> {
+    text(&toolform_host::targets())
+}
+
+#[napi(catch_unwind)]
+pub fn check(set: String, targets: String, as_is: bool) -> Result<String> {
+    text(&toolform_host::check(&set, &targets, as_is).or_throw()?)
+}
