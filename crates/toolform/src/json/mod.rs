@@ -15,6 +15,7 @@ mod path;
 mod plain;
 mod ser;
 mod size;
+pub(crate) mod skim;
 mod stringified;
 mod types;
 
@@ -33,7 +34,7 @@ pub(crate) use self::parse::{
 pub(crate) use self::partial::close_partial;
 pub use self::path::{Path, Step, child_pointer, pointer_steps};
 pub(crate) use self::path::{Trail, push_step};
-pub(crate) use self::plain::{Plain, RESERVED_KEY, plain, present};
+pub(crate) use self::plain::{Plain, RESERVED_KEY, check_syntax, plain, present};
 pub use self::plain::{RESERVED_KEY_PREFIX, describe};
 pub(crate) use self::ser::{check_message, serialize};
 pub(crate) use self::size::{memory, memory_of_members, pointer_bytes, text_length};

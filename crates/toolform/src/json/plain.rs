@@ -8,6 +8,7 @@ use std::fmt;
 use std::sync::LazyLock;
 
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
 /// How the keys begin that serde_json reserves. Its `Value` replaces an object that opens with one,
@@ -24,6 +25,16 @@ pub fn describe(error: &serde_json::Error) -> String {
         RESERVED_KEY.to_owned()
     } else {
         message
+    }
+}
+
+/// Refuses text that is not JSON, or that a `RawValue` could not hold.
+pub(crate) fn check_syntax(json: &str) -> serde_json::Result<()> {
+    // A `RawValue` scans its text a second time for the key, any letter of which may be escaped.
+    if json.contains(RESERVED_KEY_PREFIX) || json.contains(r"\u00") {
+        serde_json::from_str::<&RawValue>(json).map(drop)
+    } else {
+        serde_json::from_str::<de::IgnoredAny>(json).map(drop)
     }
 }
 
@@ -115,6 +126,13 @@ impl<'de> Visitor<'de> for PlainVisitor {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_raw_key_is_refused_in_any_spelling() {
+        assert!(check_syntax(r#"[{"$serde_json::private::RawValue": 1}]"#).is_err());
+        assert!(check_syntax(r#"[{"\u0024serde_json::private::RawValue": 1}]"#).is_err());
+        assert!(check_syntax(r#"["$serde_json::private::RawValue"]"#).is_ok());
+    }
 
     #[test]
     fn a_reserved_key_is_data() {

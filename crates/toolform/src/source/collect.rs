@@ -8,7 +8,7 @@ use super::json_file::{FileError, FileText};
 use super::raw_object::RawObject;
 use super::tally::Tally;
 use super::{FileEntry, Location, ToolError, other_file, response_format};
-use crate::json::{self, child_pointer, items, offset_in};
+use crate::json::{self, child_pointer, offset_in, skim};
 use crate::util::{HashMap, IndexMap};
 use crate::wire::Envelope;
 
@@ -29,39 +29,39 @@ pub(super) struct EntryCollector<'t> {
 }
 
 impl<'t> EntryCollector<'t> {
-    /// Collects all that `root`, the value of `file`, holds.
+    /// Collects all that `json`, the value of `file`, holds. `root` has its members.
     pub(super) fn run(
         file: &'t Arc<FileText>,
-        root: &str,
+        json: &str,
+        root: &RawObject<'_>,
         is_mcp: bool,
     ) -> Result<Self, FileError> {
-        let (tally, entries, built_in) = Default::default();
+        let (tally, entries, built_in) = (Tally::of(json), Vec::new(), Vec::new());
         let mut found = Self { file, is_mcp, tally, entries, built_in, response_format: None };
-        if is_mcp || root.starts_with('[') {
-            found.collect(root, String::new(), MAX_DEPTH)?;
+        if is_mcp || json.starts_with('[') {
+            found.collect(json, String::new(), MAX_DEPTH)?;
         } else {
-            found.collect_root(root)?;
+            found.collect_root(json, root)?;
         }
         found.mark_shared_names();
         Ok(found)
     }
 
     /// Only the root can be a request with a format for its answer, or another kind of file.
-    fn collect_root(&mut self, json: &str) -> Result<(), FileError> {
-        let root = RawObject::parse(json);
-        let format = if is_tool_or_schema(&root) { None } else { response_format::find(&root) };
-        let held = self.holders(&root)?;
+    fn collect_root(&mut self, json: &str, root: &RawObject<'_>) -> Result<(), FileError> {
+        let format = if is_tool_or_schema(root) { None } else { response_format::find(root) };
+        let held = self.holders(root)?;
         // Some clients' configurations have settings under `tools`.
         let has_list = held.values().any(|held| held.starts_with('['));
         if format.is_none()
             && !has_list
             && !root.has("toolConfig")
-            && let Some(message) = other_file::describe(&root)
+            && let Some(message) = other_file::describe(root)
         {
             return Err(self.error_at(json, message));
         }
         if format.is_none() || !held.is_empty() {
-            self.collect_object(json, &root, "", MAX_DEPTH)?;
+            self.collect_object(json, root, "", MAX_DEPTH)?;
         }
         if let Some((pointer, json)) = format {
             let tools = self.entries.len();
@@ -76,12 +76,12 @@ impl<'t> EntryCollector<'t> {
 
     /// Adds the entries in `json`, which lie up to `levels` lists and holders further down.
     fn collect(&mut self, json: &str, pointer: String, levels: usize) -> Result<(), FileError> {
-        if levels == 0 {
+        if levels == 0 || skim::has_member(json, envelope::is_tool_key) {
             self.add(json, pointer)?;
-        } else if let Some(items) = items(json) {
+        } else if let Some(items) = skim::items(json) {
             let levels = if self.is_mcp { 0 } else { levels - 1 };
-            for (index, item) in items.into_iter().enumerate() {
-                self.collect(item.get(), child_pointer(&pointer, index), levels)?;
+            for (index, item) in items.enumerate() {
+                self.collect(item, child_pointer(&pointer, index), levels)?;
             }
         } else {
             self.collect_object(json, &RawObject::parse(json), &pointer, levels)?;

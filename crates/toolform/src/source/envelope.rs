@@ -36,6 +36,10 @@ pub(super) fn has_tool_key(has: impl Fn(&str) -> bool) -> bool {
     inputs().chain(wrappers()).any(has)
 }
 
+pub(super) fn is_tool_key(key: &str) -> bool {
+    has_tool_key(|known| known == key)
+}
+
 /// Whether a `type` is one of JSON Schema's, in any case, and so no kind of tool.
 pub(super) fn is_json_type(name: &str) -> bool {
     Types::named(&name.to_lowercase()).is_some()
@@ -51,7 +55,7 @@ fn is_bare_schema(object: &Map<String, Value>) -> bool {
     };
     let has = |key: &str| object.contains_key(key);
     let is_wrapped = || !has("name") && schema_wrapper(object) == Some(AI_SDK_WRAPPER.0);
-    !has_tool_key(has)
+    !object.keys().any(|key| is_tool_key(key))
         && (object.get("type").is_some_and(is_type)
             || KEYWORDS.into_iter().any(has)
             || is_wrapped())
@@ -172,9 +176,9 @@ fn read(
 ) -> Result<Map<String, Value>, ToolError> {
     let name = fields.get("name").and_then(Value::as_str).unwrap_or_default().to_owned();
     let parent = location.fields().to_owned();
-    let mut tool = Map::new();
+    let mut tool = Map::with_capacity(fields.len());
     for (key, value) in fields.into_iter().filter(|(_, value)| !value.is_null()) {
-        let pointer = child_pointer(&parent, &key);
+        let pointer = || child_pointer(&parent, &key);
         let envelopes = if is_schema(&key, &value) { envelopes } else { &[] };
         let (mcp_key, found_at) = if envelopes.iter().any(|envelope| envelope.input == key) {
             ("inputSchema", &mut location.input)
@@ -182,14 +186,14 @@ fn read(
             ("outputSchema", &mut location.output)
         } else {
             match key.as_str() {
-                "name" => location.name = Some(pointer),
-                "description" => location.description = Some(pointer),
+                "name" => location.name = Some(pointer()),
+                "description" => location.description = Some(pointer()),
                 _ => {}
             }
             tool.insert(key, value);
             continue;
         };
-        let (schema, pointer) = unwrapped(value, pointer);
+        let (schema, pointer) = unwrapped(value, pointer());
         *found_at = Some(pointer);
         if tool.insert(mcp_key.to_owned(), schema).is_some() {
             let message = format!("it has a second schema under `{key}`; keep one");

@@ -3,12 +3,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use serde_json::value::RawValue;
-
 use super::collect::EntryCollector;
 use super::json_file::{self, FileError, FileText, Syntax};
+use super::raw_object::RawObject;
 use super::{BuiltInTool, Location, Tool, ToolError, other_file};
-use crate::json::{members, offset_in};
+use crate::json::{check_syntax, offset_in};
 use crate::note::{Note, Part};
 use crate::util::text;
 
@@ -70,10 +69,10 @@ impl ToolsFile {
     }
 
     fn read(text: &str, syntax: Syntax, is_mcp: bool) -> Result<Self, FileError> {
-        let check = |json: &str| serde_json::from_str::<&RawValue>(json).map(drop);
-        let text = Arc::new(FileText::parse_with(text, syntax, check)?);
+        let text = Arc::new(FileText::parse_with(text, syntax, check_syntax)?);
+        let (json, root) = root(&text)?;
         let EntryCollector { entries, built_in, response_format, .. } =
-            EntryCollector::run(&text, root(&text)?, is_mcp)?;
+            EntryCollector::run(&text, json, &root, is_mcp)?;
         Ok(Self { entries: entries.into(), built_in: built_in.into(), response_format, text })
     }
 
@@ -118,24 +117,19 @@ impl ToolsFile {
     }
 }
 
-/// The object or array that a file consists of.
-fn root(file: &FileText) -> Result<&str, FileError> {
+/// The object or array that a file consists of, and its members.
+fn root(file: &FileText) -> Result<(&str, RawObject<'_>), FileError> {
     let root = file.json().trim_ascii();
     let refuse = |message: &str| Err(file.error_at(offset_in(file.json(), root), message));
     if !root.starts_with(['{', '[']) {
         return refuse("expected a tool, a list of tools or {\"tools\": [...]}");
     }
-    let reply = members(root).unwrap_or_default();
-    if let (Some(_), Some(error)) = (member(&reply, "jsonrpc"), member(&reply, "error")) {
+    let reply = RawObject::parse(root);
+    if let (Some(_), Some(error)) = (reply.written("jsonrpc"), reply.written("error")) {
         let error = text::shorten(error, 200);
         return refuse(&format!("this is an error reply, not a list of tools: {error}"));
     }
-    Ok(root)
-}
-
-/// The text under `key`; the last, if the key is repeated.
-fn member<'t>(members: &[(String, &'t RawValue)], key: &str) -> Option<&'t str> {
-    members.iter().rfind(|(name, _)| name == key).map(|(_, value)| value.get())
+    Ok((root, reply))
 }
 
 impl FileEntry {

@@ -1,24 +1,32 @@
 //! An object of a file whose values are not parsed yet.
 
-use crate::json::members;
+use std::borrow::Cow;
+
+use crate::json::skim;
 
 #[derive(Debug)]
-pub(super) struct RawObject<'t>(Vec<(String, &'t str)>);
+pub(super) struct RawObject<'t>(Vec<(Cow<'t, str>, &'t str)>);
 
 impl<'t> RawObject<'t> {
-    /// What is not an object has no members.
+    /// `json` must be well-formed. What is not an object, or has an unreadable key, has no members.
     pub(super) fn parse(json: &'t str) -> Self {
-        Self(members(json).into_iter().flatten().map(|(key, value)| (key, value.get())).collect())
+        let members = skim::members(json).map(|(key, value)| Some((skim::string(key)?, value)));
+        Self(members.collect::<Option<_>>().unwrap_or_default())
     }
 
     /// Each key with the text of its value, unless that is null.
     pub(super) fn members(&self) -> impl DoubleEndedIterator<Item = (&str, &'t str)> {
-        self.0.iter().map(|(key, value)| (key.as_str(), *value)).filter(|(_, json)| *json != "null")
+        self.0.iter().map(|(key, value)| (&**key, *value)).filter(|(_, json)| *json != "null")
     }
 
     /// The text under `key`, unless that is null; the last, if the key is repeated.
     pub(super) fn get(&self, key: &str) -> Option<&'t str> {
         self.members().rfind(|(name, _)| *name == key).map(|(_, json)| json)
+    }
+
+    /// The same, null or not.
+    pub(super) fn written(&self, key: &str) -> Option<&'t str> {
+        self.0.iter().rfind(|(name, _)| name == key).map(|(_, json)| *json)
     }
 
     pub(super) fn has(&self, key: &str) -> bool {
