@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Fact, Feature, Limit, NameRule, Section, Source, Support};
 use crate::json::Types;
 use crate::schema::{Construct, Holds, Keyword, Pattern, SchemaKey};
+use crate::util::IndexMap;
 use crate::wire::Wire;
 
 /// The rules of a [`Target`](super::Target), with the source of each. What is not listed is accepted.

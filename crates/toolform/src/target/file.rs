@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexMap;
 use serde::Deserialize;
 
 use super::dialect::{FormatTable, KeywordTable, OPENAPI_FIELDS};
@@ -11,7 +10,7 @@ use super::{
     TargetError,
 };
 use crate::schema::{Class, Keyword, SchemaKey};
-use crate::util::text;
+use crate::util::{IndexMap, text};
 use crate::wire::Wire;
 
 /// The version of the file format that this release reads.
@@ -97,15 +96,15 @@ impl File {
             answers: None,
             tool_names: None,
             property_names: None,
-            keywords: KeywordTable::new(),
-            root: KeywordTable::new(),
-            beside_ref: KeywordTable::new(),
-            beside_any_of: KeywordTable::new(),
-            formats: FormatTable::new(),
-            number_formats: FormatTable::new(),
-            features: IndexMap::new(),
-            limits: IndexMap::new(),
-            sources: IndexMap::new(),
+            keywords: KeywordTable::default(),
+            root: KeywordTable::default(),
+            beside_ref: KeywordTable::default(),
+            beside_any_of: KeywordTable::default(),
+            formats: FormatTable::default(),
+            number_formats: FormatTable::default(),
+            features: IndexMap::default(),
+            limits: IndexMap::default(),
+            sources: IndexMap::default(),
         })
     }
 

@@ -3,8 +3,6 @@
 //! Lowering leaves alone whatever draws no objection, and a check as-is reports each one, so this
 //! is the one place that decides it.
 
-use std::collections::HashSet;
-
 use serde_json::{Map, Value};
 
 use super::dialect::look_up;
@@ -12,7 +10,7 @@ use super::{Dialect, Feature, Limit, Support, measure};
 use crate::json::{Types, child_pointer};
 use crate::note::{Note, Rule};
 use crate::schema::{Class, Keyword, RawSchema, SchemaKey, raw_children};
-use crate::util::text;
+use crate::util::{HashSet, text};
 
 /// Something that a provider refuses, or may.
 #[derive(Debug)]
@@ -216,7 +214,7 @@ impl ObjectionCollector<'_> {
     fn branches(&mut self) {
         let branches = self.schema.list(Keyword::AnyOf).iter();
         let mut firsts = branches.filter_map(|branch| branch.named(Keyword::Properties).next());
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         if !self.dialect.allows(Feature::SharedFirstKey) && firsts.any(|first| !seen.insert(first))
         {
             self.feature_at(Feature::SharedFirstKey, Rule::AmbiguousUnion, Keyword::AnyOf);
