@@ -1,6 +1,6 @@
 //! The way of one call: parse, decode, validate, and only if that fails, repair and explain.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use bumpalo::Bump;
 use serde::de::DeserializeOwned;
@@ -21,7 +21,7 @@ pub(crate) struct Pipeline {
     pub(crate) name: String,
     pub(crate) schema: Schema,
     codec: Codec,
-    typos: TypoIndex,
+    typos: OnceLock<TypoIndex>,
     settings: Settings,
 }
 
@@ -50,8 +50,7 @@ fn not_an_object(value: &Json<'_>) -> ValueError {
 
 impl Pipeline {
     pub(crate) fn new(name: String, schema: Schema, codec: Codec, settings: Settings) -> Self {
-        let typos = TypoIndex::new(schema.shape());
-        Self { name, schema, codec, typos, settings }
+        Self { name, schema, codec, typos: OnceLock::new(), settings }
     }
 
     /// The same checks for arguments that no wire has touched.
@@ -238,7 +237,8 @@ impl Pipeline {
 
     #[inline]
     fn stray_keys(&self, value: &Json<'_>, arena: &Bump) -> StrayKeys {
-        let mut findings = self.typos.search(&self.schema, value);
+        let typos = self.typos.get_or_init(|| TypoIndex::new(self.schema.shape()));
+        let mut findings = typos.search(&self.schema, value);
         if !self.settings.is_answer
             && let Some(problem) = envelope::problem(&self.schema, value, arena)
         {

@@ -10,7 +10,7 @@ mod problem;
 mod sketch;
 mod verbatim;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use bumpalo::Bump;
 use serde_json::Value;
@@ -28,8 +28,16 @@ use crate::util::{budget, limits};
 const FRAME: usize = if cfg!(debug_assertions) { 8 << 10 } else { 1 << 10 };
 
 pub(crate) struct Validator {
-    whole: engine::CrateValidator,
     parts: Arc<SubschemaValidator>,
+    longest_chain: usize,
+    /// Most tools are never called, so this waits for a value unless compiling it could fail.
+    whole: OnceLock<Whole>,
+}
+
+/// The schema as a whole, compiled.
+struct Whole {
+    /// `None` if the crate refused a schema after all. No value is then valid.
+    compiled: Option<engine::CrateValidator>,
     /// The stack that the deepest value needs, if its every level passes the longest chain.
     stack: usize,
 }
@@ -37,9 +45,23 @@ pub(crate) struct Validator {
 impl Validator {
     pub(crate) fn new(document: Document, longest_chain: usize) -> Result<Self, SchemaError> {
         let parts = SubschemaValidator::new(document);
-        let (whole, frames) = engine::whole(&parts)?;
-        let stack = (limits::NESTING + 1) * (longest_chain + 2) * frames * FRAME;
-        Ok(Self { whole, parts, stack })
+        let mut validator = Self { parts, longest_chain, whole: OnceLock::new() };
+        if engine::may_refuse(validator.document()) {
+            validator.whole = validator.compile()?.into();
+        }
+        Ok(validator)
+    }
+
+    #[cold]
+    fn compile(&self) -> Result<Whole, SchemaError> {
+        let (compiled, frames) = budget::unmetered(|| engine::whole(&self.parts))?;
+        let stack = (limits::NESTING + 1) * (self.longest_chain + 2) * frames * FRAME;
+        Ok(Whole { compiled: Some(compiled), stack })
+    }
+
+    #[inline]
+    fn whole(&self) -> &Whole {
+        self.whole.get_or_init(|| self.compile().unwrap_or(Whole { compiled: None, stack: 0 }))
     }
 
     pub(crate) fn document(&self) -> &Document {
@@ -80,14 +102,18 @@ impl Schema {
         &self,
         work: impl FnOnce() -> Result<T, ValueError>,
     ) -> Result<T, ValueError> {
-        let stack = self.validator().stack;
+        let stack = self.validator().whole().stack;
         stacker::maybe_grow(stack, stack, || budget::metered(work))?
     }
 
     /// The verdict alone.
     #[inline]
     pub(crate) fn accepts(&self, value: &Json<'_>) -> bool {
-        self.validator().whole.is_valid(value)
+        let Some(compiled) = &self.validator().whole().compiled else {
+            budget::exhaust();
+            return false;
+        };
+        compiled.is_valid(value)
     }
 
     /// The reasons for refusing a value that [`accepts`](Self::accepts) refused.

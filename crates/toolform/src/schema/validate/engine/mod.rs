@@ -35,6 +35,17 @@ struct Writer<'d> {
     matches_keys: bool,
 }
 
+/// Whether the crate could refuse the document. Reading has checked every keyword that it is
+/// given, but it has its own parser for the patterns that it runs.
+pub(super) fn may_refuse(document: &Document) -> bool {
+    let mut operands = document.subschemas.iter().flat_map(|own| own.keywords.values());
+    operands.any(|operand| match operand {
+        Operand::Pattern(pattern) => !pattern.is_plain() && pattern.seems_linear(),
+        Operand::Patterned(_) => true,
+        _ => false,
+    })
+}
+
 /// The schema as a whole, and how many subschemas the crate may have open for each of the author's.
 pub(super) fn whole(
     parts: &Arc<SubschemaValidator>,
