@@ -123,7 +123,7 @@ impl SlipFinder<'_> {
 
     fn keywords(&mut self) {
         let types = self.subschema.types();
-        for (key, operand) in &self.subschema.keywords {
+        for (key, operand) in self.subschema.keywords.iter() {
             let (name, applies_to) = (key.name(), key.keyword.restricts());
             if key.keyword.class() != Class::Normal {
                 if !name.starts_with("x-") && !FOREIGN.contains(&name) {

@@ -21,7 +21,7 @@ mod types;
 
 use bumpalo::Bump;
 use serde::{Serialize, Serializer};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 pub(crate) use self::equality::{FEW_VALUES, ValueIndex, ValueList, equal};
 pub(crate) use self::instance::Tree;
@@ -240,6 +240,15 @@ impl Serialize for Json<'_> {
             Self::Array(items) => serializer.collect_seq(items),
             Self::Object(object) => serializer.collect_map(object.members().iter().copied()),
         }
+    }
+}
+
+/// The member `key` of an object. Up to a dozen members, a scan beats serde_json's hashing.
+#[inline]
+pub(crate) fn member<'v>(object: &'v Map<String, Value>, key: &str) -> Option<&'v Value> {
+    match object.len() {
+        ..=12 => object.iter().find(|(own, _)| *own == key).map(|(_, value)| value),
+        _ => object.get(key),
     }
 }
 

@@ -111,8 +111,7 @@ mod tests {
 
     /// One value, compact and with white space wherever it may stand.
     fn texts() -> [String; 2] {
-        let value =
-            json!({"a,\"[": [[], {}, [-1.5, "\\", true], {"é": "{,}"}], "b": 7, "c": null});
+        let value = json!({"a,\"[": [[], {}, [-1.5, "\\", true], {"é": "{,}"}], "b": 7, "c": null});
         [value.to_string(), format!("{value:#}").replace("[]", "[ ]").replace(": ", "\r\t: ")]
     }
 

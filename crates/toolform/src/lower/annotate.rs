@@ -9,9 +9,9 @@ use super::words;
 use crate::json::child_pointer;
 use crate::note::Rule;
 use crate::schema::shape::{Condition, Constraint, Kind, Node, companions, is_bound_of_a_double};
-use crate::schema::{Keyword, Operand, RawSchema, SchemaKey};
+use crate::schema::{Keyword, KeywordMap, Operand, RawSchema, SchemaKey};
 use crate::target::{Feature, Placement};
-use crate::util::{HashMap, text};
+use crate::util::text;
 
 impl Lowerer<'_> {
     pub(super) fn annotated(&mut self, lowered: Lowered, node: &Node) -> Result<Lowered, Retry> {
@@ -44,8 +44,7 @@ impl Lowerer<'_> {
         self.lead_with_description(&mut lowered.schema, node)?;
         self.respell(&mut lowered.schema, placement, &node.pointer);
         if let Some(written) = node.origin.parts.iter().find(|part| !part.inherited) {
-            let order = self.document[written.id].keywords.keys().map(SchemaKey::name);
-            sort_like(&mut lowered.schema, order);
+            sort_like(&mut lowered.schema, &self.document[written.id].keywords);
         }
         Ok(lowered)
     }
@@ -236,9 +235,7 @@ impl Lowerer<'_> {
         let has_room =
             !lowered.schema.has(Keyword::Ref) || self.dialect.takes_beside_ref(key.clone());
         if stays_true && has_room && self.dialect.takes(key.clone()) {
-            self.edit_host(&mut lowered.schema, &key, |host| {
-                host.insert(name.to_owned(), value.clone());
-            });
+            self.edit_host(&mut lowered.schema, key, |slot| *slot = value.clone());
             return Ok(());
         }
         let sentence =
@@ -252,25 +249,25 @@ impl Lowerer<'_> {
         Ok(())
     }
 
-    /// Edits the schema that can hold the annotation `key`: `schema` itself, unless it is a
+    /// Edits the annotation `key` in the schema that can hold it: `schema` itself, unless it is a
     /// reference or a union that the dialect wants bare.
     fn edit_host(
         &self,
-        schema: &mut SchemaMap,
-        key: &SchemaKey,
-        edit: impl FnOnce(&mut SchemaMap),
+        schema: &mut (impl RawSchema + Default + Into<Value>),
+        key: SchemaKey,
+        edit: impl FnOnce(&mut Value),
     ) {
         if schema.has(Keyword::Ref) && !self.dialect.takes_beside_ref(key.clone()) {
-            let reference = Value::from(std::mem::take(schema));
+            let reference: Value = std::mem::take(schema).into();
             schema.set(Keyword::AnyOf, vec![reference]);
-        } else if !self.dialect.takes_beside_any_of(key.clone())
-            && let Some(Value::Array(branches)) = schema.keyword_mut(Keyword::AnyOf)
+        } else if let Some(Value::Array(branches)) = schema.keyword_mut(Keyword::AnyOf)
+            && !self.dialect.takes_beside_any_of(key.clone())
             && let Some(Value::Object(first)) =
                 branches.iter_mut().min_by_key(|branch| branch.text(Keyword::Type) == Some("null"))
         {
             return self.edit_host(first, key, edit);
         }
-        edit(schema);
+        schema.edit(key, edit);
     }
 
     pub(super) fn append(&self, schema: &mut SchemaMap, sentence: &str) {
@@ -288,41 +285,38 @@ impl Lowerer<'_> {
     }
 
     fn describe(&self, schema: &mut SchemaMap, change: impl FnOnce(&mut String)) {
-        self.edit_host(schema, &Keyword::Description.into(), |host| {
-            if let Value::String(description) =
-                host.entry(Keyword::Description).or_insert("".into())
-            {
+        self.edit_host(schema, Keyword::Description.into(), |slot| {
+            if slot.is_null() {
+                *slot = String::new().into();
+            }
+            if let Value::String(description) = slot {
                 change(description);
             }
         });
     }
 }
 
-/// Puts keywords in the order in which the author wrote them, and the added ones after.
-pub(super) fn sort_like<'a>(schema: &mut SchemaMap, order: impl Iterator<Item = &'a str> + Clone) {
+/// Puts keywords in the `order` in which the author wrote them, and the added ones after.
+pub(super) fn sort_like<V>(schema: &mut SchemaMap, order: &KeywordMap<V>) {
+    use Keyword::{AnyOf, Const, Enum, OneOf, Type};
     // Most are in order already: what the author wrote, then what was added.
-    let mut written = order.clone();
-    let mut added = schema.keys().skip_while(|name| written.any(|own| own == *name));
-    if added.all(|name| {
-        ![Keyword::Type, Keyword::AnyOf, Keyword::Enum].contains(&Keyword::of(name))
-            && order.clone().all(|own| own != name)
-    }) {
+    let mut written = order.keys();
+    if (schema.keys().skip_while(|key| written.any(|own| own == *key)))
+        .all(|key| ![Type, AnyOf, Enum].contains(&key.keyword) && order.get(key).is_none())
+    {
         return;
     }
-    let mut ranks = HashMap::default();
-    for (name, rank) in order.zip(1..) {
-        let stand_in = match Keyword::of(name) {
-            _ if schema.contains_key(name) => name,
-            Keyword::OneOf => Keyword::AnyOf.name(),
-            Keyword::Const => Keyword::Enum.name(),
-            _ => name,
+    let replaced =
+        |written: Keyword| order.position(&written.into()).filter(|_| !schema.has(written));
+    let (one_of, constant) = (replaced(OneOf), replaced(Const));
+    schema.sort_by_key(|key| {
+        let (stands_for, otherwise) = match key.keyword {
+            AnyOf => (one_of, usize::MAX),
+            Enum => (constant, usize::MAX),
+            // A type reads best before what depends on it.
+            Type => (None, 0),
+            _ => (None, usize::MAX),
         };
-        ranks.entry(stand_in).or_insert(rank);
-    }
-    // A type reads best before what depends on it.
-    ranks.entry(Keyword::Type.name()).or_insert(0);
-    let mut keywords = Vec::from_iter(std::mem::take(schema));
-    keywords
-        .sort_by_cached_key(|(name, _)| ranks.get(name.as_str()).copied().unwrap_or(usize::MAX));
-    schema.extend(keywords);
+        order.position(key).into_iter().chain(stands_for).min().map_or(otherwise, |at| at + 1)
+    });
 }

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::Lowering;
-use super::lowerer::{Effects, Lowered, Lowerer, Retry, SchemaMap};
+use super::lowerer::{Effects, Lowered, Lowerer, Retry, SchemaMap, single};
 use super::survey::takes_reference;
 use crate::call::codec::{Codec, Transform};
 use crate::note::Rule;
 use crate::schema::shape::{Kind, Node};
-use crate::schema::{DefinitionId, Keyword, single};
+use crate::schema::{DefinitionId, Keyword};
 use crate::util::IndexSet;
 
 const ROOT: usize = DefinitionId::ROOT.0;
@@ -72,7 +72,7 @@ impl Lowerer<'_> {
             let named = definitions.into_iter().map(|(id, body)| (names[id].name.clone(), body));
             let written = document[document.root()].keywords.len();
             let at = document.definitions_at.filter(|at| *at < written).unwrap_or(usize::MAX);
-            root.shift_insert(at.min(root.len()), Keyword::Defs.into(), named.collect());
+            root.insert_at(at.min(root.len()), Keyword::Defs, named.collect());
         }
         root
     }

@@ -2,11 +2,11 @@
 
 use serde_json::Value;
 
-use super::lowerer::{Lowerer, SchemaMap};
+use super::lowerer::{Lowerer, SchemaMap, single};
 use crate::json::Types;
-use crate::schema::{Keyword, RawSchema, single};
+use crate::schema::{Keyword, RawSchema};
 use crate::target::Feature;
-use crate::util::{HashMap, HashSet, IndexSet};
+use crate::util::{HashMap, HashSet, dedup};
 
 impl Lowerer<'_> {
     pub(super) fn join(&self, branches: Vec<SchemaMap>, as_type_list: bool) -> SchemaMap {
@@ -20,7 +20,7 @@ impl Lowerer<'_> {
                 _ => flat.push(branch.into()),
             }
         }
-        let mut flat = Vec::from_iter(IndexSet::<Value>::from_iter(flat));
+        dedup(&mut flat);
         if !self.dialect.allows(Feature::SharedFirstKey) {
             lead_with_differences(&mut flat);
         }
@@ -38,13 +38,13 @@ impl Lowerer<'_> {
             seen_types = seen_types | own;
             own != Types::NONE
                 && !own.meets(earlier)
-                && branch.keys().all(|name| match Keyword::of(name) {
+                && branch.keys().all(|key| match key.keyword {
                     Keyword::Type => true,
                     Keyword::Enum | Keyword::Const => takes_enum,
                     // In `{"type": ["string", "integer"]}`, the string's format would judge the integer too.
                     Keyword::Format => only_adds_null,
                     keyword => {
-                        keyword.restricts() != Types::ALL && seen_keywords.insert(name.clone())
+                        keyword.restricts() != Types::ALL && seen_keywords.insert(key.clone())
                     }
                 })
         };
@@ -56,7 +56,7 @@ fn type_list(branches: Vec<SchemaMap>) -> SchemaMap {
     let stated = branches.iter().filter_map(|branch| branch.keyword(Keyword::Type));
     let names: Value = stated.flat_map(Types::listed).map(Types::keyword).collect();
     let keywords =
-        branches.into_iter().flatten().map(|(name, value)| match (Keyword::of(&name), value) {
+        branches.into_iter().flatten().map(|(name, value)| match (name.keyword, value) {
             (Keyword::Const, only) => (Keyword::Enum.into(), Value::Array(vec![only, Value::Null])),
             (Keyword::Enum, Value::Array(members)) => {
                 (name, members.into_iter().chain([Value::Null]).collect())

@@ -8,7 +8,7 @@ use crate::call::codec::{Codec, CodecId, Footprint, Transform};
 use crate::json::{self, Types};
 use crate::note::{Note, Rule};
 use crate::schema::shape::{Kind, Node, NodeId, Scalar, Shape};
-use crate::schema::{Document, Keyword, RawSchema, Schema, single};
+use crate::schema::{Document, Keyword, KeywordMap, RawSchema, Schema};
 use crate::target::{Dialect, Feature};
 use crate::util::IndexSet;
 
@@ -21,7 +21,8 @@ const MOST_NODES: usize = 250_000;
 /// What a node is taken to add to a declaration, in bytes, besides its text.
 pub(super) const NODE_WEIGHT: usize = 32;
 
-pub(super) type SchemaMap = Map<String, Value>;
+/// A subschema that is still being written. It becomes JSON once, when its parent takes it in.
+pub(super) type SchemaMap = KeywordMap<Value>;
 
 /// A node as the dialect takes it.
 #[derive(Debug, Clone)]
@@ -271,6 +272,10 @@ impl<'a> Lowerer<'a> {
         self.append(&mut schema, sentence);
         self.lowered(schema, Transform::Text(types), Footprint::of_types(Types::STRING, false))
     }
+}
+
+pub(super) fn single(keyword: Keyword, value: impl Into<Value>) -> SchemaMap {
+    SchemaMap::from_iter([(keyword.into(), value.into())])
 }
 
 pub(super) fn typed(types: Types) -> SchemaMap {

@@ -314,7 +314,7 @@ impl Lowerer<'_> {
             if !(is_identity && self.codec.skips(codec)) {
                 return Ok(None);
             }
-            keywords.shift_insert(0, Keyword::PatternProperties.into(), patterns.into());
+            keywords.insert_at(0, Keyword::PatternProperties, patterns.into());
             // The codec cannot tell a key that matches a pattern from the rest.
             codec = CodecId::SAME;
         }

@@ -3,9 +3,8 @@
 //! `{"type": ["string", "null"]}` becomes `{"type": "STRING", "nullable": true}`. Lowering has
 //! already removed what the dialect refuses, so every other key is kept.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
-use super::lowerer::SchemaMap;
 use crate::schema::{Keyword, RawSchema};
 use crate::target::{Dialect, OPENAPI_FIELDS, Spelling};
 use crate::util::text;
@@ -22,8 +21,8 @@ fn openapi(schema: Value) -> Value {
     in_field_order(convert(schema))
 }
 
-fn convert(schema: Value) -> SchemaMap {
-    let Value::Object(mut schema) = schema else { return SchemaMap::new() };
+fn convert(schema: Value) -> Map<String, Value> {
+    let Value::Object(mut schema) = schema else { return Map::new() };
     if let Some(Value::Array(names)) = schema.keyword(Keyword::Type) {
         let name = names.iter().min_by_key(|name| *name == "null").cloned();
         if names.len() > 1 {
@@ -60,8 +59,8 @@ fn convert(schema: Value) -> SchemaMap {
 }
 
 /// Turns a null branch into `nullable` on the first other branch that is not a union itself.
-fn fold_null_branches(branches: Vec<SchemaMap>) -> Vec<SchemaMap> {
-    let is_null = |branch: &SchemaMap| branch.text(Keyword::Type) == Some("NULL");
+fn fold_null_branches(branches: Vec<Map<String, Value>>) -> Vec<Map<String, Value>> {
+    let is_null = |branch: &Map<String, Value>| branch.text(Keyword::Type) == Some("NULL");
     let (nulls, mut others): (Vec<_>, Vec<_>) = branches.into_iter().partition(is_null);
     let Some(host) = others.iter_mut().find(|branch| !branch.has(Keyword::AnyOf)) else {
         others.extend(nulls);
@@ -79,7 +78,7 @@ fn fold_null_branches(branches: Vec<SchemaMap>) -> Vec<SchemaMap> {
 }
 
 /// Gemini's own fields come first, and then any other key that a target file accepts.
-fn in_field_order(schema: SchemaMap) -> Value {
+fn in_field_order(schema: Map<String, Value>) -> Value {
     let mut entries = Vec::from_iter(schema);
     entries.sort_by_cached_key(|(name, _)| {
         OPENAPI_FIELDS.iter().position(|field| field.name() == name).unwrap_or(usize::MAX)

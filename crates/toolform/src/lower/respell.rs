@@ -24,12 +24,12 @@ pub(super) fn respell(
 ) -> Vec<(Rule, String)> {
     let mut changes = Vec::new();
     let mut changed = |rule: Rule, message: &str| changes.push((rule, message.to_owned()));
-    if let Some(at) = schema.keys().position(|name| Keyword::of(name) == Keyword::Const)
+    if schema.has(Keyword::Const)
         && !dialect.takes(Keyword::Const)
         && !schema.has(Keyword::Enum)
+        && let Some(member) = schema.rename(Keyword::Const, Keyword::Enum)
     {
-        let member = schema.unset(Keyword::Const);
-        schema.shift_insert(at, Keyword::Enum.into(), member.into_iter().collect());
+        *member = vec![member.take()].into();
         changed(Rule::UnsupportedSpelling, "`const` is declared as an enum of one member");
     }
     let types = schema.stated_types();

@@ -125,9 +125,7 @@ impl<'a> Survey<'a> {
             |child: SubschemaId| document[child].boolean.map_or_else(|| json!({}), Value::from);
         let keywords = document[id].keywords.iter();
         let mut own: SchemaMap = keywords
-            .map(|(key, operand)| {
-                (key.name().to_owned(), operand.render(outline, |_| "#".to_owned()))
-            })
+            .map(|(key, operand)| (key.clone(), operand.render(outline, |_| "#".to_owned())))
             .collect();
         respell(self.dialect, &mut own, placement);
         let refers_well = document[id]

@@ -134,19 +134,18 @@ impl Lowerer<'_> {
             return lowered;
         }
         // What describes the property belongs to the union, not to its first branch.
-        let order: Vec<String> = lowered.schema.keys().cloned().collect();
-        let outer = [Keyword::Description, Keyword::Title, Keyword::Default]
-            .into_iter()
-            .filter(|name| self.dialect.takes_beside_any_of(*name));
-        let outer: Vec<_> =
-            outer.filter_map(|name| Some((name, lowered.schema.unset(name)?))).collect();
+        let order = lowered.schema.order();
+        let outer = [Keyword::Description, Keyword::Title, Keyword::Default].map(|name| {
+            let moves = lowered.schema.has(name) && self.dialect.takes_beside_any_of(name);
+            Some((name, moves.then(|| lowered.schema.unset(name))??))
+        });
         let alternatives = vec![
             LoweredBranch { lowered, types: types - Types::NULL, node: None },
             self.scalar_alternative(Scalar::Null),
         ];
         let mut union =
             self.union(alternatives, true, node.map_or("", |id| &self.shape[id].pointer));
-        for (name, value) in outer {
+        for (name, value) in outer.into_iter().flatten() {
             match (name, value) {
                 (Keyword::Description, Value::String(text)) => {
                     self.prepend(&mut union.schema, &text)
@@ -154,7 +153,7 @@ impl Lowerer<'_> {
                 (_, value) => union.schema.set(name, value),
             }
         }
-        super::annotate::sort_like(&mut union.schema, order.iter().map(String::as_str));
+        super::annotate::sort_like(&mut union.schema, &order);
         union
     }
 

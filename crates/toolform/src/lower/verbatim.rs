@@ -1,7 +1,5 @@
 //! Leaves alone what the dialect takes as the author wrote it.
 
-use serde_json::Map;
-
 use super::lowerer::{Lowered, Lowerer, LoweringLimits, Retry, SchemaMap};
 use crate::schema::shape::NodeId;
 use crate::schema::{Keyword, Operand, Subschema, SubschemaId};
@@ -54,7 +52,7 @@ impl Lowerer<'_> {
         placement: Placement,
     ) -> SchemaMap {
         let document = self.document;
-        let mut schema = Map::with_capacity(subschema.keywords.len());
+        let mut schema = SchemaMap::with_capacity(subschema.keywords.len());
         for (key, operand) in subschema.keywords.iter().filter(|(key, _)| chosen(key.keyword)) {
             let value = match operand {
                 Operand::Reference(definition) => self.refer_to(definition.0).into(),
@@ -66,7 +64,7 @@ impl Lowerer<'_> {
                     operand.render(child, |_| String::new())
                 }
             };
-            schema.insert(key.name().to_owned(), value);
+            schema.insert(key.clone(), value);
         }
         self.respell(&mut schema, placement, &subschema.pointer);
         schema

@@ -1,9 +1,9 @@
 //! What descriptions say in place of keywords. A model pays for each word, so they are few.
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::default::states_default;
-use super::lowerer::{Lowerer, SchemaMap, typed};
+use super::lowerer::{Lowerer, typed};
 use crate::json::Types;
 use crate::schema::shape::{Condition, Node, is_bound_of_a_double};
 use crate::schema::{Document, Keyword, RawSchema, SubschemaId, raw_children_mut, strings};
@@ -87,11 +87,11 @@ fn in_plain_words(document: &Document, condition: &Condition) -> Option<String> 
 }
 
 /// Leaves out the bounds that go without saying, wherever that only allows more.
-fn drop_bounds_of_doubles(schema: &mut SchemaMap) {
+fn drop_bounds_of_doubles(schema: &mut Map<String, Value>) {
     schema.retain(|name, value| !is_bound_of_a_double(Keyword::of(name), value));
     for child in raw_children_mut(schema) {
         if !matches!(child.keyword, Keyword::Not | Keyword::If)
-            && let Some(child) = child.schema.map_mut()
+            && let Some(child) = child.schema.as_object_mut()
         {
             drop_bounds_of_doubles(child);
         }

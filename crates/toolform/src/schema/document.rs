@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 use smallvec::SmallVec;
 
 use super::keyword::{Keyword, SchemaKey};
+use super::keyword_map::KeywordMap;
 use super::raw::{RawSchema, single};
 use crate::json::{Types, child_pointer};
 use crate::schema::Pattern;
@@ -51,7 +52,7 @@ pub(crate) struct Subschema {
     pub(crate) pointer: String,
     /// Set for the schemas `true` and `false`, which have no keywords.
     pub(crate) boolean: Option<bool>,
-    pub(crate) keywords: IndexMap<SchemaKey, Operand>,
+    pub(crate) keywords: KeywordMap<Operand>,
     /// Keywords that the author spelt otherwise, and how.
     pub(crate) spellings: Vec<(Keyword, Keyword)>,
     pub(crate) null_is_absent: bool,
@@ -111,17 +112,13 @@ impl Subschema {
         self.each().map(|(keyword, _)| keyword)
     }
 
-    /// Most subschemas have so few keywords that a scan beats hashing.
     #[inline]
     pub(crate) fn get(&self, keyword: Keyword) -> Option<&Operand> {
-        match self.keywords.len() {
-            ..=16 => self.each().find(|(own, _)| *own == keyword).map(|(_, operand)| operand),
-            _ => self.keywords.get(&SchemaKey::from(keyword)),
-        }
+        self.keywords.get(&keyword.into())
     }
 
     pub(super) fn get_mut(&mut self, keyword: Keyword) -> Option<&mut Operand> {
-        self.keywords.get_mut(&SchemaKey::from(keyword))
+        self.keywords.get_mut(&keyword.into())
     }
 
     pub(super) fn set(&mut self, keyword: Keyword, operand: Operand) {
@@ -129,7 +126,7 @@ impl Subschema {
     }
 
     pub(super) fn unset(&mut self, keyword: Keyword) -> Option<Operand> {
-        self.keywords.shift_remove(&SchemaKey::from(keyword))
+        self.keywords.remove(keyword)
     }
 
     #[inline]

@@ -111,7 +111,7 @@ fn remove(own: &mut Subschema, names: &[&str]) -> bool {
         !names.contains(&name)
     };
     let mut counts = false;
-    for (key, operand) in &mut own.keywords {
+    for (key, operand) in own.keywords.iter_mut() {
         match (key.keyword, operand) {
             (Keyword::Properties, Operand::Named(listed)) => listed.retain(|name, _| keep(name)),
             (Keyword::Required | Keyword::PropertyOrdering, Operand::Data(Value::Array(list))) => {

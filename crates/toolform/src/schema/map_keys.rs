@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::Pattern;
 use super::document::{DefinitionBody, DefinitionId, Operand, Subschema, SubschemaId};
-use super::keyword::{Keyword, SchemaKey};
+use super::keyword::Keyword;
 use super::read::Normalizer;
 use super::shape::is_bound_of_a_double;
 use crate::json::Types;
@@ -32,8 +32,8 @@ impl Normalizer<'_> {
         let message = format!("read the pattern {} as any key", text::quote(pattern.as_str()));
         self.note(Rule::CatchAllPattern, map.pointer_to(Keyword::PatternProperties), message);
         let (values, written) = (Operand::One(*values), Keyword::PatternProperties);
-        if let Some((index, ..)) = map.keywords.shift_remove_full(&SchemaKey::from(written)) {
-            map.keywords.shift_insert(index, Keyword::AdditionalProperties.into(), values);
+        if let Some(operand) = map.keywords.rename(written, Keyword::AdditionalProperties) {
+            *operand = values;
             map.spellings.push((Keyword::AdditionalProperties, written));
         }
     }

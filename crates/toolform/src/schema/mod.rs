@@ -7,6 +7,7 @@ mod document;
 pub(crate) mod format;
 mod hide;
 mod keyword;
+mod keyword_map;
 mod map_keys;
 mod memory;
 mod mock;
@@ -32,6 +33,7 @@ pub(crate) use self::document::{
 };
 pub(crate) use self::keyword::{Class, SchemaKey};
 pub use self::keyword::{Holds, Keyword};
+pub(crate) use self::keyword_map::KeywordMap;
 pub use self::mock::MockError;
 pub(crate) use self::operand::type_name;
 pub(crate) use self::pattern::{Construct, Pattern};

@@ -4,30 +4,22 @@ use std::borrow::Cow;
 
 use serde_json::{Map, Value};
 
-use super::keyword::{Holds, Keyword};
-use crate::json::{Types, push_step};
-
-/// Up to this many keys, a scan beats hashing.
-const FEW: usize = 12;
+use super::keyword::{Holds, Keyword, SchemaKey};
+use super::keyword_map::KeywordMap;
+use crate::json::{self, Types, push_step};
 
 /// Access by [`Keyword`]. What is not an object has no keywords, and takes none.
 pub(crate) trait RawSchema {
-    fn map(&self) -> Option<&Map<String, Value>>;
+    fn keyword(&self, keyword: Keyword) -> Option<&Value>;
 
-    fn map_mut(&mut self) -> Option<&mut Map<String, Value>>;
+    fn keyword_mut(&mut self, keyword: Keyword) -> Option<&mut Value>;
 
-    #[inline]
-    fn keyword(&self, keyword: Keyword) -> Option<&Value> {
-        let (map, name) = (self.map()?, keyword.name());
-        match map.len() {
-            ..=FEW => map.iter().find(|(key, _)| *key == name).map(|(_, value)| value),
-            _ => map.get(name),
-        }
-    }
+    fn keywords_mut(&mut self) -> impl Iterator<Item = (Keyword, &mut Value)>;
 
-    fn keyword_mut(&mut self, keyword: Keyword) -> Option<&mut Value> {
-        self.map_mut()?.get_mut(keyword.name())
-    }
+    /// Edits the value under `key`. A key that is missing is first added at the end, with null.
+    fn edit(&mut self, key: SchemaKey, edit: impl FnOnce(&mut Value));
+
+    fn unset(&mut self, keyword: Keyword) -> Option<Value>;
 
     #[inline]
     fn has(&self, keyword: Keyword) -> bool {
@@ -63,33 +55,84 @@ pub(crate) trait RawSchema {
 
     /// Adds a keyword at the end, or replaces its value in place.
     fn set(&mut self, keyword: Keyword, value: impl Into<Value>) {
-        if let Some(map) = self.map_mut() {
-            map.insert(keyword.into(), value.into());
-        }
-    }
-
-    fn unset(&mut self, keyword: Keyword) -> Option<Value> {
-        self.map_mut()?.shift_remove(keyword.name())
+        self.edit(keyword.into(), |slot| *slot = value.into());
     }
 }
 
 impl RawSchema for Map<String, Value> {
-    fn map(&self) -> Option<&Self> {
-        Some(self)
+    #[inline]
+    fn keyword(&self, keyword: Keyword) -> Option<&Value> {
+        json::member(self, keyword.name())
     }
 
-    fn map_mut(&mut self) -> Option<&mut Self> {
-        Some(self)
+    fn keyword_mut(&mut self, keyword: Keyword) -> Option<&mut Value> {
+        self.get_mut(keyword.name())
+    }
+
+    fn keywords_mut(&mut self) -> impl Iterator<Item = (Keyword, &mut Value)> {
+        self.iter_mut().map(|(name, value)| (Keyword::of(name), value))
+    }
+
+    fn edit(&mut self, key: SchemaKey, edit: impl FnOnce(&mut Value)) {
+        edit(self.entry(key).or_insert(Value::Null));
+    }
+
+    fn unset(&mut self, keyword: Keyword) -> Option<Value> {
+        self.shift_remove(keyword.name())
     }
 }
 
 impl RawSchema for Value {
-    fn map(&self) -> Option<&Map<String, Value>> {
-        self.as_object()
+    #[inline]
+    fn keyword(&self, keyword: Keyword) -> Option<&Value> {
+        self.as_object()?.keyword(keyword)
     }
 
-    fn map_mut(&mut self) -> Option<&mut Map<String, Value>> {
-        self.as_object_mut()
+    fn keyword_mut(&mut self, keyword: Keyword) -> Option<&mut Value> {
+        self.as_object_mut()?.keyword_mut(keyword)
+    }
+
+    fn keywords_mut(&mut self) -> impl Iterator<Item = (Keyword, &mut Value)> {
+        self.as_object_mut().into_iter().flat_map(Map::keywords_mut)
+    }
+
+    fn edit(&mut self, key: SchemaKey, edit: impl FnOnce(&mut Value)) {
+        if let Self::Object(map) = self {
+            map.edit(key, edit);
+        }
+    }
+
+    fn unset(&mut self, keyword: Keyword) -> Option<Value> {
+        self.as_object_mut()?.unset(keyword)
+    }
+}
+
+impl RawSchema for KeywordMap<Value> {
+    #[inline]
+    fn keyword(&self, keyword: Keyword) -> Option<&Value> {
+        self.get(&keyword.into())
+    }
+
+    fn keyword_mut(&mut self, keyword: Keyword) -> Option<&mut Value> {
+        self.get_mut(&keyword.into())
+    }
+
+    fn keywords_mut(&mut self) -> impl Iterator<Item = (Keyword, &mut Value)> {
+        self.iter_mut().map(|(key, value)| (key.keyword, value))
+    }
+
+    fn edit(&mut self, key: SchemaKey, edit: impl FnOnce(&mut Value)) {
+        edit(self.get_or_insert_default(key));
+    }
+
+    fn unset(&mut self, keyword: Keyword) -> Option<Value> {
+        self.remove(keyword)
+    }
+}
+
+impl From<KeywordMap<Value>> for Value {
+    fn from(schema: KeywordMap<Value>) -> Self {
+        Self::Object(schema.into_iter().map(|(key, value)| (key.into(), value)).collect())
     }
 }
 
@@ -124,10 +167,9 @@ impl RawChild<'_> {
 
 /// One walk, for shared and for mutable references.
 macro_rules! children {
-    ($map:expr) => {{
+    ($keywords:expr) => {{
         let mut children = Vec::new();
-        for (name, value) in $map.into_iter().flatten() {
-            let keyword = Keyword::of(name);
+        for (keyword, value) in $keywords {
             let child = |step, schema| RawChild { keyword, step, schema };
             match (keyword.holds(), value) {
                 (Holds::NamedSchemas, Value::Object(named)) => {
@@ -148,9 +190,10 @@ macro_rules! children {
 
 /// The subschemas directly inside a schema of any draft, definitions included.
 pub(crate) fn raw_children(schema: &Value) -> Vec<RawChild<'_>> {
-    children!(schema.map())
+    let members = schema.as_object().into_iter().flatten();
+    children!(members.map(|(name, value)| (Keyword::of(name), value)))
 }
 
 pub(crate) fn raw_children_mut(schema: &mut impl RawSchema) -> Vec<RawChild<'_, &mut Value>> {
-    children!(schema.map_mut())
+    children!(schema.keywords_mut())
 }

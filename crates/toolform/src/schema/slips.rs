@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::SchemaError;
 use super::document::{Operand, Subschema, strings};
-use super::keyword::{Keyword, SchemaKey};
+use super::keyword::Keyword;
 use super::operand::is_gemini_type;
 use super::raw::RawSchema;
 use super::read::Normalizer;
@@ -82,10 +82,8 @@ impl Normalizer<'_> {
         bound: Keyword,
     ) {
         if raw.keyword(flag) == Some(&Value::Bool(true))
-            && let Some((index, _, limit)) =
-                subschema.keywords.shift_remove_full(&SchemaKey::from(bound))
+            && subschema.keywords.rename(bound, flag).is_some()
         {
-            subschema.keywords.shift_insert(index, flag.into(), limit);
             self.mend_keyword(subschema, flag);
             self.mend_keyword(subschema, bound);
             let message = format!("read the flag as `{flag}` with the value of `{bound}`");

@@ -119,7 +119,7 @@ impl Tool {
 
     /// Any key of the MCP object.
     pub fn get(&self, key: &str) -> Option<&Value> {
-        self.fields.get(key)
+        json::member(&self.fields, key)
     }
 
     /// MCP's hints, such as `readOnlyHint`, and for a Rust type also what `#[schemars(extend(...))]`

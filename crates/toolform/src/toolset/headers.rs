@@ -19,7 +19,7 @@ pub(super) fn refusal(schema: &Schema) -> Option<Note> {
 /// The first misuse in a tool's input schema. Its message is what is wrong, as a phrase.
 pub(crate) fn misuse(schema: &Schema) -> Option<Note> {
     let (document, key) = (schema.document(), SchemaKey::of(KEY));
-    if document.subschemas.iter().all(|subschema| !subschema.keywords.contains_key(&key)) {
+    if document.subschemas.iter().all(|subschema| subschema.keywords.get(&key).is_none()) {
         return None;
     }
     let root = document.root();

@@ -1,11 +1,21 @@
 //! The standard collections with a faster hasher, which is still seeded at random.
 
+use std::hash::Hash;
+
 use foldhash::fast::RandomState;
 
 pub(crate) type HashMap<K, V> = std::collections::HashMap<K, V, RandomState>;
 pub(crate) type HashSet<T> = std::collections::HashSet<T, RandomState>;
 pub(crate) type IndexMap<K, V> = indexmap::IndexMap<K, V, RandomState>;
 pub(crate) type IndexSet<T> = indexmap::IndexSet<T, RandomState>;
+
+/// Keeps only the first of items that are equal. A few are compared, which beats hashing them.
+pub(crate) fn dedup<T: Eq + Hash>(items: &mut Vec<T>) {
+    if items.len() > 8 || (1..items.len()).any(|at| items[..at].contains(&items[at])) {
+        let distinct = IndexSet::from_iter(items.drain(..));
+        items.extend(distinct);
+    }
+}
 
 /// Finds a name in a list that never changes. A long list is indexed when it is first searched.
 #[derive(Debug, Clone, Default)]

@@ -7,7 +7,7 @@ pub(crate) mod names;
 pub(crate) mod spelling;
 pub(crate) mod text;
 
-pub(crate) use self::hash::{HashMap, HashSet, IndexMap, IndexSet, Positions};
+pub(crate) use self::hash::{HashMap, HashSet, IndexMap, IndexSet, Positions, dedup};
 
 /// The item, if there is exactly one.
 pub(crate) fn sole<T>(items: impl IntoIterator<Item = T>) -> Option<T> {

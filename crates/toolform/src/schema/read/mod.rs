@@ -13,12 +13,12 @@ use super::keyword::Keyword;
 use super::raw::{RawSchema, single};
 use super::resolve::{LocatedSchema, Resolver, Scope};
 use super::salvage::Gap;
-use super::{Mend, SchemaError, operand, snake_case};
+use super::{KeywordMap, Mend, SchemaError, operand, snake_case};
 use crate::json::child_pointer;
 use crate::note::{Note, Rule};
 use crate::util::names::Namespace;
 use crate::util::text::{self, excerpt};
-use crate::util::{HashMap, IndexMap, limits};
+use crate::util::{HashMap, limits};
 
 type Result<T> = std::result::Result<T, SchemaError>;
 
@@ -165,7 +165,7 @@ impl<'s> Normalizer<'s> {
         keyword: Keyword,
         operand: Operand,
     ) -> SubschemaId {
-        let keywords = IndexMap::from_iter([(keyword.into(), operand)]);
+        let keywords = KeywordMap::from_iter([(keyword.into(), operand)]);
         self.add(Subschema { pointer: pointer.to_owned(), keywords, ..Subschema::default() })
     }
 
@@ -188,7 +188,8 @@ impl<'s> Normalizer<'s> {
             Value::Bool(boolean) => subschema.boolean = Some(*boolean),
             Value::Object(raw) => {
                 let has_nulls = self.takes_snake_case && snake_case::has_every_field(raw);
-                subschema.keywords.reserve(if has_nulls { 0 } else { raw.len() });
+                subschema.keywords =
+                    KeywordMap::with_capacity(if has_nulls { 0 } else { raw.len() });
                 for (name, value) in raw {
                     if has_nulls && value.is_null() {
                         self.mend(&place.pointer, name, None);
