@@ -31,7 +31,8 @@ pub fn describe(error: &serde_json::Error) -> String {
 /// Refuses text that is not JSON, or that a `RawValue` could not hold.
 pub(crate) fn check_syntax(json: &str) -> serde_json::Result<()> {
     // A `RawValue` scans its text a second time for the key, any letter of which may be escaped.
-    if json.contains(RESERVED_KEY_PREFIX) || json.contains(r"\u00") {
+    let has = |text: &str| memchr::memmem::find(json.as_bytes(), text.as_bytes()).is_some();
+    if has(RESERVED_KEY_PREFIX) || has(r"\u00") {
         serde_json::from_str::<&RawValue>(json).map(drop)
     } else {
         serde_json::from_str::<de::IgnoredAny>(json).map(drop)

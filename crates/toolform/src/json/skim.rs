@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 
-use memchr::memchr2;
+use memchr::{memchr_iter, memchr2, memchr3};
 
 /// The text of each item, if `json` is an array.
 pub(crate) fn items(json: &str) -> Option<impl Iterator<Item = &str>> {
@@ -66,7 +66,8 @@ impl<'t> Iterator for Parts<'t> {
         let end = match bytes.first()? {
             b']' | b'}' => return None,
             b'"' => string_end(bytes, 0),
-            b'[' | b'{' => container_end(bytes),
+            b'[' => container_end(bytes, b'[', b']'),
+            b'{' => container_end(bytes, b'{', b'}'),
             _ => bytes.iter().position(|byte| b",]} \t\r\n".contains(byte))?,
         };
         let part;
@@ -88,16 +89,21 @@ fn string_end(bytes: &[u8], start: usize) -> usize {
     bytes.len()
 }
 
-/// The offset after the container that `bytes` begin with.
-fn container_end(bytes: &[u8]) -> usize {
-    let (mut at, mut depth) = (0, 0_usize);
-    while let Some(&byte) = bytes.get(at) {
-        at = if byte == b'"' { string_end(bytes, at) } else { at + 1 };
-        match byte {
-            b'[' | b'{' => depth += 1,
-            b']' | b'}' if depth == 1 => break,
-            b']' | b'}' => depth -= 1,
-            _ => {}
+/// The offset after the container that `bytes` begin with. Quotes far outnumber its own kind of
+/// bracket, so they are only counted, which tells whether a bracket is inside a string.
+fn container_end(bytes: &[u8], open: u8, close: u8) -> usize {
+    let (mut at, mut depth, mut quotes) = (1, 1_usize, 0);
+    while depth > 0
+        && let Some(rest) = bytes.get(at..)
+        && let Some(skipped) = memchr3(open, close, b'\\', rest)
+    {
+        quotes += memchr_iter(b'"', &rest[..skipped]).count();
+        at += skipped + 1;
+        match rest[skipped] {
+            b'\\' => at += 1,
+            _ if quotes % 2 == 1 => {}
+            bracket if bracket == open => depth += 1,
+            _ => depth -= 1,
         }
     }
     at

@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::built_in::{self, BuiltInTool};
 use super::{Location, Tool, ToolError, mcp_dump, response_format, unread};
-use crate::json::{Types, child_pointer};
+use crate::json::{Types, child_pointer, member};
 use crate::wire::Envelope;
 
 /// The key under which the AI SDK's `jsonSchema()` and `zodSchema()` hold a schema, and the keys
@@ -53,10 +53,10 @@ fn is_bare_schema(object: &Map<String, Value>) -> bool {
         Value::String(name) => is_json_type(name),
         other => !other.is_null(),
     };
-    let has = |key: &str| object.contains_key(key);
+    let has = |key: &str| member(object, key).is_some();
     let is_wrapped = || !has("name") && schema_wrapper(object) == Some(AI_SDK_WRAPPER.0);
     !object.keys().any(|key| is_tool_key(key))
-        && (object.get("type").is_some_and(is_type)
+        && (member(object, "type").is_some_and(is_type)
             || KEYWORDS.into_iter().any(has)
             || is_wrapped())
 }
@@ -109,7 +109,7 @@ pub(super) fn open(entry: Value, location: &mut Location) -> Result<Opened, Tool
             return Ok(Opened::BuiltIn(built_in));
         }
     }
-    let is_mcp = fields.contains_key("name") && fields.contains_key(Envelope::MCP.input);
+    let is_mcp = ["name", Envelope::MCP.input].iter().all(|key| member(&fields, key).is_some());
     if !is_mcp {
         fields = without_wrapper(fields, location)?;
     }
@@ -174,7 +174,7 @@ fn read(
     is_schema: impl Fn(&str, &Value) -> bool,
     location: &mut Location,
 ) -> Result<Map<String, Value>, ToolError> {
-    let name = fields.get("name").and_then(Value::as_str).unwrap_or_default().to_owned();
+    let name = member(&fields, "name").and_then(Value::as_str).unwrap_or_default().to_owned();
     let parent = location.fields().to_owned();
     let mut tool = Map::with_capacity(fields.len());
     for (key, value) in fields.into_iter().filter(|(_, value)| !value.is_null()) {
@@ -203,7 +203,7 @@ fn read(
     if name.is_empty() {
         return Err(ToolError::invalid("", "it has no name; add `\"name\": \"...\"`"));
     }
-    if tool.get("description").is_some_and(|description| !description.is_string()) {
+    if member(&tool, "description").is_some_and(|description| !description.is_string()) {
         return Err(ToolError::invalid(name, "`description` must be a string"));
     }
     if let Some(message) = unread::input(&tool) {

@@ -52,8 +52,8 @@ fn respell_inner(fields: &mut Map<String, Value>) {
 }
 
 fn rename(fields: &mut Map<String, Value>, written: &str, meant: &str) {
-    if !fields.contains_key(meant)
-        && let Some(index) = fields.keys().position(|key| key == written)
+    if let Some(index) = fields.keys().position(|key| key == written)
+        && !fields.contains_key(meant)
         && let Some(value) = fields.shift_remove(written)
     {
         fields.shift_insert(index, meant.to_owned(), value);

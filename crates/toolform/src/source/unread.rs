@@ -3,6 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::envelope::{inputs, is_json_type, outputs};
+use crate::json::member;
 use crate::schema::{Keyword, snake_case, type_name};
 use crate::util::text;
 
@@ -51,7 +52,7 @@ const LEVELS: usize = 3;
 
 /// What to say of a tool, in MCP's form, that has its parameters under another key.
 pub(super) fn input(tool: &Map<String, Value>) -> Option<String> {
-    if tool.contains_key("inputSchema") {
+    if member(tool, "inputSchema").is_some() {
         return None;
     }
     let (key, _) = unknown(tool).find(|(key, value)| {
@@ -65,7 +66,7 @@ pub(super) fn input(tool: &Map<String, Value>) -> Option<String> {
 
 /// The same for any further schema, such as that of its result.
 pub(super) fn further(tool: &Map<String, Value>) -> Option<String> {
-    let read = [tool.get("inputSchema"), tool.get("outputSchema")];
+    let read = ["inputSchema", "outputSchema"].map(|key| member(tool, key));
     let (key, _) = unknown(tool).find(|(key, value)| {
         let is_likely = is_schema(value)
             || (value.is_object() && *key != "response" && is_near(key, outputs()))
@@ -84,7 +85,7 @@ pub(super) fn further(tool: &Map<String, Value>) -> Option<String> {
 pub(super) fn inside(schema: &Value) -> Option<String> {
     let schema = schema.as_object()?;
     let is_other_type = |name: &str| !name.eq_ignore_ascii_case("object");
-    if DESCRIBING.iter().any(|key| schema.get(*key).is_some_and(|value| !value.is_null()))
+    if DESCRIBING.iter().any(|key| member(schema, key).is_some_and(|value| !value.is_null()))
         || schema.get("type").and_then(Value::as_str).is_some_and(is_other_type)
     {
         return None;
