@@ -252,19 +252,16 @@ pub(crate) fn member<'v>(object: &'v Map<String, Value>, key: &str) -> Option<&'
     }
 }
 
-/// Counts the values in `root` without recursion, since it may have been built in memory.
+/// Counts the values in `root`. It may have been built in memory, so it is followed only so deep.
 pub(crate) fn measure(root: &Value) -> Result<usize, TooDeep> {
-    let mut values = 0;
-    let mut pending = Vec::with_capacity(32);
-    pending.push((root, 0));
-    while let Some((value, depth)) = pending.pop() {
-        values += 1;
+    fn within(value: &Value, levels: usize) -> Result<usize, TooDeep> {
+        let add = |values, child| Ok(values + within(child, levels - 1)?);
         match value {
-            Value::Array(_) | Value::Object(_) if depth == limits::NESTING => return Err(TooDeep),
-            Value::Array(items) => pending.extend(items.iter().map(|item| (item, depth + 1))),
-            Value::Object(members) => pending.extend(members.values().map(|v| (v, depth + 1))),
-            _ => {}
+            Value::Array(_) | Value::Object(_) if levels == 0 => Err(TooDeep),
+            Value::Array(items) => items.iter().try_fold(1, add),
+            Value::Object(members) => members.values().try_fold(1, add),
+            _ => Ok(1),
         }
     }
-    Ok(values)
+    within(root, limits::NESTING)
 }

@@ -3,10 +3,9 @@
 use std::ops::{BitAnd, BitOr, Sub};
 
 use serde_json::Value;
-use smallvec::SmallVec;
 
 use super::{Json, Number};
-use crate::util::text;
+use crate::util::{sole, text};
 
 /// A set of JSON types. Whole numbers and fractions are apart, and `number` is both.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -88,10 +87,7 @@ impl Types {
 
     /// The value of a `type` keyword for this set.
     pub(crate) fn keyword(self) -> Value {
-        match self.names().collect::<SmallVec<[_; 7]>>().as_slice() {
-            [name] => (*name).into(),
-            names => names.into(),
-        }
+        sole(self.names()).map_or_else(|| self.names().collect(), Value::from)
     }
 
     /// `a string or null`.

@@ -10,6 +10,8 @@ const FEW: usize = 16;
 #[derive(Debug, Clone)]
 pub(crate) struct KeywordMap<V> {
     entries: Vec<(SchemaKey, V)>,
+    /// A [`bit`] for each keyword that it has, since most that are asked for are not there.
+    present: u128,
     /// Each key's position, if there are more than a few.
     index: Option<Box<Index>>,
 }
@@ -17,13 +19,19 @@ pub(crate) struct KeywordMap<V> {
 #[derive(Debug, Clone)]
 struct Index(HashMap<SchemaKey, usize>);
 
+#[inline]
+fn bit(key: &SchemaKey) -> u128 {
+    const { assert!(Keyword::ALL.len() <= u128::BITS as usize) };
+    1 << key.keyword as u32
+}
+
 impl<V> KeywordMap<V> {
     pub(crate) fn new() -> Self {
         Self::with_capacity(0)
     }
 
     pub(crate) fn with_capacity(capacity: usize) -> Self {
-        Self { entries: Vec::with_capacity(capacity), index: None }
+        Self { entries: Vec::with_capacity(capacity), present: 0, index: None }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -52,10 +60,7 @@ impl<V> KeywordMap<V> {
 
     #[inline]
     pub(crate) fn position(&self, key: &SchemaKey) -> Option<usize> {
-        match &self.index {
-            Some(index) => index.position(key),
-            None => self.keys().position(|own| own == key),
-        }
+        if self.present & bit(key) == 0 { None } else { self.search(key) }
     }
 
     #[inline]
@@ -63,11 +68,13 @@ impl<V> KeywordMap<V> {
         self.position(key).map(|at| &self.entries[at].1)
     }
 
+    #[inline]
     pub(crate) fn get_mut(&mut self, key: &SchemaKey) -> Option<&mut V> {
         self.position(key).map(|at| &mut self.entries[at].1)
     }
 
     /// Adds a key at the end, or replaces its value in place.
+    #[inline]
     pub(crate) fn insert(&mut self, key: SchemaKey, value: V) {
         match self.get_mut(&key) {
             Some(earlier) => *earlier = value,
@@ -75,6 +82,7 @@ impl<V> KeywordMap<V> {
         }
     }
 
+    #[inline]
     pub(crate) fn get_or_insert_default(&mut self, key: SchemaKey) -> &mut V
     where
         V: Default,
@@ -122,10 +130,19 @@ impl<V> KeywordMap<V> {
     /// The keys alone.
     pub(crate) fn order(&self) -> KeywordMap<()> {
         let entries = self.keys().map(|key| (key.clone(), ())).collect();
-        KeywordMap { entries, index: self.index.clone() }
+        KeywordMap { entries, present: self.present, index: self.index.clone() }
     }
 
+    fn search(&self, key: &SchemaKey) -> Option<usize> {
+        match &self.index {
+            Some(index) => index.position(key),
+            None => self.keys().position(|own| own == key),
+        }
+    }
+
+    #[inline]
     fn push(&mut self, key: SchemaKey, value: V) {
+        self.present |= bit(&key);
         if let Some(index) = &mut self.index {
             index.0.insert(key.clone(), self.entries.len());
         }
@@ -136,6 +153,7 @@ impl<V> KeywordMap<V> {
     }
 
     fn reindex(&mut self) {
+        self.present = self.keys().fold(0, |present, key| present | bit(key));
         let index = || Box::new(Index(self.keys().cloned().zip(0..).collect()));
         self.index = (self.len() > FEW).then(index);
     }

@@ -1,7 +1,7 @@
 //! Estimates of the memory that a schema takes once it is read.
 
 use super::shape::{Kind, Node};
-use super::{Document, Keyword, Operand, Pattern, Schema, Subschema};
+use super::{Document, Operand, Pattern, Schema, Subschema};
 use crate::json;
 
 /// What the validator adds for one subschema.
@@ -10,26 +10,39 @@ const VALIDATOR: usize = 700;
 /// The most that a schema's patterns may take if they are compiled with it.
 const AUTOMATA_BYTES: usize = 32 << 20;
 
+/// The bytes that a node copies of a subschema.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Copied {
+    pub(super) whole: usize,
+    /// Without its annotations.
+    pub(super) rules: usize,
+}
+
 impl Subschema {
     /// All that it holds itself.
     pub(super) fn memory(&self) -> usize {
-        size_of::<Self>() + 100 * self.keywords.len() + self.copied_memory(|_| true)
+        self.overhead() + self.copied_memory().whole
     }
 
-    /// What a node copies of the chosen keywords.
-    pub(super) fn copied_memory(&self, chosen: impl Fn(Keyword) -> bool) -> usize {
-        let keywords = self.keywords.iter().filter(|(key, _)| chosen(key.keyword));
-        let keywords = keywords.map(|(key, operand)| {
-            key.name().len()
+    fn overhead(&self) -> usize {
+        size_of::<Self>() + 100 * self.keywords.len()
+    }
+
+    pub(super) fn copied_memory(&self) -> Copied {
+        let mut copied = Copied { whole: self.pointer.len(), rules: self.pointer.len() };
+        for (key, operand) in self.keywords.iter() {
+            let bytes = key.name().len()
                 + match operand {
                     Operand::Data(value) => json::memory(value),
                     Operand::Pattern(pattern) => pattern.as_str().len(),
                     Operand::Named(named) => named.keys().map(|name| 48 + name.len()).sum(),
                     Operand::Patterned(patterns) => 16 * patterns.len(),
                     Operand::Reference(_) | Operand::One(_) | Operand::List(_) => 0,
-                }
-        });
-        self.pointer.len() + keywords.sum::<usize>()
+                };
+            copied.whole += bytes;
+            copied.rules += if key.keyword.is_annotation() { 0 } else { bytes };
+        }
+        copied
     }
 }
 
@@ -79,10 +92,11 @@ impl Schema {
     /// About how many bytes it takes, with its validator and its shape.
     pub(crate) fn memory(&self) -> usize {
         let document = self.document();
-        let subschemas = document.subschemas.iter();
-        subschemas
-            .map(|it| VALIDATOR + it.memory() + it.copied_memory(|name| !name.is_annotation()))
-            .sum::<usize>()
+        let compiled = |subschema: &Subschema| {
+            let Copied { whole, rules } = subschema.copied_memory();
+            VALIDATOR + subschema.overhead() + whole + rules
+        };
+        document.subschemas.iter().map(compiled).sum::<usize>()
             + document.patterns().map(Pattern::memory).sum::<usize>()
             + document.automata_memory().min(AUTOMATA_BYTES)
             + self.shape().nodes().iter().map(Node::memory).sum::<usize>()

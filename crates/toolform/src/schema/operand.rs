@@ -2,12 +2,11 @@
 
 use serde_json::{Number, Value};
 
-use super::document::strings;
 use super::keyword::{Holds, Keyword};
-use crate::json::Types;
+use crate::json::{self, Types};
 use crate::note::Rule;
-use crate::util::IndexSet;
 use crate::util::text::{self, excerpt};
+use crate::util::{IndexSet, dedup};
 
 /// A keyword's value in normal form, and the slip that was mended to get there.
 pub(super) struct Checked {
@@ -45,7 +44,7 @@ pub(super) fn check(keyword: Keyword, value: &Value) -> Result<Checked, String> 
         _ => Some(value.clone()),
     };
     match read {
-        Some(read) if crate::json::equal(&read, value) => Ok(Checked::clean(read)),
+        Some(read) if json::equal(&read, value) => Ok(Checked::clean(read)),
         // Gemini's own dialect writes counts as strings.
         Some(read) if keyword.holds() == Holds::Count => {
             Ok(Checked::mended(read, Rule::OldSpelling, value))
@@ -61,7 +60,9 @@ pub(super) fn check(keyword: Keyword, value: &Value) -> Result<Checked, String> 
 
 /// Whether the value is Ajv's `{"$data": pointer}`, and not an object that only has such a key.
 pub(super) fn is_data_reference(keyword: Keyword, value: &Value) -> bool {
-    let Some(target) = value.get("$data") else { return false };
+    let Some(target) = value.as_object().and_then(|it| json::member(it, "$data")) else {
+        return false;
+    };
     match keyword.holds() {
         _ if keyword.is_annotation() => false,
         Holds::Schema | Holds::Schemas | Holds::NamedSchemas => false,
@@ -114,9 +115,9 @@ fn names(value: &Value) -> Option<Value> {
         Value::String(_) => Some(Value::Array(vec![value.clone()])),
         Value::Object(members) if members.is_empty() => Some(Value::Array(Vec::new())),
         Value::Array(list) if list.iter().all(Value::is_string) => {
-            let mut names = IndexSet::with_capacity_and_hasher(list.len(), <_>::default());
-            names.extend(strings(value));
-            Some(names.into_iter().collect())
+            let mut names = list.clone();
+            dedup(&mut names);
+            Some(names.into())
         }
         _ => None,
     }

@@ -5,6 +5,7 @@ use serde_json::{Map, Value};
 
 use super::keyword::Keyword;
 use super::operand::is_gemini_type;
+use super::raw::RawSchema;
 
 const SPELLINGS: [(&str, Keyword); 13] = [
     ("additional_properties", Keyword::AdditionalProperties),
@@ -38,7 +39,7 @@ pub(crate) fn applies_to(schema: &Value) -> bool {
     if has_every_field(fields) {
         return true;
     }
-    if let Some(name) = fields.get("type") {
+    if let Some(name) = fields.keyword(Keyword::Type) {
         return is_gemini_type(name);
     }
     // A union or a reference has no type of its own.
@@ -51,7 +52,7 @@ pub(crate) fn applies_to(schema: &Value) -> bool {
 
 /// Whether one subschema was dumped with its nulls. Even `default: null` then says nothing.
 pub(super) fn has_every_field(fields: &Map<String, Value>) -> bool {
-    fields.contains_key("default")
+    fields.has(Keyword::Default)
         && [["any_of", "min_items", "min_length"], ["anyOf", "minItems", "minLength"]]
             .iter()
             .any(|keys| keys.iter().all(|key| fields.contains_key(*key)))

@@ -12,7 +12,7 @@ use super::origin::{Conjunct, Conjuncts, Origin};
 use super::{Condition, Constraint, Definition, Kind, Node, NodeId, Scalar, Shape};
 use crate::json::{Json, Types, ValueIndex};
 use crate::schema::{Document, Keyword, Operand, Subschema, SubschemaId};
-use crate::util::{HashMap, HashSet, IndexMap, IndexSet};
+use crate::util::{HashMap, HashSet, IndexMap, IndexSet, dedup, sole};
 
 /// Several unions on one value multiply. Past this many combinations, the rest stay conditions.
 const MOST_COMBINATIONS: usize = 64;
@@ -33,7 +33,9 @@ pub(crate) fn companions(name: Keyword) -> &'static [Keyword] {
 pub(super) struct ShapeBuilder<'d> {
     pub(super) document: &'d Document,
     nodes: Vec<Node>,
-    known: HashMap<(Conjuncts, Vec<Application>), NodeId>,
+    /// The node of each subschema by itself, which is what nearly all nodes are.
+    known_alone: Vec<Option<NodeId>>,
+    known: HashMap<(Conjuncts, Vec<Application>), Option<NodeId>>,
     unbuilt: VecDeque<PendingNode>,
     /// Merging can be exponential. Once this is spent, the remaining nodes are not merged.
     work_left: usize,
@@ -52,16 +54,16 @@ struct PendingNode {
 pub(super) fn build(document: &Document) -> Shape {
     let expected = document.subschemas.len() + 2;
     let cost = |subschema: &Subschema| {
-        let steps =
-            |chosen: fn(Keyword) -> bool| 1 + subschema.copied_memory(chosen) / BYTES_IN_A_STEP;
-        (steps(|_| true), steps(|name| !name.is_annotation()))
+        let copied = subschema.copied_memory();
+        (1 + copied.whole / BYTES_IN_A_STEP, 1 + copied.rules / BYTES_IN_A_STEP)
     };
     let costs = Vec::from_iter(document.subschemas.iter().map(cost));
     let unmerged: usize = costs.iter().map(|(whole, _)| whole).sum();
     let mut builder = ShapeBuilder {
         document,
         nodes: Vec::with_capacity(expected),
-        known: HashMap::with_capacity_and_hasher(expected, <_>::default()),
+        known_alone: vec![None; document.subschemas.len()],
+        known: HashMap::default(),
         unbuilt: VecDeque::with_capacity(expected),
         // A huge schema gets less for each subschema, to bound its memory.
         work_left: (64 * unmerged).min(4 * unmerged + 400_000) + 50_000,
@@ -112,15 +114,18 @@ impl<'d> ShapeBuilder<'d> {
         }
         above.sort_unstable();
         above.dedup();
-        let key = (parts, above);
-        if let Some(&known) = self.known.get(&key) {
-            return known;
-        }
-        let node = self.add(Node::bare(Kind::Any, ""));
-        let (parts, above) = key.clone();
-        self.known.insert(key, node);
-        self.unbuilt.push_back(PendingNode { node, parts, above, combinations });
-        node
+        let known = match parts[..] {
+            [only] if only == Conjunct::whole(only.id) && above.is_empty() => {
+                &mut self.known_alone[only.id.0]
+            }
+            _ => self.known.entry((parts.clone(), above.clone())).or_default(),
+        };
+        *known.get_or_insert_with(|| {
+            let node = NodeId(self.nodes.len());
+            self.nodes.push(Node::bare(Kind::Any, ""));
+            self.unbuilt.push_back(PendingNode { node, parts, above, combinations });
+            node
+        })
     }
 
     fn cost_of(&self, parts: &[Conjunct]) -> usize {
@@ -151,8 +156,9 @@ impl<'d> ShapeBuilder<'d> {
 
     /// `parts`, each followed by what it brings in with `allOf` and, if asked, with `$ref`.
     fn expand(&self, parts: &[Conjunct], follow_references: bool) -> Conjuncts {
-        if parts.iter().all(|part| self.document.conjuncts(part.id).next().is_none()) {
-            return parts.into();
+        if !parts.iter().any(|part| self.document[part.id].has_any(&[Keyword::Ref, Keyword::AllOf]))
+        {
+            return Conjuncts::from_slice(parts);
         }
         let mut seen: HashSet<SubschemaId> = parts.iter().map(|part| part.id).collect();
         let mut pending: Conjuncts = parts.iter().rev().copied().collect();
@@ -177,7 +183,7 @@ impl<'d> ShapeBuilder<'d> {
     fn node(&mut self, unbuilt: &PendingNode) -> Node {
         let pointer = self.own(&unbuilt.parts).next().map_or("", |written| &written.pointer);
         let mut node = Node::bare(Kind::Any, pointer);
-        node.origin.parts.clone_from(&unbuilt.parts);
+        node.origin.parts = Conjuncts::from_slice(&unbuilt.parts);
         node.origin.above.clone_from(&unbuilt.above);
 
         let near = self.expand(&unbuilt.parts, false);
@@ -211,7 +217,7 @@ impl<'d> ShapeBuilder<'d> {
     }
 
     fn annotate(&self, node: &mut Node, parts: &[Conjunct]) {
-        let mut descriptions = IndexSet::default();
+        let mut descriptions = SmallVec::<[&str; 1]>::new();
         for subschema in self.own(parts) {
             node.origin.null_is_absent |= subschema.null_is_absent;
             for (key, operand) in
@@ -219,7 +225,7 @@ impl<'d> ShapeBuilder<'d> {
             {
                 match operand {
                     Operand::Data(Value::String(text)) if key.keyword == Keyword::Description => {
-                        descriptions.insert(text.as_str());
+                        descriptions.push(text);
                     }
                     Operand::Data(value) => {
                         node.annotations.entry(key.name()).or_insert_with(|| value.clone());
@@ -229,8 +235,11 @@ impl<'d> ShapeBuilder<'d> {
                 }
             }
         }
-        node.description =
-            (!descriptions.is_empty()).then(|| Vec::from_iter(descriptions).join("\n"));
+        node.description = match descriptions[..] {
+            [] => None,
+            [only] => Some(only.to_owned()),
+            _ => Some(Vec::from_iter(IndexSet::from_iter(descriptions)).join("\n")),
+        };
     }
 
     fn fill(&mut self, node: &mut Node, parts: &[Conjunct], unbuilt: &PendingNode) {
@@ -280,10 +289,10 @@ impl<'d> ShapeBuilder<'d> {
             });
             return;
         }
-        let mut each: SmallVec<[Types; 8]> = types.each().collect();
-        if let [only] = each[..] {
+        if let Some(only) = sole(types.each()) {
             self.of_one_type(node, parts, only);
         } else {
+            let mut each: SmallVec<[Types; 8]> = types.each().collect();
             let stated = parts.iter().filter_map(|part| self.document[part.id].data(Keyword::Type));
             let order: Vec<Types> = stated.flat_map(Types::listed).collect();
             each.sort_by_key(|one| order.iter().position(|listed| listed.meets(*one)));
@@ -375,13 +384,16 @@ impl<'d> ShapeBuilder<'d> {
 
     /// Each union that is still open: the position of its part, its keyword and its branches.
     pub(super) fn unions(&self, parts: &[Conjunct]) -> Vec<(usize, Keyword, &'d [SubschemaId])> {
-        let all = parts.iter().enumerate().flat_map(|(at, part)| {
-            Keyword::UNIONS
-                .into_iter()
-                .filter(|name| part.keeps(*name))
-                .map(move |name| (at, name, self.document[part.id].list(name)))
-        });
-        all.filter(|(_, _, branches)| !branches.is_empty()).collect()
+        let mut unions = Vec::new();
+        for (at, part) in parts.iter().enumerate() {
+            for name in Keyword::UNIONS {
+                let branches = self.document[part.id].list(name);
+                if part.keeps(name) && !branches.is_empty() {
+                    unions.push((at, name, branches));
+                }
+            }
+        }
+        unions
     }
 
     fn constraints(&self, parts: &[Conjunct], types: Types) -> Vec<Constraint> {
@@ -424,23 +436,25 @@ impl<'d> ShapeBuilder<'d> {
         parts: &[Conjunct],
         chosen: impl Fn(Conjunct, Keyword) -> bool,
     ) -> Vec<Condition> {
-        let mut conditions = Vec::new();
+        let mut conditions: Vec<Condition> = Vec::new();
         for &part in parts {
-            let subschema = &self.document[part.id];
-            let mut groups: IndexMap<Option<Keyword>, Vec<Keyword>> = IndexMap::default();
+            let (subschema, earlier) = (&self.document[part.id], conditions.len());
             // `$ref` and `allOf` are merged into the node. Once the work budget is spent they are
             // not, and have to stay conditions.
             let links = [Keyword::Ref, Keyword::AllOf]
                 .into_iter()
                 .filter(|&name| self.work_left == 0 && subschema.has(name) && part.keeps(name));
             for name in part.rules(self.document).chain(links).filter(|name| chosen(part, *name)) {
-                groups.entry(lead(name)).or_default().push(name);
+                let mut own = conditions[earlier..].iter_mut();
+                match own.find(|condition| lead(condition.keywords[0]) == lead(name)) {
+                    Some(condition) => condition.keywords.push(name),
+                    None => conditions.push(Condition {
+                        pointer: subschema.pointer_to(name),
+                        keywords: vec![name],
+                        source: part.id,
+                    }),
+                }
             }
-            conditions.extend(groups.into_values().map(|keywords| Condition {
-                pointer: subschema.pointer_to(keywords[0]),
-                keywords,
-                source: part.id,
-            }));
         }
         conditions
     }
@@ -460,9 +474,9 @@ fn lead(name: Keyword) -> Option<Keyword> {
 fn common_members(subschemas: &[&Subschema], types: Types) -> Option<Vec<Value>> {
     let mut sets = subschemas.iter().filter_map(|subschema| subschema.members());
     let first = sets.next()?;
-    let mut distinct = IndexSet::<&Value>::with_capacity_and_hasher(first.len(), <_>::default());
-    distinct.extend(first.iter().filter(|member| types.meets(Types::of_value(member))));
-    let mut members: Vec<Value> = distinct.into_iter().cloned().collect();
+    let mut members = first.to_vec();
+    members.retain(|member| types.meets(Types::of_value(member)));
+    dedup(&mut members);
     for set in sets {
         let (index, arena) = (ValueIndex::default(), Bump::new());
         members.retain(|member| {
