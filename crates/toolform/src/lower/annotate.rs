@@ -276,10 +276,12 @@ impl Lowerer<'_> {
         });
     }
 
-    pub(super) fn prepend(&self, schema: &mut SchemaMap, text: &str) {
+    pub(super) fn prepend(&self, schema: &mut SchemaMap, text: impl Into<String>) {
+        let mut text = text.into();
         self.describe(schema, |later| {
-            if !later.starts_with(text) {
-                *later = text::join_sentences(text, later);
+            if !later.starts_with(&text) {
+                text.extend([text::sentence_gap(&text, later), later]);
+                *later = text;
             }
         });
     }

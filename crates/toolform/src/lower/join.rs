@@ -13,7 +13,7 @@ impl Lowerer<'_> {
         if as_type_list && self.fit_a_type_list(&branches) {
             return type_list(branches);
         }
-        let mut flat: Vec<Value> = Vec::new();
+        let mut flat: Vec<Value> = Vec::with_capacity(branches.len());
         for mut branch in branches {
             match (branch.len(), branch.keyword_mut(Keyword::AnyOf)) {
                 (1, Some(Value::Array(inner))) => flat.append(inner),
@@ -44,7 +44,8 @@ impl Lowerer<'_> {
                     // In `{"type": ["string", "integer"]}`, the string's format would judge the integer too.
                     Keyword::Format => only_adds_null,
                     keyword => {
-                        keyword.restricts() != Types::ALL && seen_keywords.insert(key.clone())
+                        keyword.restricts() != Types::ALL
+                            && (only_adds_null || seen_keywords.insert(key.clone()))
                     }
                 })
         };
@@ -73,13 +74,16 @@ fn lead_with_differences(branches: &mut [Value]) {
     fn properties(branch: &Value) -> impl Iterator<Item = (&String, &Value)> {
         branch.named(Keyword::Properties)
     }
+    let mut firsts: Vec<_> =
+        branches.iter().filter_map(|branch| properties(branch).next()).collect();
+    let objects = firsts.len();
+    dedup(&mut firsts);
+    if firsts.len() == objects {
+        return;
+    }
     let mut uses = HashMap::default();
     for property in branches.iter().flat_map(properties) {
         *uses.entry(property).or_insert(0) += 1;
-    }
-    let firsts: Vec<_> = branches.iter().filter_map(|branch| properties(branch).next()).collect();
-    if firsts.iter().collect::<HashSet<_>>().len() == firsts.len() {
-        return;
     }
     let leaders: Vec<Option<String>> = branches
         .iter()

@@ -279,7 +279,7 @@ pub(super) fn single(keyword: Keyword, value: impl Into<Value>) -> SchemaMap {
 }
 
 pub(super) fn typed(types: Types) -> SchemaMap {
-    let mut schema = SchemaMap::with_capacity(5);
+    let mut schema = SchemaMap::with_capacity(4);
     schema.set(Keyword::Type, types.keyword());
     schema
 }

@@ -94,12 +94,12 @@ impl Lowerer<'_> {
             schema.set(Keyword::Required, required);
         }
         if listable.is_empty() && fields.iter().any(|field| field.absence == Absence::Null) {
-            let null = if self.dialect.allows(Feature::NullType) {
-                "Null"
+            let sentence = if self.dialect.allows(Feature::NullType) {
+                "Null means omitted."
             } else {
-                "The alternative \"null\""
+                "The alternative \"null\" means omitted."
             };
-            self.append(&mut schema, &format!("{null} means omitted."));
+            self.append(&mut schema, sentence);
         }
         if let Some(others) = others {
             schema.extend(others.keywords);

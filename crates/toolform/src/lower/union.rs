@@ -148,7 +148,7 @@ impl Lowerer<'_> {
         for (name, value) in outer.into_iter().flatten() {
             match (name, value) {
                 (Keyword::Description, Value::String(text)) => {
-                    self.prepend(&mut union.schema, &text)
+                    self.prepend(&mut union.schema, text)
                 }
                 (_, value) => union.schema.set(name, value),
             }
@@ -195,7 +195,8 @@ impl Lowerer<'_> {
             return alternatives.remove(0).lowered;
         }
         let tag = self.tag_confusable(&mut alternatives);
-        let (mut schemas, mut branches) = (Vec::new(), Vec::new());
+        let count = alternatives.len();
+        let (mut schemas, mut branches) = (Vec::with_capacity(count), Vec::with_capacity(count));
         for LoweredBranch { lowered, types, node } in alternatives {
             schemas.push(lowered.schema);
             branches.push(Branch {

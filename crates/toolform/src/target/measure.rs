@@ -52,16 +52,23 @@ impl Size {
 
     fn add(&mut self, schema: &Value, depth: usize, nesting: usize) {
         self.nesting = self.nesting.max(nesting);
-        if schema.has(Keyword::Properties) {
-            self.depth = self.depth.max(depth);
+        for (name, value) in schema.as_object().into_iter().flatten() {
+            match (Keyword::of(name), value) {
+                (Keyword::Properties, _) => {
+                    self.depth = self.depth.max(depth);
+                    self.properties += names(schema).count();
+                    self.characters +=
+                        names(schema).map(|name| name.chars().count()).sum::<usize>();
+                }
+                (Keyword::Enum, Value::Array(members)) => {
+                    self.members += members.len();
+                    self.characters += members.iter().map(characters).sum::<usize>();
+                }
+                (Keyword::Const, only) => self.characters += characters(only),
+                (Keyword::AnyOf, Value::Array(all)) => self.branches = self.branches.max(all.len()),
+                _ => {}
+            }
         }
-        let members = schema.list(Keyword::Enum);
-        self.members += members.len();
-        self.branches = self.branches.max(schema.list(Keyword::AnyOf).len());
-        self.properties += names(schema).count();
-        self.characters +=
-            members.iter().chain(schema.keyword(Keyword::Const)).map(characters).sum::<usize>();
-        self.characters += names(schema).map(|name| name.chars().count()).sum::<usize>();
         for child in raw_children(schema) {
             match child.keyword {
                 _ if child.keyword.holds_definitions() => {

@@ -20,13 +20,9 @@ pub(crate) struct Declaration<'a> {
 }
 
 /// Unlike `json!`, this moves the value and does not copy it.
-fn holding(key: &str, value: Value) -> Value {
-    [(key, value)].into_iter().collect()
-}
-
 fn wrapped(wrapper: Option<&str>, value: Value) -> Value {
     match wrapper {
-        Some(key) => holding(key, value),
+        Some(key) => [(key, value)].into_iter().collect(),
         None => value,
     }
 }
@@ -39,7 +35,11 @@ impl Wire {
 
     pub(crate) fn declaration(self, tool: Declaration<'_>) -> Value {
         let envelope = Envelope::of(self, tool.openapi);
-        let mut fields = Map::new();
+        let tag = envelope.tag.map(|tag| ("type".to_owned(), Value::from(tag)));
+        let (outer_tag, own_tag) =
+            if envelope.wrapper.is_some() { (tag, None) } else { (None, tag) };
+        let mut fields = Map::with_capacity(5);
+        fields.extend(own_tag);
         fields.insert("name".to_owned(), tool.name.into());
         if !tool.description.is_empty() {
             fields.insert("description".to_owned(), tool.description.into());
@@ -56,10 +56,9 @@ impl Wire {
             fields.insert("strict".to_owned(), tool.strict.into());
         }
         fields.extend(tool.further.clone());
-        let mut declared = wrapped(envelope.wrapper, fields.into());
-        if let (Some(tag), Some(outer)) = (envelope.tag, declared.as_object_mut()) {
-            outer.shift_insert(0, "type".to_owned(), tag.into());
+        match envelope.wrapper {
+            Some(key) => outer_tag.into_iter().chain([(key.to_owned(), fields.into())]).collect(),
+            None => fields.into(),
         }
-        declared
     }
 }

@@ -1,6 +1,6 @@
 //! What a codec puts on the wire, in just enough detail to tell the branches of a union apart.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use serde_json::Value;
 use smallvec::{SmallVec, smallvec};
@@ -55,10 +55,13 @@ impl Footprint {
     }
 
     pub(crate) fn of_types(types: Types, is_identity: bool) -> Self {
-        match types {
-            Types::NULL => Self::of_literals(vec![Value::Null], is_identity),
-            _ => Self::single(types, is_identity, Detail::Unknown),
-        }
+        static NULL: LazyLock<Literals> = LazyLock::new(|| Arc::new(vec![Value::Null].into()));
+        let detail = if types == Types::NULL {
+            Detail::Literals(Arc::clone(&NULL))
+        } else {
+            Detail::Unknown
+        };
+        Self::single(types, is_identity, detail)
     }
 
     pub(crate) fn of_literals(literals: Vec<Value>, is_identity: bool) -> Self {
