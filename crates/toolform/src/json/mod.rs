@@ -33,7 +33,7 @@ pub(crate) use self::parse::{
 };
 pub(crate) use self::partial::close_partial;
 pub use self::path::{Path, Step, child_pointer, pointer_steps};
-pub(crate) use self::path::{Trail, push_step};
+pub(crate) use self::path::{Trail, key_pointer, push_step};
 pub(crate) use self::plain::{Plain, RESERVED_KEY, check_syntax, plain, present};
 pub use self::plain::{RESERVED_KEY_PREFIX, describe};
 pub(crate) use self::ser::{check_message, serialize};

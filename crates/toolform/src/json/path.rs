@@ -1,6 +1,6 @@
 //! Places in a value.
 
-use std::fmt::{self, Display, Write};
+use std::fmt::{self, Display};
 
 use serde::{Serialize, Serializer};
 
@@ -28,7 +28,7 @@ impl Path {
     /// The JSON pointer, such as `/drinks/0/milk`.
     pub fn pointer(&self) -> String {
         self.0.iter().fold(String::new(), |parent, step| match step {
-            Step::Key(key) => child_pointer(&parent, key),
+            Step::Key(key) => key_pointer(&parent, key),
             Step::Index(index) => child_pointer(&parent, index),
         })
     }
@@ -102,9 +102,14 @@ impl Trail<'_> {
 
 /// The JSON pointer one step below `parent`.
 pub fn child_pointer(parent: &str, step: impl Display) -> String {
-    let mut pointer = String::with_capacity(parent.len() + 24);
+    key_pointer(parent, &step.to_string())
+}
+
+/// The same for a step that is text already, which spares formatting it.
+pub(crate) fn key_pointer(parent: &str, key: &str) -> String {
+    let mut pointer = String::with_capacity(parent.len() + 1 + key.len());
     pointer.push_str(parent);
-    push_step(&mut pointer, step);
+    push_step(&mut pointer, key);
     pointer
 }
 
@@ -114,12 +119,11 @@ pub fn pointer_steps(pointer: &str) -> impl Iterator<Item = std::borrow::Cow<'_,
 }
 
 /// Extends a JSON pointer by one step.
-pub(crate) fn push_step(pointer: &mut String, step: impl Display) {
+pub(crate) fn push_step(pointer: &mut String, step: &str) {
     pointer.push('/');
-    let start = pointer.len();
-    let _ = write!(pointer, "{step}");
-    if pointer[start..].bytes().any(|byte| matches!(byte, b'~' | b'/')) {
-        let step = pointer.split_off(start);
+    if step.bytes().any(|byte| matches!(byte, b'~' | b'/')) {
         pointer.push_str(&step.replace('~', "~0").replace('/', "~1"));
+    } else {
+        pointer.push_str(step);
     }
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::lowerer::{Lowered, Lowerer, NODE_WEIGHT, Retry, SchemaMap};
 use super::survey::weight_of;
 use super::words;
-use crate::json::child_pointer;
+use crate::json::key_pointer;
 use crate::note::Rule;
 use crate::schema::shape::{Condition, Constraint, Kind, Node, companions, is_bound_of_a_double};
 use crate::schema::{Keyword, KeywordMap, Operand, RawSchema, SchemaKey};
@@ -242,7 +242,7 @@ impl Lowerer<'_> {
             words::annotation(key.keyword, value, node.description.as_deref().unwrap_or_default());
         let fate = if sentence.is_some() { "said in words" } else { "left out" };
         let message = format!("`{}` is {fate}", name.escape_debug());
-        self.note(Rule::UnsupportedAnnotation, &child_pointer(&node.pointer, name), message);
+        self.note(Rule::UnsupportedAnnotation, &key_pointer(&node.pointer, name), message);
         if let Some(sentence) = sentence {
             self.append(&mut lowered.schema, &sentence);
         }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::lowerer::{Lowerer, SchemaMap, single};
+use super::lowerer::{Lowerer, SchemaMap, USUAL_KEYWORDS, single};
 use crate::json::Types;
 use crate::schema::{Keyword, RawSchema};
 use crate::target::Feature;
@@ -54,17 +54,28 @@ impl Lowerer<'_> {
 }
 
 fn type_list(branches: Vec<SchemaMap>) -> SchemaMap {
-    let stated = branches.iter().filter_map(|branch| branch.keyword(Keyword::Type));
-    let names: Value = stated.flat_map(Types::listed).map(Types::keyword).collect();
-    let keywords =
-        branches.into_iter().flatten().map(|(name, value)| match (name.keyword, value) {
-            (Keyword::Const, only) => (Keyword::Enum.into(), Value::Array(vec![only, Value::Null])),
-            (Keyword::Enum, Value::Array(members)) => {
-                (name, members.into_iter().chain([Value::Null]).collect())
+    let mut names = Vec::with_capacity(branches.len());
+    let mut schema = SchemaMap::with_capacity(USUAL_KEYWORDS);
+    for branch in branches {
+        for (key, value) in branch {
+            match (key.keyword, value) {
+                (Keyword::Type, stated) => {
+                    match stated {
+                        Value::Array(several) => names.extend(several),
+                        one => names.push(one),
+                    }
+                    // This only holds its place.
+                    schema.insert(key, Value::Null);
+                }
+                (Keyword::Const, only) => schema.set(Keyword::Enum, vec![only, Value::Null]),
+                (Keyword::Enum, Value::Array(mut members)) => {
+                    members.push(Value::Null);
+                    schema.insert(key, members.into());
+                }
+                (_, value) => schema.insert(key, value),
             }
-            (_, value) => (name, value),
-        });
-    let mut schema: SchemaMap = keywords.collect();
+        }
+    }
     schema.set(Keyword::Type, names);
     schema
 }

@@ -21,6 +21,9 @@ const MOST_NODES: usize = 250_000;
 /// What a node is taken to add to a declaration, in bytes, besides its text.
 pub(super) const NODE_WEIGHT: usize = 32;
 
+/// Room for the keywords that most declared subschemas end up with.
+pub(super) const USUAL_KEYWORDS: usize = 5;
+
 /// A subschema that is still being written. It becomes JSON once, when its parent takes it in.
 pub(super) type SchemaMap = KeywordMap<Value>;
 
@@ -279,7 +282,7 @@ pub(super) fn single(keyword: Keyword, value: impl Into<Value>) -> SchemaMap {
 }
 
 pub(super) fn typed(types: Types) -> SchemaMap {
-    let mut schema = SchemaMap::with_capacity(4);
+    let mut schema = SchemaMap::with_capacity(USUAL_KEYWORDS);
     schema.set(Keyword::Type, types.keyword());
     schema
 }

@@ -41,6 +41,9 @@ pub(super) fn endless(pointer: &str) -> SchemaError {
 /// The most subschemas that are entered, one inside the other, to judge a single value.
 pub(super) fn longest(document: &Document) -> Result<usize, SchemaError> {
     let graph = graph(document);
+    if graph.edge_count() == 0 {
+        return Ok(1);
+    }
     let pointer = |node: NodeIndex<usize>| &document.subschemas[node.index()].pointer;
     let order = toposort(&graph, None).map_err(|cycle| endless(pointer(cycle.node_id())))?;
     let mut chains = vec![Chain::default(); graph.node_count()];

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::keyword::{Keyword, SchemaKey};
 use super::keyword_map::KeywordMap;
 use super::raw::{RawSchema, single};
-use crate::json::{Types, child_pointer};
+use crate::json::{Types, key_pointer};
 use crate::schema::Pattern;
 use crate::util::{IndexMap, IndexSet};
 
@@ -258,7 +258,7 @@ impl Subschema {
         let written = self.spellings.iter().find(|(normal, _)| *normal == keyword);
         let written = written.map_or(keyword, |(_, written)| *written);
         let dumped = super::snake_case::name(written).filter(|_| self.is_snake_case);
-        child_pointer(&self.pointer, dumped.unwrap_or(written.name()))
+        key_pointer(&self.pointer, dumped.unwrap_or(written.name()))
     }
 }
 

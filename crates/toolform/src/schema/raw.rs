@@ -158,7 +158,7 @@ impl RawChild<'_> {
 
     /// Turns a pointer to its parent into one to itself.
     pub(crate) fn extend(&self, pointer: &mut String) {
-        push_step(pointer, self.keyword);
+        push_step(pointer, self.keyword.name());
         if let Some(step) = &self.step {
             push_step(pointer, step);
         }

@@ -11,7 +11,7 @@ use serde_json::Value;
 use super::keyword::{Holds, Keyword};
 use super::pasted;
 use super::raw::{RawSchema, raw_children};
-use crate::json::child_pointer;
+use crate::json::key_pointer;
 use crate::util::HashMap;
 
 /// 2019-09's `$recursiveAnchor` is a dynamic anchor without a name.
@@ -34,10 +34,10 @@ impl<'s> LocatedSchema<'s> {
         address(self.value)
     }
 
-    pub(super) fn child(&self, step: impl std::fmt::Display, value: &'s Value) -> Self {
+    pub(super) fn child(&self, step: &str, value: &'s Value) -> Self {
         Self {
             value,
-            pointer: child_pointer(&self.pointer, step),
+            pointer: key_pointer(&self.pointer, step),
             scope: self.scope.clone(),
             resource: self.resource,
         }
@@ -169,7 +169,7 @@ impl<'s> Resolver<'s> {
                 Value::Array(items) => items.get(step.parse::<usize>().ok()?)?,
                 value => value.get(&*step)?,
             };
-            place = place.child(step, value);
+            place = place.child(&step, value);
             place.resource =
                 self.by_address.get(&address(value)).copied().unwrap_or(place.resource);
         }

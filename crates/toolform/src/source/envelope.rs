@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::built_in::{self, BuiltInTool};
 use super::{Location, Tool, ToolError, mcp_dump, response_format, unread};
-use crate::json::{Types, child_pointer, member};
+use crate::json::{Types, key_pointer, member};
 use crate::wire::Envelope;
 
 /// The key under which the AI SDK's `jsonSchema()` and `zodSchema()` hold a schema, and the keys
@@ -78,7 +78,7 @@ fn schema_wrapper(outer: &Map<String, Value>) -> Option<&'static str> {
 /// A schema without its wrapper, and the pointer to it.
 fn unwrapped(mut schema: Value, pointer: String) -> (Value, String) {
     match schema.as_object().and_then(schema_wrapper) {
-        Some(wrapper) => (schema[wrapper].take(), child_pointer(&pointer, wrapper)),
+        Some(wrapper) => (schema[wrapper].take(), key_pointer(&pointer, wrapper)),
         None => (schema, pointer),
     }
 }
@@ -154,7 +154,7 @@ fn without_wrapper(
     let wrapper = wrappers().find(|key| fields.get(*key).is_some_and(Value::is_object));
     let inner = wrapper.and_then(|wrapper| fields.shift_remove(wrapper));
     let (Some(wrapper), Some(Value::Object(inner))) = (wrapper, inner) else { return Ok(fields) };
-    location.wrapper = Some(child_pointer(&location.entry, wrapper));
+    location.wrapper = Some(key_pointer(&location.entry, wrapper));
 
     let name = inner.get("name").and_then(Value::as_str).unwrap_or_default();
     let mut parts = inputs().chain(outputs()).chain(["description"]);
@@ -178,7 +178,7 @@ fn read(
     let parent = location.fields().to_owned();
     let mut tool = Map::with_capacity(fields.len());
     for (key, value) in fields.into_iter().filter(|(_, value)| !value.is_null()) {
-        let pointer = || child_pointer(&parent, &key);
+        let pointer = || key_pointer(&parent, &key);
         let envelopes = if is_schema(&key, &value) { envelopes } else { &[] };
         let (mcp_key, found_at) = if envelopes.iter().any(|envelope| envelope.input == key) {
             ("inputSchema", &mut location.input)

@@ -133,7 +133,7 @@ impl<'s> Normalizer<'s> {
                 let children = list
                     .iter()
                     .enumerate()
-                    .map(|(at, child)| self.subschema(place.child(at, child)));
+                    .map(|(at, child)| self.subschema(place.child(&at.to_string(), child)));
                 Operand::List(children.collect::<Result<_>>()?)
             }
             (Holds::Schemas, Value::Array(_))

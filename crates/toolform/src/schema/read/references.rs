@@ -62,6 +62,9 @@ impl<'s> Normalizer<'s> {
     /// The author's own definitions choose first, so that they keep their names.
     pub(super) fn name_definitions(&mut self) {
         let Document { definitions, subschemas, .. } = &mut self.document;
+        if definitions.len() == 1 {
+            return;
+        }
         let mut claimants: Vec<&mut DefinitionBody> = definitions.iter_mut().collect();
         claimants.sort_by_key(|definition| {
             let holder =

@@ -12,7 +12,7 @@ use super::origin::{Conjunct, Conjuncts, Origin};
 use super::{Condition, Constraint, Definition, Kind, Node, NodeId, Scalar, Shape};
 use crate::json::{Json, Types, ValueIndex};
 use crate::schema::{Document, Keyword, Operand, Subschema, SubschemaId};
-use crate::util::{HashMap, HashSet, IndexMap, IndexSet, dedup, sole};
+use crate::util::{HashMap, HashSet, IndexSet, dedup, sole};
 
 /// Several unions on one value multiply. Past this many combinations, the rest stay conditions.
 const MOST_COMBINATIONS: usize = 64;
@@ -397,19 +397,17 @@ impl<'d> ShapeBuilder<'d> {
     }
 
     fn constraints(&self, parts: &[Conjunct], types: Types) -> Vec<Constraint> {
-        let all = parts.iter().flat_map(|part| {
-            part.rules(self.document)
-                .filter_map(|name| Constraint::read(&self.document[part.id], part.id, name))
-        });
-        let all = all.filter(|constraint| constraint.restricts().meets(types));
-        if parts.len() == 1 {
-            return all.collect();
+        let mut all = Vec::new();
+        for part in parts {
+            let read = |name| Constraint::read(&self.document[part.id], part.id, name);
+            let own = part.rules(self.document).filter_map(read);
+            all.extend(own.filter(|constraint| constraint.restricts().meets(types)));
         }
-        let mut distinct = IndexMap::default();
-        for constraint in all {
-            distinct.entry((constraint.keyword, constraint.value.clone())).or_insert(constraint);
+        if parts.len() > 1 {
+            let mut seen = HashSet::default();
+            all.retain(|constraint| seen.insert((constraint.keyword, constraint.value.clone())));
         }
-        distinct.into_values().collect()
+        all
     }
 
     fn is_among(&self, part: Conjunct, name: Keyword, constraints: &[Constraint]) -> bool {

@@ -141,7 +141,12 @@ impl<'d> ShapeBuilder<'d> {
         let mut below = applicators.below_properties();
         let mut properties = Vec::with_capacity(named.len());
         for (name, Named { listing, required, mut schemas }) in named {
-            schemas.extend(broad.iter().flat_map(|subschema| subschema.for_member(name)));
+            for id in broad.iter().flat_map(|subschema| subschema.for_member(name)) {
+                // An object that lists the name and speaks of other keys gives the same one twice.
+                if schemas.last() != Some(&id) {
+                    schemas.push(id);
+                }
+            }
             if schemas.is_empty() {
                 schemas.extend(unevaluated);
             }
