@@ -27,6 +27,9 @@ use crate::util::{budget, limits};
 /// Bytes of stack that any walk along a schema may use for one subschema that it has open.
 const FRAME: usize = if cfg!(debug_assertions) { 8 << 10 } else { 1 << 10 };
 
+/// The subschemas that the crate may have open as it compiles: it follows eight references at once.
+const MOST_OPEN: usize = 9 * limits::NESTING;
+
 pub(crate) struct Validator {
     parts: Arc<SubschemaValidator>,
     longest_chain: usize,
@@ -54,7 +57,10 @@ impl Validator {
 
     #[cold]
     fn compile(&self) -> Result<Whole, SchemaError> {
-        let (compiled, frames) = budget::unmetered(|| engine::whole(&self.parts))?;
+        // The call that it waited for must not pay for this, and may have little stack.
+        let room = (32 + self.document().subschemas.len().min(MOST_OPEN)) * 8 * FRAME;
+        let compile = || budget::unmetered(|| engine::whole(&self.parts));
+        let (compiled, frames) = stacker::maybe_grow(room, room, compile)?;
         let stack = (limits::NESTING + 1) * (self.longest_chain + 2) * frames * FRAME;
         Ok(Whole { compiled: Some(compiled), stack })
     }
@@ -129,5 +135,40 @@ impl Schema {
         value: &Json<'_>,
     ) -> bool {
         self.validator().parts.passes(id, keyword, value)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn is_compiled(schema: &Schema) -> bool {
+        schema.validator().whole.get().is_some()
+    }
+
+    #[test]
+    fn only_a_pattern_that_the_crate_runs_is_compiled_at_once() {
+        for (written, at_once) in [
+            (json!({"minimum": 1, "pattern": "^[a-z]+$"}), false),
+            (json!({"pattern": "(?=a)b"}), false),
+            (json!({"pattern": "(ab|c)+d"}), true),
+            (json!({"patternProperties": {"^a": false}}), true),
+        ] {
+            let schema = Schema::new(&written).unwrap();
+            assert_eq!(is_compiled(&schema), at_once, "{written}");
+            assert!(schema.validate(&Value::Null).is_ok() && is_compiled(&schema));
+        }
+    }
+
+    #[test]
+    fn a_deep_schema_is_compiled_for_a_caller_with_little_stack() {
+        let deep = (1..limits::NESTING).fold(json!({}), |inner, _| json!({"items": inner}));
+        let schema = Schema::new(&deep).unwrap();
+        std::thread::scope(|scope| {
+            let small = std::thread::Builder::new().stack_size(64 << 10);
+            small.spawn_scoped(scope, || assert!(schema.validate(&json!([[]])).is_ok())).unwrap();
+        });
     }
 }
