@@ -6,7 +6,7 @@ use super::default::states_default;
 use super::lowerer::{Lowerer, typed};
 use crate::json::Types;
 use crate::schema::shape::{Condition, Node, is_bound_of_a_double};
-use crate::schema::{Document, Keyword, RawSchema, SubschemaId, raw_children_mut, strings};
+use crate::schema::{Document, Keyword, SubschemaId, raw_children_mut, strings};
 use crate::util::text;
 
 /// What is worth saying of an annotation that cannot stay a keyword.
