@@ -83,8 +83,17 @@ export class Tools<T = Record<string, unknown>, Answer = unknown> {
 
   /** How the tool that its author calls `name` is declared. */
   tool(name: keyof T & string): CompiledTool {
+    return this.#compiled(String(name));
+  }
+
+  /** How the structured `answer` is declared. */
+  get answer(): CompiledTool {
+    return this.#compiled(null);
+  }
+
+  #compiled(name: string | null): CompiledTool {
     const tool = inCamelCase<CompiledTool>(JSON.parse(attempt(() => this.#native.describeTool(name))));
-    return { ...tool, notes: tool.notes.map((each) => note(name, each)) };
+    return { ...tool, notes: tool.notes.map((each) => note(tool.name, each)) };
   }
 
   /** The request's `tool_choice` (Gemini: `toolConfig`; Bedrock: `toolConfig.toolChoice`). */
@@ -144,6 +153,11 @@ export class Tools<T = Record<string, unknown>, Answer = unknown> {
    */
   async decodeAnswer(text: string): Promise<Decoded<Answer>> {
     return (await this.#decode(null, jsonText(text), true)) as Decoded<Answer>;
+  }
+
+  /** @internal For a framework whose hook cannot wait. */
+  decodeAnswerNow(text: string): Decoded<Answer> {
+    return now(this.#decode(null, jsonText(text), false), "decodeAnswer") as Decoded<Answer>;
   }
 
   #decode(name: string | null, text: string, mayWait: boolean): Eventually<Decoded> {
