@@ -1,16 +1,10 @@
 # shellcheck shell=bash
-# The crates' packages build without npm, and the wheel installs with pip. Both give a working command.
+# The crates' packages build without npm, and give a working command.
 export CARGO_TARGET_DIR=$PWD/target
 checkout=$PWD
 editor=$checkout/crates/toolform-editor/page
 away=$(mktemp -d)
 trap 'rm -rf "$away" "$editor/dist"' EXIT
-
-python3 -m venv "$away/venv"
-"$away/venv/bin/pip" install --quiet --disable-pip-version-check maturin==1.17.3
-"$away/venv/bin/maturin" build --quiet --out "$away/wheels"
-"$away/venv/bin/pip" install --quiet --disable-pip-version-check --no-index --find-links "$away/wheels" toolform
-.ci/installed "$away/venv/bin/toolform"
 
 npm --prefix "$editor" ci --ignore-scripts --no-audit --no-fund
 npm --prefix "$editor" run build

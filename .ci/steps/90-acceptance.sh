@@ -13,3 +13,8 @@ accept faults --only files/
 for api in anthropic/ bedrock/ gemini/ ollama-native/ openai-chat/ openai-responses/; do
   accept recorded --only "$api"
 done
+
+# The packages give the command's declarations and decoded calls on the real tools.
+python3 bindings/agreement/expected.py target/release/toolform ../shared/data/mcp >target/agreement.jsonl
+target/python/bin/python bindings/agreement/check.py <target/agreement.jsonl
+node bindings/agreement/check.mjs <target/agreement.jsonl

@@ -11,7 +11,6 @@ from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
-
 from provider_mock import MockServer
 
 Json = dict[str, Any]

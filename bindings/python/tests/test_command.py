@@ -1,4 +1,4 @@
-"""The command in the package, and the package's agreement with it."""
+"""The command in the package."""
 
 import json
 import os
@@ -8,7 +8,6 @@ import sys
 from pathlib import Path
 
 import pytest
-
 import toolform
 
 COMMAND = [sys.executable, "-m", "toolform"]
@@ -32,16 +31,16 @@ def test_exit_statuses():
 
 @pytest.mark.skipif(os.name != "posix", reason="signals are POSIX's")
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_ends_it(number):
+def test_a_signal_ends_it(number, request):
+    # A shell may have started the tests with SIGINT ignored, which a child would inherit.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     for arguments, line, status in (
         (["decode", PANTRY, "-t", "anthropic"], {"name": "restock", "arguments": {"jars": {}}}, -number),
         (["serve", PANTRY, "--", "cat"], {"jsonrpc": "2.0", "id": 1, "method": "ping"}, 128 + number),
     ):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
-        # A shell may have started the tests with the signal ignored.
-        with subprocess.Popen(
-            [*COMMAND, *arguments], **pipes, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)
-        ) as running:  # noqa: PLW1509
+        with subprocess.Popen([*COMMAND, *arguments], **pipes) as running:
             print(json.dumps(line), file=running.stdin)
             assert running.stdout.readline()
             running.send_signal(number)

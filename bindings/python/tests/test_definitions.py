@@ -12,10 +12,9 @@ from decimal import Decimal
 from typing import Annotated, Generic, Literal, TypeVar
 
 import pytest
+import toolform
 from pydantic import BaseModel, ConfigDict, Field
 from support import STRICT, chat, entries, schema_tool
-
-import toolform
 
 
 def declared(source):
@@ -148,7 +147,7 @@ def test_a_model_comes_back_typed_on_every_target(target):
     order = tools.decode("CreateOrder", tools.encode("CreateOrder", {**arguments, "corner": [1, 2]})).value
     assert order == CreateOrder(
         line_items={"a": LineItem(title="T", size=Size.LARGE)},
-        due=datetime(2030, 1, 2, 3, 4, 5),  # noqa: DTZ001
+        due=datetime(2030, 1, 2, 3, 4, 5),
         wait=timedelta(seconds=1.5),
         corner=(1, 2),
     )

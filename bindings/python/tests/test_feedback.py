@@ -3,10 +3,9 @@
 from typing import Annotated, Literal
 
 import pytest
+import toolform
 from pydantic import AfterValidator, BaseModel, Field, ValidationError, model_validator
 from support import STRICT, chat, entries
-
-import toolform
 
 
 def even(number):

@@ -5,10 +5,9 @@ from typing import Annotated, Protocol
 from uuid import UUID, uuid4
 
 import pytest
+import toolform
 from pydantic import BaseModel, Field, model_validator
 from support import STRICT, chat, schema_tool
-
-import toolform
 from toolform import Hidden
 
 SECRET = "tenant-s3cret"

@@ -8,9 +8,8 @@ import textwrap
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from support import STRICT, chat, schema_tool
-
 import toolform
+from support import STRICT, chat, schema_tool
 
 TOOLS = toolform.compile([schema_tool("keep", value={})], "openai-chat")
 

@@ -9,10 +9,9 @@ from datetime import date
 from typing import Any
 
 import pytest
+import toolform
 from pydantic import BaseModel, Field
 from support import STRICT, chat, schema_tool
-
-import toolform
 
 
 def run(function, **options):
@@ -264,10 +263,10 @@ async def async_no(call):
     return False
 
 
-@pytest.mark.parametrize("approve", [async_no, lambda call: 1, lambda call: call.arguments["amount"] == 1 or [0][1]])
+@pytest.mark.parametrize("approve", [async_no, lambda call: 1, lambda call: {1: True}[call.arguments["amount"]]])
 def test_nothing_runs_if_approval_fails(approve):
     payments = Payments()
     calls = toolform.compile([payments.pay], STRICT).calls(chat(("pay", {"amount": 1}), ("pay", {"amount": 2})))
-    with pytest.raises((TypeError, IndexError)):
+    with pytest.raises((TypeError, KeyError)):
         calls.run(approve=approve)
     assert payments.paid == []

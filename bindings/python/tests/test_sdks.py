@@ -9,10 +9,9 @@ import anthropic
 import boto3
 import openai
 import pytest
+import toolform
 from google import genai
 from pydantic import AfterValidator, BaseModel, Field
-
-import toolform
 
 
 class Chat:
@@ -174,10 +173,10 @@ def assert_conversation(scenario, tools, received, calls):
 
 
 @pytest.mark.parametrize(("sdk", "way"), WAYS)
-def test_a_bad_call_its_feedback_the_corrected_call_and_its_result(mock, sdk, way):
+def test_a_bad_call_its_feedback_the_corrected_call_and_its_result(server, sdk, way):
     received, partials = [], []
     tools = pantry(sdk.target, received)
-    scenario = mock.scenario(script(tools))
+    scenario = server.scenario(script(tools))
     client, messages = sdk(scenario.url), [tools.user_message("Restock.")]
     while True:
         response = getattr(client, way)(client.request(tools, messages, tools.tool_choice("auto")))
@@ -201,10 +200,10 @@ def test_a_bad_call_its_feedback_the_corrected_call_and_its_result(mock, sdk, wa
 
 
 @pytest.mark.parametrize("sdk", [Chat, Responses, Anthropic, Gemini])
-def test_async_streams(mock, sdk):
+def test_async_streams(server, sdk):
     received = []
     tools = pantry(sdk.target, received)
-    scenario = mock.scenario(script(tools))
+    scenario = server.scenario(script(tools))
 
     async def main():
         client, messages, text = sdk(scenario.url, is_async=True), [tools.user_message("Restock.")], ""
@@ -221,10 +220,10 @@ def test_async_streams(mock, sdk):
 
 
 @pytest.mark.parametrize(("sdk", "way"), [(sdk, way) for sdk, way in WAYS if way in ("whole", "events")])
-def test_a_call_that_is_cut_off_does_not_run(mock, sdk, way):
+def test_a_call_that_is_cut_off_does_not_run(server, sdk, way):
     received = []
     tools = pantry(sdk.target, received)
-    client = sdk(mock.scenario([{"calls": script(tools)[1]["calls"][:1], "stop": "cut-off"}]).url)
+    client = sdk(server.scenario([{"calls": script(tools)[1]["calls"][:1], "stop": "cut-off"}]).url)
     choice = tools.tool_choice(tool="pantry/restock")
     response = getattr(client, way)(client.request(tools, [tools.user_message("Restock.")], choice))
     calls = tools.calls(response) if way == "whole" else tools.stream(response).finish()
@@ -232,9 +231,9 @@ def test_a_call_that_is_cut_off_does_not_run(mock, sdk, way):
 
 
 @pytest.mark.parametrize(("first", "then"), list(zip(SDKS, [*SDKS[1:], SDKS[0]], strict=True)))
-def test_a_saved_turn_moves_to_another_provider(mock, first, then):
+def test_a_saved_turn_moves_to_another_provider(server, first, then):
     before, after = pantry(first.target, []), pantry(then.target, [])
-    scenario = mock.scenario(script(before)[1:])
+    scenario = server.scenario(script(before)[1:])
     client = first(scenario.url)
     calls = before.calls(client.whole(client.request(before, [before.user_message("Go.")], before.tool_choice("auto"))))
     turn = toolform.Turn.from_json(calls.turn(calls.run(bind={"tenant": "acme"})).to_json())
@@ -249,10 +248,10 @@ class Scores(BaseModel):
 
 
 @pytest.mark.parametrize("sdk", SDKS)
-def test_structured_output(mock, sdk):
+def test_structured_output(server, sdk):
     tools = toolform.compile([Stock], sdk.target, answer=Scores)
     by_name = {"a": 1} if sdk is Gemini else [{"key": "a", "value": 1}]
-    scenario = mock.scenario([{"text": json.dumps({"by_name": by_name})}])
+    scenario = server.scenario([{"text": json.dumps({"by_name": by_name})}])
     client = sdk(scenario.url)
     request = client.request(tools, [tools.user_message("Score.")], tools.tool_choice("auto"))
     if issubclass(sdk, Gemini):

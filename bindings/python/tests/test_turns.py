@@ -6,10 +6,9 @@ import pickle
 from pathlib import Path
 
 import pytest
+import toolform
 from pydantic import BaseModel, field_validator
 from support import STRICT, chat, entries
-
-import toolform
 
 
 def restock(jars: dict[str, int], note: str = ""): ...

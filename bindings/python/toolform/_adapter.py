@@ -1,6 +1,7 @@
 """What the adapters for frameworks share."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -15,8 +16,10 @@ from ._tools import Tools, compile
 Writer = Literal["function", "class", "schema"]
 """Where a schema comes from: pydantic wrote it for a function's parameters or for a class, or it was given."""
 
-HOSTS = {"openai-chat": "api.openai.com", "openai-responses": "api.openai.com", "anthropic": "api.anthropic.com"}
-"""Where each API is known to have strict mode."""
+_OPENAI = ("api.openai.com", re.compile(r"(ft:)?(gpt-\d|o\d|chatgpt-|codex-)"))
+_ANTHROPIC = ("api.anthropic.com", re.compile("claude-"))
+_PROVIDERS = {"openai-chat": _OPENAI, "openai-responses": _OPENAI, "anthropic": _ANTHROPIC}
+"""For each API with a strict mode, its provider's address and how the names of its models begin."""
 
 # Frameworks pass a provider's word on, or put one of their own in its place.
 _FINISHED = {"stop", "stop_sequence", "end_turn", "completed", "tool_call", "tool_calls", "tool_use"}
@@ -73,9 +76,14 @@ def is_a(model: object, class_name: str) -> bool:
     return any(cls.__name__ == class_name for cls in type(model).__mro__)
 
 
-def target_at(api: str, base_url: object, has_strict_mode: bool = True) -> str:
-    """The strict target at the provider's own address. Another server may refuse strict mode, or ignore it."""
-    return f"{api}-strict" if has_strict_mode and urlsplit(str(base_url)).hostname == HOSTS[api] else api
+def target_at(api: str, base_url: object, model: object, has_strict_mode: bool = True) -> str:
+    """The strict target at the provider's address, or for one of its models behind a gateway.
+
+    Another server may refuse strict mode, or ignore it.
+    """
+    host, models = _PROVIDERS[api]
+    is_providers = urlsplit(str(base_url)).hostname == host or models.match(str(model))
+    return f"{api}-strict" if has_strict_mode and is_providers else api
 
 
 def unknown_model(model: object) -> Error:

@@ -176,7 +176,9 @@ class Tools:
             decoded.value = typed.load(decoded.value, {}, lambda it: self._native.refuse(None, text, it))
         return decoded
 
-    def refuse(self, name: str | None, arguments: str | bytes | Mapping[str, Any], error: ValidationError) -> InvalidCall:
+    def refuse(
+        self, name: str | None, arguments: str | bytes | Mapping[str, Any], error: ValidationError
+    ) -> InvalidCall:
         """The feedback where your own pydantic model refuses what `decode` gave for this name and these arguments.
 
         Its paths are in the shape that the model wrote. With no name, it is about what `decode_answer` gave.

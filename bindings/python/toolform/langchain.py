@@ -236,10 +236,10 @@ def _target(model: Any, strategy: object) -> str:
             return "openai-chat-strict"
         case "openai-chat":
             api = "openai-responses" if model.use_responses_api else "openai-chat"
-            return target_at(api, getattr(model.root_client, "base_url", None))
+            return target_at(api, getattr(model.root_client, "base_url", None), model.model_name)
         case "anthropic-chat":
             has_strict_mode = (model.profile or {}).get("structured_output", False)
-            return target_at("anthropic", model.anthropic_api_url, has_strict_mode)
+            return target_at("anthropic", model.anthropic_api_url, model.model, has_strict_mode)
         case _:
             raise unknown_model(model)
 

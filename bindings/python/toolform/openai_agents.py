@@ -86,9 +86,9 @@ class ToolformAgent(Agent[_Context]):
             # The name is meant for a provider in the run's configuration, which an agent cannot see.
             raise unknown_model(self.model or "the default model") from error
         if is_a(model, "OpenAIResponsesModel"):
-            return target_at("openai-responses", model._get_client().base_url)
+            return target_at("openai-responses", model._get_client().base_url, model.model)
         if is_a(model, "OpenAIChatCompletionsModel"):
-            return target_at("openai-chat", model._get_client().base_url)
+            return target_at("openai-chat", model._get_client().base_url, model.model)
         raise unknown_model(model)
 
 

@@ -122,9 +122,13 @@ def _target(model: Any) -> str:
         model = model.wrapped
     for class_name, api in (("OpenAIChatModel", "openai-chat"), ("OpenAIResponsesModel", "openai-responses")):
         if is_a(model, class_name) and model.system == "openai":
-            return target_at(api, model.base_url, model.profile.get("openai_supports_strict_tool_definition", True))
+            return target_at(
+                api, model.base_url, model.model_name, model.profile.get("openai_supports_strict_tool_definition", True)
+            )
     if is_a(model, "AnthropicModel"):
-        return target_at("anthropic", model.base_url, model.profile.get("supports_json_schema_output", False))
+        return target_at(
+            "anthropic", model.base_url, model.model_name, model.profile.get("supports_json_schema_output", False)
+        )
     if is_a(model, "GoogleModel"):
         return "gemini"
     if is_a(model, "BedrockConverseModel"):

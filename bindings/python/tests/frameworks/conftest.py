@@ -1,30 +1,8 @@
-import os
-import socket
+import re
 
 import pytest
 from pantry import Pantry
-from provider_mock import MockServer
 from toolform import _adapter
-
-# No SDK may find a real key, ask a metadata service for one, or report anything.
-os.environ.update(
-    dict.fromkeys(["OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GOOGLE_API_KEY"], "dummy"),
-    AWS_EC2_METADATA_DISABLED="true",
-    DO_NOT_TRACK="1",
-    FASTMCP_CHECK_FOR_UPDATES="off",
-    LANGSMITH_TRACING="false",
-    NO_GCE_CHECK="true",
-    NO_PROXY="127.0.0.1",
-    OPENAI_AGENTS_DISABLE_TRACING="true",
-    OTEL_SDK_DISABLED="true",
-    PYDANTIC_AI_NO_VERSION_CHECK="1",
-)
-
-
-@pytest.fixture(scope="session")
-def server():
-    with MockServer() as server:
-        yield server
 
 
 @pytest.fixture(autouse=True)
@@ -41,22 +19,10 @@ def script(server, monkeypatch):
     return play
 
 
-@pytest.fixture(autouse=True)
-def only_loopback(monkeypatch):
-    """An SDK that has missed the mock's address fails before it sends anything."""
-    resolve = socket.getaddrinfo
-
-    def guarded(host, *args, **kwargs):
-        assert host in ("127.0.0.1", b"127.0.0.1"), f"{host} is not the mock"
-        return resolve(host, *args, **kwargs)
-
-    monkeypatch.setattr(socket, "getaddrinfo", guarded)
-
-
-@pytest.fixture(autouse=True)
-def mock_is_the_provider(monkeypatch):
-    """Targets are inferred as if the mock were at each provider's own address."""
-    monkeypatch.setattr(_adapter, "HOSTS", dict.fromkeys(_adapter.HOSTS, "127.0.0.1"))
+@pytest.fixture
+def another_server(monkeypatch):
+    """Neither the address nor the model's name is a provider's."""
+    monkeypatch.setattr(_adapter, "_PROVIDERS", dict.fromkeys(_adapter._PROVIDERS, ("", re.compile("other"))))
 
 
 @pytest.fixture

@@ -1,26 +1,24 @@
 """What the adapters share."""
 
 import pytest
-from toolform import InvalidCall, _adapter
-from toolform._adapter import HOSTS, Definition, declare, require_finished, target_at
+from toolform import InvalidCall
+from toolform._adapter import Definition, declare, require_finished, target_at
 
 
 @pytest.mark.parametrize(
-    ("api", "base_url", "target"),
+    ("api", "base_url", "model", "target"),
     [
-        ("openai-chat", "https://api.openai.com/v1/", "openai-chat-strict"),
-        ("openai-responses", "https://api.openai.com/v1", "openai-responses-strict"),
-        ("anthropic", "https://api.anthropic.com", "anthropic-strict"),
-        ("anthropic", "https://api.openai.com", "anthropic"),
-        ("openai-chat", "https://api.openai.com.example/v1", "openai-chat"),
-        ("openai-chat", "http://localhost:11434/v1", "openai-chat"),
-        ("openai-chat", None, "openai-chat"),
+        ("openai-chat", "https://api.openai.com/v1/", "new", "openai-chat-strict"),
+        ("openai-responses", "http://gateway.test/v1", "gpt-5.4", "openai-responses-strict"),
+        ("anthropic", "http://gateway.test", "claude-sonnet-4-6", "anthropic-strict"),
+        ("anthropic", "https://api.openai.com", "gpt-5.4", "anthropic"),
+        ("openai-chat", "https://api.openai.com.example/v1", "new", "openai-chat"),
+        ("openai-chat", "http://localhost:11434/v1", "gpt-oss:20b", "openai-chat"),
+        ("openai-chat", None, None, "openai-chat"),
     ],
 )
-def test_strict_mode_is_inferred_only_at_the_providers_address(api, base_url, target, monkeypatch):
-    monkeypatch.setattr(_adapter, "HOSTS", HOSTS)
-
-    assert target_at(api, base_url) == target
+def test_strict_mode_is_inferred_only_for_the_providers_address_or_models(api, base_url, model, target):
+    assert target_at(api, base_url, model) == target
 
 
 def test_the_same_tools_are_compiled_once_and_few_sets_are_kept():

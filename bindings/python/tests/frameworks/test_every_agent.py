@@ -26,7 +26,6 @@ from pantry import (
 )
 from pydantic import WithJsonSchema
 from pydantic_ai import UnexpectedModelBehavior
-from toolform import _adapter
 
 
 class Setup(NamedTuple):
@@ -201,8 +200,7 @@ def test_an_explicit_target_wins(setup, script, compiled, pantry):
 
 
 @on([setup for setup in SETUPS if setup.target.endswith("-strict")])
-def test_another_server_is_not_taken_to_have_strict_mode(setup, script, monkeypatch, pantry):
-    monkeypatch.setattr(_adapter, "HOSTS", dict.fromkeys(_adapter.HOSTS, "provider.invalid"))
+def test_another_server_is_not_taken_to_have_strict_mode(setup, script, another_server, pantry):
     mock = script(call({"jars": JARS}), DONE)
 
     setup.run({"restock": pantry.restock})

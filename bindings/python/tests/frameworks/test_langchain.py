@@ -17,7 +17,6 @@ from langgraph.types import Command
 from openai import BadRequestError
 from pantry import DONE, ENTRIES, ILLEGAL_NAME, JARS, Stock, call, declared, replayed, told, wait
 from pydantic import BaseModel, model_validator
-from toolform import _adapter
 from toolform.langchain import ToolformMiddleware
 
 GO = {"messages": "Go."}
@@ -173,8 +172,7 @@ def test_a_bare_class_is_a_native_output_whose_error_has_the_models_path(script,
     assert pantry.received == [{"jars": JARS, "shelf": None}]
 
 
-def test_a_native_output_works_beside_tools_on_another_server(script, monkeypatch, pantry):
-    monkeypatch.setitem(_adapter.HOSTS, "openai-chat", "provider.invalid")
+def test_a_native_output_works_beside_tools_on_another_server(script, another_server, pantry):
     script(RESTOCK, {"text": '{"jars": []}'})
 
     state = agent([pantry.restock], response_format=ProviderStrategy(Stock)).invoke(GO)
