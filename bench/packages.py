@@ -16,11 +16,10 @@ from typing import Any
 import jsonschema_rs
 import orjson
 import toolform
-from pydantic_ai.profiles.openai import OpenAIJsonSchemaTransformer
-
 import workloads
 from compare import BENCH, DATA, ROUNDS, Times, best_of_rounds, reported, table
 from peers.models import MODELS
+from pydantic_ai.profiles.openai import OpenAIJsonSchemaTransformer
 from workloads import NAMES
 
 STRICT = "openai-chat-strict"
@@ -53,7 +52,7 @@ RATIOS = [
 
 
 def microseconds(work: Callable[[], object]) -> float:
-    timer = timeit.Timer(work, setup="import gc; gc.enable()")
+    timer = timeit.Timer(work)
     runs = 1
     while timer.timeit(runs) < 0.005:
         runs *= 2

@@ -1,7 +1,7 @@
 // Holds the npm package to the lines of `expected.py`, which it reads from standard input.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
+import { pathToFileURL } from "node:url";
 import { compile, InvalidCall } from "toolform";
 
 /**
@@ -21,7 +21,8 @@ function outcome(tools, call) {
 let [sets, calls, valid] = [0, 0, 0];
 for await (const line of createInterface(process.stdin)) {
   const { file, target, declarations, calls: expected } = JSON.parse(line);
-  const tools = compile(JSON.parse(readFileSync(file, "utf8")).tools, target, { isolate: true });
+  // It is given the file, since `JSON.parse` would make `4` of a default `4.0` that a description quotes.
+  const tools = compile(pathToFileURL(file), target, { isolate: true });
   assert.deepEqual(tools.declarations, declarations, `the declarations of ${file} on ${target}`);
   for (const call of expected) {
     const { name, arguments: value, repairs, error } = call.decoded;

@@ -6,6 +6,7 @@
 
 mod calls;
 mod error;
+mod frameworks;
 mod history;
 mod output;
 mod set;
@@ -16,8 +17,9 @@ pub use toolform::{Arena, Decoded, Reply, Turn, View};
 
 pub use self::calls::{Calls, Item};
 pub use self::error::{Error, Result};
+pub use self::frameworks::{has_strict_mode, require_finished};
 pub use self::history::{load_turn, record};
 pub use self::output::describe_reply;
 pub use self::set::{check, decode_file, targets};
 pub use self::stream::Stream;
-pub use self::tools::{Tools, describe_findings};
+pub use self::tools::{Tools, findings};

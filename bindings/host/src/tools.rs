@@ -5,8 +5,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use toolform::{
-    Arena, Catalog, Compiled, CompiledTool, Decoded, Misspelling, Problem, Repair, Step,
-    ToolChoice, ToolError, View,
+    Arena, Catalog, Compiled, CompiledTool, Decoded, Problem, Step, ToolChoice, ToolError, View,
 };
 
 use crate::error::{Error, Result, request};
@@ -203,7 +202,10 @@ pub(crate) fn refuse(view: &View<'_>, problems: &str) -> Result<Error> {
     Ok(view.refuse(request::<Vec<HostProblem>>(problems)?.into_iter().map(problem)).into())
 }
 
-/// `{"repairs", "misspellings"}`
-pub fn describe_findings(repairs: &[Repair], misspellings: &[Misspelling]) -> Value {
-    json!({"repairs": repairs, "misspellings": misspellings})
+/// `{"repairs", "misspellings"}`, if there are any.
+#[inline]
+pub fn findings(decoded: &Decoded<View<'_>>) -> Option<Value> {
+    let Decoded { repairs, misspellings, .. } = decoded;
+    let is_clean = repairs.is_empty() && misspellings.is_empty();
+    (!is_clean).then(|| json!({"repairs": repairs, "misspellings": misspellings}))
 }

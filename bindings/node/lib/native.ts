@@ -5,6 +5,9 @@ import { join } from "node:path";
 /** JSON text, or else a list that holds the value itself. */
 export type Loaded = string | [unknown];
 
+/** `src/decode.rs` says what it takes and gives. */
+export type Decoder = (text: string | number) => null | string | [string, unknown];
+
 export interface Tools {
   select(names: string[]): Tools;
   bind(values: string): Tools;
@@ -15,7 +18,7 @@ export interface Tools {
   toolChoice(mode: string, tool: string | null, isSingle: boolean): string;
   userMessage(text: string): string;
   encode(name: string, args: string): Loaded;
-  decode(name: string | null, args: string): null | string | [string, unknown];
+  decoder(name: string | null, input: Buffer): Decoder;
   refuse(name: string | null, args: string, problems: string): string;
   call(id: string, name: string, args: string): Item;
   calls(response: Uint8Array): Calls;
@@ -63,6 +66,8 @@ interface Addon {
   Turn: new (json: string) => Turn;
   main(args: string[]): number;
   decodeFile(name: string, bytes: Uint8Array): string;
+  hasStrictMode(api: string, host: string, model: string): boolean;
+  requireFinished(reason: string): void;
   targets(): string;
   check(set: string, targets: string, asIs: boolean): string;
 }

@@ -2,7 +2,8 @@
 
 import { AnyCall, type Call, describe } from "./call.js";
 import { Calls } from "./calls.js";
-import { attempt, fromAddon, type InvalidCall, invalid } from "./errors.js";
+import { Decoder } from "./decoder.js";
+import { attempt, type InvalidCall, invalid } from "./errors.js";
 import { type Eventually, now, then } from "./eventually.js";
 import { bindings, bytesOf, type JsonObject, jsonText, stringify } from "./json.js";
 import * as native from "./native.js";
@@ -32,8 +33,6 @@ interface Described {
   left_out: (Note & { name: string })[];
 }
 
-const NONE: readonly never[] = Object.freeze([]);
-
 /**
  * Tools that are ready for one target. Get them from `compile`. They never change.
  *
@@ -49,6 +48,7 @@ export class Tools<T = Record<string, unknown>, Answer = unknown> {
   readonly #sources: Sources;
   readonly #origins: Map<string, Origin>;
   readonly #bound: object;
+  readonly #decoders = new Map<string | null, Decoder>();
 
   /** @internal */
   constructor(tools: native.Tools, sources: Sources, bound: object = {}, same?: Tools<T, Answer>) {
@@ -161,26 +161,15 @@ export class Tools<T = Record<string, unknown>, Answer = unknown> {
   }
 
   #decode(name: string | null, text: string, mayWait: boolean): Eventually<Decoded> {
-    let outcome: ReturnType<native.Tools["decode"]>;
-    try {
-      outcome = this.#native.decode(name, text);
-    } catch (thrown) {
-      throw fromAddon(thrown);
-    }
-    const decoded: Decoded = { name: name ?? "answer", value: undefined, repairs: NONE, misspellings: NONE };
-    let mayHaveProto = false;
-    if (outcome === null) {
-      decoded.value = JSON.parse(text);
-    } else {
-      const isText = typeof outcome === "string";
-      const [own, findings, proto, value] = JSON.parse(isText ? (outcome as string) : outcome[0]);
-      Object.assign(decoded, findings, { name: own, value: isText ? value : outcome[1] });
-      mayHaveProto = proto;
-    }
+    const known = this.#decoders.get(name);
+    const decoder = known ?? new Decoder(this.#native, name);
+    const decoded = decoder.decode(text);
+    // A name that had to be repaired is not kept, since a model can write any number of those.
+    if (!known && decoded.repairs.length === 0) this.#decoders.set(name, decoder);
     const schema = name === null ? this.#sources.answer : this.#origins.get(decoded.name)?.input;
     if (schema === undefined) return decoded;
     const refuse = (found: string) => this.#native.refuse(name, text, found);
-    const typed = validate(schema, decoded.value, { mayHaveProto, mayWait, refuse });
+    const typed = validate(schema, decoded.value, { mayHaveProto: decoder.hasProto, mayWait, refuse });
     return then(typed, ({ value }) => Object.assign(decoded, { value }));
   }
 

@@ -3,6 +3,7 @@
 //! JSON crosses as text in both directions, since `JSON.parse` builds objects much faster than
 //! Node-API can. `load.rs` has the exceptions.
 
+mod decode;
 mod load;
 mod survey;
 mod tools;
@@ -40,6 +41,16 @@ pub fn main(arguments: Vec<String>) -> u32 {
 #[napi(catch_unwind)]
 pub fn decode_file(name: String, bytes: &[u8]) -> Result<String> {
     toolform_host::decode_file(&name, bytes).or_throw()
+}
+
+#[napi(catch_unwind)]
+pub fn has_strict_mode(api: String, host: String, model: String) -> bool {
+    toolform_host::has_strict_mode(&api, &host, &model)
+}
+
+#[napi(catch_unwind)]
+pub fn require_finished(reason: String) -> Result<()> {
+    toolform_host::require_finished(&reason).or_throw()
 }
 
 #[napi(catch_unwind)]

@@ -1,23 +1,16 @@
-//! One request's tools, and the decoding of single calls.
+//! One request's tools.
 
-use std::cell::RefCell;
-
-use napi::bindgen_prelude::{ClassInstance, Unknown};
+use napi::bindgen_prelude::{Buffer, ClassInstance, Unknown};
 use napi::{Env, Result};
 use napi_derive::napi;
 use serde_json::Value;
-use toolform_host::{self as host, Arena, Decoded};
+use toolform_host as host;
 
-use crate::load::{Loaded, build, load, survey};
+use crate::decode::Decoder;
+use crate::load::{Loaded, load};
 use crate::survey::MAX_SAFE;
 use crate::turn::{Calls, Item, Reply, Stream, Turn};
 use crate::{OrThrow, text};
-
-/// Node-API takes as long for one value as `JSON.parse` does for about so many bytes of a string.
-const BYTES_PER_VALUE: usize = 400;
-
-/// A thread should not hold on to the memory of one huge call.
-const KEPT_ARENA: usize = 512 << 10;
 
 #[napi]
 pub struct Tools(host::Tools);
@@ -84,41 +77,15 @@ impl Tools {
         load(env, &self.0.encode(Some(&name), &arguments).or_throw()?)
     }
 
-    /// Gives nothing if `JSON.parse` of the model's own text is the whole outcome. Otherwise gives the
-    /// JSON of `[name, findings, whether a key is __proto__, value]`. Where that lacks the value, it comes
-    /// in a list with the value itself.
+    /// A function that decodes the calls of one declared name, or with none the answer.
     #[napi(catch_unwind)]
-    pub fn decode<'env>(
+    pub fn decoder<'env>(
         &self,
         env: &'env Env,
         name: Option<String>,
-        arguments: String,
-    ) -> Result<Option<napi::Either<String, (String, Unknown<'env>)>>> {
-        thread_local!(static ARENA: RefCell<Arena> = RefCell::default());
-        let mut arena = ARENA.take();
-        let decoded = self.0.decode(&arena, name.as_deref(), &arguments).or_throw();
-        let outcome = decoded.and_then(|Decoded { value: view, repairs, misspellings, .. }| {
-            let found = survey(&view)?;
-            let is_built = found.has_bigint || found.values * BYTES_PER_VALUE < arguments.len();
-            let is_clean = repairs.is_empty() && misspellings.is_empty();
-            let is_renamed = name.as_deref().is_some_and(|declared| declared != view.name());
-            if is_clean && !is_renamed && view.is_as_written() && !is_built && !found.has_proto {
-                return Ok(None);
-            }
-            let findings = (!is_clean).then(|| host::describe_findings(&repairs, &misspellings));
-            let json =
-                text(&(view.name(), findings, found.has_proto, (!is_built).then_some(view)))?;
-            Ok(Some(if is_built {
-                napi::Either::B((json, build(env, &view)?))
-            } else {
-                napi::Either::A(json)
-            }))
-        });
-        if arguments.len() < KEPT_ARENA {
-            arena.clear();
-            ARENA.set(arena);
-        }
-        outcome
+        input: Buffer,
+    ) -> Result<Unknown<'env>> {
+        Decoder { tools: self.0.clone(), name, input }.into_function(env)
     }
 
     #[napi(catch_unwind)]

@@ -35,11 +35,13 @@ async function node(args, options) {
  * @param page The page's path from the root of the repository.
  * @param scenario What `startMock` gave.
  * @param scripts For each block in order, the model's turns.
+ * @param isOneProgram Whether each block goes on from the one before, so that they are run as one.
  * @returns For each block, `{ stdout, requests }`.
  */
-export async function runExamples(page, scenario, scripts) {
+export async function runExamples(page, scenario, scripts, isOneProgram = false) {
   const text = await readFile(join(ROOT, page), "utf8");
-  const blocks = Array.from(text.matchAll(/^```ts\r?\n(.*?)^```/gms), ([, code]) => code);
+  const written = Array.from(text.matchAll(/^```ts\r?\n(.*?)^```/gms), ([, code]) => code);
+  const blocks = isOneProgram ? [written.join("\n")] : written;
   assert.equal(blocks.length, scripts.length, `each block of ${page} needs a script`);
 
   // Only inside the package does `toolform` resolve to the package itself.

@@ -1,6 +1,7 @@
 //! `toolform._native`, the module behind the Python package. `toolform/_native.pyi` has its types.
 
 mod dump;
+mod keys;
 mod load;
 mod tools;
 mod turn;
@@ -72,6 +73,16 @@ mod native {
     #[pyfunction]
     fn decode_file(py: Python<'_>, name: &str, bytes: &[u8]) -> PyResult<String> {
         toolform_host::decode_file(name, bytes).or_raise(py)
+    }
+
+    #[pyfunction]
+    fn has_strict_mode(api: &str, host: &str, model: &str) -> bool {
+        toolform_host::has_strict_mode(api, host, model)
+    }
+
+    #[pyfunction]
+    fn require_finished(py: Python<'_>, reason: &str) -> PyResult<()> {
+        toolform_host::require_finished(reason).or_raise(py)
     }
 
     #[pyfunction]

@@ -5,7 +5,6 @@ use std::cell::Cell;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyList, PyString};
 use serde_json::Value;
-use toolform::{Misspelling, Repair};
 use toolform_host::{self as host, Arena};
 
 use crate::dump::{dump, json_text};
@@ -19,16 +18,16 @@ type Object<'py> = Bound<'py, PyAny>;
 pub(crate) struct Tools(host::Tools);
 
 /// Valid arguments in the author's shape, and what was noticed on the way.
-#[pyclass(module = "toolform")]
+#[pyclass(frozen, module = "toolform")]
 pub(crate) struct Decoded {
     /// The tool's name in the set.
     #[pyo3(get)]
     name: Py<PyString>,
     /// An instance of the tool's class, or else a dict.
-    #[pyo3(get, set)]
+    #[pyo3(get)]
     value: Py<PyAny>,
-    repairs: Vec<Repair>,
-    misspellings: Vec<Misspelling>,
+    /// Most calls have none.
+    findings: Option<Box<Value>>,
 }
 
 #[pymethods]
@@ -45,6 +44,10 @@ impl Decoded {
         self.findings(py, "misspellings")
     }
 
+    fn _with_value(&self, py: Python<'_>, value: Py<PyAny>) -> Self {
+        Self { name: self.name.clone_ref(py), value, findings: self.findings.clone() }
+    }
+
     // The value may hold bound secrets.
     fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
         Ok(format!("<Decoded {}, repairs={}>", self.name.bind(py).repr()?, self.repairs(py)?))
@@ -53,8 +56,12 @@ impl Decoded {
 
 impl Decoded {
     fn findings<'py>(&self, py: Python<'py>, which: &str) -> PyResult<Object<'py>> {
-        let findings = load(py, &host::describe_findings(&self.repairs, &self.misspellings))?;
-        py.import("toolform._records")?.call_method1(which, (findings,))
+        match &self.findings {
+            Some(findings) => {
+                py.import("toolform._records")?.call_method1(which, (load(py, findings)?,))
+            }
+            None => Ok(PyList::empty(py).into_any()),
+        }
     }
 }
 
@@ -136,6 +143,7 @@ impl Tools {
     }
 
     /// For the tools that are named in `as_text`, the value is JSON text in `bytes`.
+    #[pyo3(signature = (name, arguments, as_text = None))]
     fn decode(
         &self,
         name: Option<&str>,
@@ -150,14 +158,14 @@ impl Tools {
                 let moved = arena;
                 self.0.decode(moved, name, text)
             };
-            let host::Decoded { value: view, repairs, misspellings, .. } =
-                sized(py, text.len(), decode).or_raise(py)?;
-            let name = key(py, view.name());
+            let decoded = sized(py, text.len(), decode).or_raise(py)?;
+            let name = key(py, decoded.value.name());
             let value = match as_text {
-                Some(names) if names.contains(&name)? => as_bytes(py, &view)?,
-                _ => load_view(py, &view)?,
+                Some(names) if names.contains(&name)? => as_bytes(py, &decoded.value)?,
+                _ => load_view(py, &decoded.value)?,
             };
-            Ok(Decoded { name: name.unbind(), value: value.unbind(), repairs, misspellings })
+            let findings = host::findings(&decoded).map(Box::new);
+            Ok(Decoded { name: name.unbind(), value: value.unbind(), findings })
         })
     }
 

@@ -1,28 +1,20 @@
 """What the adapters for frameworks share."""
 
 import json
-import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 from urllib.parse import urlsplit
 
+from . import _native
 from ._definition import Generated
-from ._errors import Error, InvalidCall
+from ._errors import Error
 from ._sources import Target
 from ._tools import Tools, compile
 
 Writer = Literal["function", "class", "schema"]
 """Where a schema comes from: pydantic wrote it for a function's parameters or for a class, or it was given."""
-
-_OPENAI = ("api.openai.com", re.compile(r"(ft:)?(gpt-\d|o\d|chatgpt-|codex-)"))
-_ANTHROPIC = ("api.anthropic.com", re.compile("claude-"))
-_PROVIDERS = {"openai-chat": _OPENAI, "openai-responses": _OPENAI, "anthropic": _ANTHROPIC}
-"""For each API with a strict mode, its provider's address and how the names of its models begin."""
-
-# Frameworks pass a provider's word on, or put one of their own in its place.
-_FINISHED = {"stop", "stop_sequence", "end_turn", "completed", "tool_call", "tool_calls", "tool_use"}
 
 
 class Definition(NamedTuple):
@@ -77,13 +69,9 @@ def is_a(model: object, class_name: str) -> bool:
 
 
 def target_at(api: str, base_url: object, model: object, has_strict_mode: bool = True) -> str:
-    """The strict target at the provider's address, or for one of its models behind a gateway.
-
-    Another server may refuse strict mode, or ignore it.
-    """
-    host, models = _PROVIDERS[api]
-    is_providers = urlsplit(str(base_url)).hostname == host or models.match(str(model))
-    return f"{api}-strict" if has_strict_mode and is_providers else api
+    """The strict target where the server is known to have one, unless the framework knows that the model has not."""
+    is_known = _native.has_strict_mode(api, urlsplit(str(base_url)).hostname or "", str(model))
+    return f"{api}-strict" if has_strict_mode and is_known else api
 
 
 def unknown_model(model: object) -> Error:
@@ -93,5 +81,5 @@ def unknown_model(model: object) -> Error:
 
 def require_finished(reason: str | None) -> None:
     """Refuses the calls of a turn that ended badly, since frameworks complete JSON that was cut off."""
-    if reason is not None and reason.lower() not in _FINISHED:
-        raise InvalidCall(f'The call did not run: its turn was cut off, with the reason "{reason}".', "cut-off")
+    if reason is not None:
+        _native.require_finished(reason)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import binascii
 import copy
 from collections.abc import AsyncIterable, Iterable, Iterator, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 from . import _native
@@ -83,7 +84,6 @@ class Tools:
     """
 
     def __init__(self, native: _native.Tools, sources: Sources) -> None:
-        self._native = native
         self._sources = sources
         self._bound: dict[str, object] = {}
         described = native.describe()
@@ -94,6 +94,7 @@ class Tools:
             if hidden and not (origin.typed and origin.typed.takes_objects):
                 self._bound_in_json.update(hidden)
         self._typed = {name: origin.typed for name, origin in self._origins.items() if origin.typed} or None
+        self._adopt(native)
         self.target: str = described["target"]
         """The target's name."""
         self.left_out: list[Note] = [
@@ -101,6 +102,12 @@ class Tools:
             *(note(each["name"], each) for each in described["left_out"]),
         ]
         """What is not declared, and why: unusable tools under `isolate`, and other providers' built-in tools."""
+
+    def _adopt(self, native: _native.Tools) -> None:
+        self._native = native
+        if not self._typed:
+            # Python then has nothing to add, and its frame would take a tenth of a small call's time.
+            vars(self)["decode"] = native.decode
 
     @property
     def declarations(self) -> list[Any]:
@@ -143,7 +150,7 @@ class Tools:
     def bind(self, /, **values: object) -> Tools:
         """The same tools, whose calls get these values for their hidden parameters. It is quick."""
         bound = copy.copy(self)
-        bound._native = self._native.bind(self._json_bindings(values))
+        bound._adopt(self._native.bind(self._json_bindings(values)))
         bound._bound = {**self._bound, **values}
         return bound
 
@@ -161,7 +168,8 @@ class Tools:
         """
         decoded = self._native.decode(name, arguments, self._typed)
         if self._typed and (typed := self._typed.get(decoded.name)):
-            decoded.value = typed.load(decoded.value, self._bound, lambda it: self._native.refuse(name, arguments, it))
+            refuse = partial(self._native.refuse, name, arguments)
+            return decoded._with_value(typed.load(decoded.value, self._bound, refuse))
         return decoded
 
     def decode_answer(self, text: str) -> _native.Decoded:
@@ -173,7 +181,7 @@ class Tools:
         typed = self._sources.answer
         decoded = self._native.decode(None, text, [typed.name] if typed else None)
         if typed:
-            decoded.value = typed.load(decoded.value, {}, lambda it: self._native.refuse(None, text, it))
+            return decoded._with_value(typed.load(decoded.value, {}, partial(self._native.refuse, None, text)))
         return decoded
 
     def refuse(

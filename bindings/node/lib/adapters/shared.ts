@@ -3,8 +3,9 @@
 import type { Call } from "../call.js";
 import { compile } from "../compile.js";
 import type { Definition, Schema } from "../definition.js";
-import { InvalidCall, unusable } from "../errors.js";
+import { attempt, InvalidCall, unusable } from "../errors.js";
 import { stringify } from "../json.js";
+import { addon } from "../native.js";
 import type { Target } from "../sources.js";
 import type { StandardSchema } from "../standard.js";
 import type { Tools } from "../tools.js";
@@ -88,21 +89,15 @@ export function feedback(error: unknown): string {
   throw error;
 }
 
-// Frameworks pass a provider's word on, or put one of their own in its place.
-const FINISHED = ["stop", "stop_sequence", "end_turn", "completed", "tool_call", "tool_calls", "tool_use"];
-
 /** Refuses the calls of a turn that ended badly, however valid their text looks. */
 export function requireFinished(reason: unknown): void {
-  if (typeof reason !== "string" || FINISHED.includes(reason.toLowerCase())) return;
-  throw new InvalidCall(`The call did not run: its turn was cut off, with the reason "${reason}".`, "cut-off");
+  if (typeof reason === "string") attempt(() => addon().requireFinished(reason));
 }
 
-/** Where each API is known to have strict mode. */
-const HOSTS = { "openai-chat": "api.openai.com", "openai-responses": "api.openai.com", anthropic: "api.anthropic.com" };
-
-/** The strict target at the provider's own address. Another server may refuse strict mode, or ignore it. */
-export function targetAt(api: keyof typeof HOSTS, baseUrl: string | undefined): Target {
-  return baseUrl && URL.canParse(baseUrl) && new URL(baseUrl).hostname === HOSTS[api] ? `${api}-strict` : api;
+/** The strict target where the server is known to have one. */
+export function targetAt(api: string, baseUrl: string | undefined, model: string | undefined): Target {
+  const host = baseUrl && URL.canParse(baseUrl) ? new URL(baseUrl).hostname : "";
+  return addon().hasStrictMode(api, host, model ?? "") ? `${api}-strict` : api;
 }
 
 export function unknownModel(model: string | object): TypeError {

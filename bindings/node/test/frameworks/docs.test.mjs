@@ -9,9 +9,7 @@ const scenario = await startMock();
 test("the examples of docs/typescript-frameworks.md compile and run", async () => {
   const strict = [calling(JAM), DONE];
   const answer = [{ text: JSON.stringify({ jars: JAM.jars }) }];
-  // At the mock's address, the target that LangChain's example infers is not strict.
-  const plain = [calling({ jars: { jam: 2 } }), DONE];
-  const runs = await runExamples("docs/typescript-frameworks.md", scenario, [strict, answer, strict, plain]);
+  const runs = await runExamples("docs/typescript-frameworks.md", scenario, [strict, answer, strict, strict]);
   const stocked = "{ jam: 2 } top\nDone.\n";
   assert.deepEqual(
     runs.map(({ stdout }) => stdout),

@@ -39,10 +39,10 @@ const GO = { messages: [{ role: "user", content: "Go." }] };
 function modelAt(baseURL, target = TARGET, fields = {}) {
   const shared = { apiKey: "dummy", maxRetries: 0, ...fields };
   if (target.startsWith("anthropic")) {
-    return new ChatAnthropic({ ...shared, model: "claude-fable-5-2", anthropicApiUrl: baseURL });
+    return new ChatAnthropic({ model: "claude-fable-5-2", ...shared, anthropicApiUrl: baseURL });
   }
   const useResponsesApi = target.startsWith("openai-responses");
-  return new ChatOpenAI({ ...shared, model: "gpt-4.1", configuration: { baseURL }, useResponsesApi });
+  return new ChatOpenAI({ model: "gpt-4.1", ...shared, configuration: { baseURL }, useResponsesApi });
 }
 
 const restocking = (execute, fields) => tool(execute, { name: "restock", schema: Restock, ...fields });
@@ -222,7 +222,7 @@ for (const target of [TARGET, "openai-responses-strict", "anthropic-strict"]) {
 }
 
 for (const api of ["openai-chat", "openai-responses"]) {
-  test(`structured output works beside tools at another server of ${api}`, async () => {
+  test(`structured output works beside tools on ${api}`, async () => {
     const mock = await scenario([{ text: '{"name": "oak", "children": []}' }]);
     const options = { tools: [restocking(() => "")], responseFormat: Tree, middleware: [toolformMiddleware()] };
     const result = await createAgent({ model: modelAt(mock.url, api), ...options }).invoke(GO);
@@ -237,7 +237,7 @@ test("toolStrategy is left to LangChain, with its retries", async () => {
   assert.deepEqual([got, result.structuredResponse], [[{ jars: { jam: 2 } }], { jars: { fig: 1 } }]);
 });
 
-test("the target is strict only at a provider's own address", async () => {
+test("the target is strict only for a provider's own address or models", async () => {
   const declaration = async (model) => {
     let first;
     // This handler stands in for the model, so no request is made.
@@ -249,9 +249,8 @@ test("the target is strict only at a provider's own address", async () => {
     return first;
   };
   for (const api of ["openai-chat", "openai-responses", "anthropic"]) {
-    const [own, other] = await Promise.all(
-      [undefined, "http://127.0.0.1"].map((url) => declaration(modelAt(url, api))),
-    );
+    const own = await declaration(modelAt("http://127.0.0.1", api));
+    const other = await declaration(modelAt("http://127.0.0.1", api, { model: "llama" }));
     assert.deepEqual([(own.function ?? own).strict, Boolean((other.function ?? other).strict)], [true, false]);
     assert.equal("strict" in own, api !== "openai-chat");
   }

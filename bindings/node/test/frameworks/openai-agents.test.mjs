@@ -199,10 +199,12 @@ test("the target is inferred only where it is certain", async () => {
     return (await agent.getAllTools(new sdk.RunContext()))[0].strict;
   };
   // No request is made.
-  assert.equal(await isStrict(modelAt("https://api.openai.com/v1")), true);
-  assert.equal(await isStrict(modelAt("http://127.0.0.1/v1")), false);
-  assert.equal(await isStrict(modelAt("http://127.0.0.1/v1", "openai-chat")), false);
-  for (const model of ["gpt-5", undefined, {}]) await assert.rejects(isStrict(model), /pass a target/);
+  const at = (baseURL, name) => new sdk.OpenAIResponsesModel(new OpenAI({ baseURL, apiKey: "dummy" }), name);
+  const strict = [at("https://api.openai.com/v1", "new"), at("http://127.0.0.1/v1", "gpt-5"), "gpt-5", undefined];
+  for (const model of [...strict, modelAt("http://127.0.0.1/v1", "openai-chat")])
+    assert.equal(await isStrict(model), true);
+  assert.equal(await isStrict(at("http://127.0.0.1/v1", "gpt-oss")), false);
+  for (const model of ["llama", {}]) await assert.rejects(isStrict(model), /pass a target/);
 });
 
 test("a plain Agent refuses a tool that it would not decode", async () => {

@@ -1,5 +1,3 @@
-import re
-
 import pytest
 from pantry import Pantry
 from toolform import _adapter
@@ -22,7 +20,7 @@ def script(server, monkeypatch):
 @pytest.fixture
 def another_server(monkeypatch):
     """Neither the address nor the model's name is a provider's."""
-    monkeypatch.setattr(_adapter, "_PROVIDERS", dict.fromkeys(_adapter._PROVIDERS, ("", re.compile("other"))))
+    monkeypatch.setattr(_adapter._native, "has_strict_mode", lambda api, host, model: False)
 
 
 @pytest.fixture

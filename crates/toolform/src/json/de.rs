@@ -1,14 +1,13 @@
 //! Reads a Rust type from the arena tree, by serde_json's conventions.
 
 use std::marker::PhantomData;
+use std::slice;
 
-use serde::de::value::{
-    BorrowedStrDeserializer, MapAccessDeserializer, MapDeserializer, SeqDeserializer,
-};
-use serde::de::{self, Deserializer, IntoDeserializer, Visitor};
+use serde::de::value::{BorrowedStrDeserializer, MapAccessDeserializer, SeqDeserializer};
+use serde::de::{self, DeserializeSeed, Deserializer, IntoDeserializer, MapAccess, Visitor};
 use serde::forward_to_deserialize_any;
 
-use super::{Json, Number, Object, RESERVED_KEY_PREFIX};
+use super::{Json, Member, Number, Object, RESERVED_KEY_PREFIX};
 
 /// Reads a [`Json`], and reports what goes wrong as an `E`.
 pub(crate) struct JsonDeserializer<'de, E>(Json<'de>, PhantomData<E>);
@@ -19,11 +18,48 @@ impl<'de> Json<'de> {
     }
 }
 
-fn entries<'de, E>(
-    object: Object<'de>,
-) -> MapDeserializer<'de, impl Iterator<Item = (MapKey<'de, E>, Json<'de>)>, E> {
-    let members = object.members().iter();
-    MapDeserializer::new(members.map(|&(key, value)| (MapKey(key, PhantomData), value)))
+/// An object's members. serde's own `MapDeserializer` would copy each one twice.
+struct Entries<'de, E> {
+    members: slice::Iter<'de, Member<'de>>,
+    /// That of the key which was read last.
+    value: &'de Json<'de>,
+    error: PhantomData<E>,
+}
+
+fn entries<E>(object: Object<'_>) -> Entries<'_, E> {
+    Entries { members: object.members().iter(), value: &Json::Null, error: PhantomData }
+}
+
+impl<'de, E: de::Error> Entries<'de, E> {
+    #[inline]
+    fn visit<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value, E> {
+        let all = self.members.len();
+        let value = visitor.visit_map(&mut self)?;
+        match self.members.len() {
+            0 => Ok(value),
+            _ => Err(E::invalid_length(all, &"fewer members")),
+        }
+    }
+}
+
+impl<'de, E: de::Error> MapAccess<'de> for Entries<'de, E> {
+    type Error = E;
+
+    #[inline]
+    fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Result<Option<K::Value>, E> {
+        let Some((key, value)) = self.members.next() else { return Ok(None) };
+        self.value = value;
+        seed.deserialize(MapKey(key, PhantomData)).map(Some)
+    }
+
+    #[inline]
+    fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, E> {
+        seed.deserialize(self.value.deserializer())
+    }
+
+    fn size_hint(&self) -> Option<usize> {
+        Some(self.members.len())
+    }
 }
 
 impl<'de, E: de::Error> Deserializer<'de> for JsonDeserializer<'de, E> {
@@ -33,7 +69,8 @@ impl<'de, E: de::Error> Deserializer<'de> for JsonDeserializer<'de, E> {
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, E> {
         match self.0 {
             Json::Null => visitor.visit_unit(),
-            Json::Bool(flag) => visitor.visit_bool(flag),
+            Json::False => visitor.visit_bool(false),
+            Json::True => visitor.visit_bool(true),
             Json::Number(Number::Unsigned(number)) => visitor.visit_u64(number),
             Json::Number(Number::Negative(number)) => visitor.visit_i64(number),
             Json::Number(Number::Float(number) | Number::Rounded(number)) => {
@@ -43,7 +80,7 @@ impl<'de, E: de::Error> Deserializer<'de> for JsonDeserializer<'de, E> {
             Json::Array(items) => {
                 SeqDeserializer::new(items.iter().copied()).deserialize_any(visitor)
             }
-            Json::Object(object) => entries(object).deserialize_any(visitor),
+            Json::Object(object) => entries(object).visit(visitor),
         }
     }
 

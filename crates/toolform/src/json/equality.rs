@@ -49,7 +49,7 @@ impl Json<'_> {
     pub(crate) fn equals(&self, other: &Value) -> bool {
         match (self, other) {
             (Self::Null, Value::Null) => true,
-            (Self::Bool(left), Value::Bool(right)) => left == right,
+            (Self::False, Value::Bool(false)) | (Self::True, Value::Bool(true)) => true,
             (Self::Number(left), Value::Number(right)) => {
                 jsonschema::json::cmp::equal_numbers(left, right)
             }
@@ -74,7 +74,7 @@ impl Json<'_> {
         match (self, other) {
             _ if !budget::spend(1) => false,
             (Self::Null, Self::Null) => true,
-            (Self::Bool(left), Self::Bool(right)) => left == right,
+            (Self::False, Self::False) | (Self::True, Self::True) => true,
             (Self::Number(left), Self::Number(right)) => {
                 Canonical::from(*left) == Canonical::from(*right)
             }
@@ -99,7 +99,8 @@ impl Json<'_> {
         match self {
             _ if !budget::spend(4) => 0,
             Self::Null => state.hash_one(0_u8),
-            Self::Bool(flag) => state.hash_one(1 + u8::from(*flag)),
+            Self::False => state.hash_one(1_u8),
+            Self::True => state.hash_one(2_u8),
             Self::Number(number) => state.hash_one(Canonical::from(*number)),
             Self::String(content) => text(content),
             Self::Array(items) => {

@@ -76,7 +76,8 @@ impl<'a> instance::Node<'a, Tree> for &'a Json<'a> {
 
     fn as_boolean(&self) -> Option<bool> {
         match self {
-            Json::Bool(flag) => Some(*flag),
+            Json::False => Some(false),
+            Json::True => Some(true),
             _ => None,
         }
     }
@@ -88,7 +89,7 @@ impl<'a> instance::Node<'a, Tree> for &'a Json<'a> {
     fn json_type(&self) -> JsonType {
         match self {
             Json::Null => JsonType::Null,
-            Json::Bool(_) => JsonType::Boolean,
+            Json::False | Json::True => JsonType::Boolean,
             Json::Number(_) => JsonType::Number,
             Json::String(_) => JsonType::String,
             Json::Array(_) => JsonType::Array,

@@ -48,7 +48,9 @@ pub(crate) const EXACT_IN_A_DOUBLE: u64 = 1 << 53;
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Json<'a> {
     Null,
-    Bool(bool),
+    // A `bool` inside would have each move of a value copy it in odd pieces, which stalls the processor.
+    False,
+    True,
     Number(Number),
     String(&'a str),
     Array(&'a [Json<'a>]),
@@ -79,7 +81,7 @@ impl<'a> Json<'a> {
         let below = || levels.checked_sub(1).ok_or(TooDeep);
         Ok(match value {
             Value::Null => Self::Null,
-            Value::Bool(flag) => Self::Bool(*flag),
+            Value::Bool(flag) => Self::from(*flag),
             Value::Number(number) => Self::Number(number.into()),
             Value::String(text) => Self::String(text),
             Value::Array(items) => {
@@ -109,7 +111,8 @@ impl<'a> Json<'a> {
     pub(crate) fn to_value(self) -> Value {
         match self {
             Self::Null => Value::Null,
-            Self::Bool(flag) => flag.into(),
+            Self::False => false.into(),
+            Self::True => true.into(),
             Self::Number(Number::Unsigned(number)) => number.into(),
             Self::Number(Number::Negative(number)) => number.into(),
             Self::Number(Number::Float(number) | Number::Rounded(number)) => number.into(),
@@ -164,10 +167,21 @@ impl<'a> Json<'a> {
     }
 
     /// Whether it is or holds a `wanted` number.
+    #[inline]
     pub(crate) fn holds(&self, wanted: &(impl Fn(Number) -> bool + ?Sized)) -> bool {
         match self {
             Self::Number(number) => wanted(*number),
-            _ => self.children().any(|child| child.holds(wanted)),
+            Self::Array(_) | Self::Object(_) => self.has_child_that_holds(wanted),
+            _ => false,
+        }
+    }
+
+    /// It is apart so that a scalar costs no call.
+    fn has_child_that_holds(&self, wanted: &(impl Fn(Number) -> bool + ?Sized)) -> bool {
+        match self {
+            Self::Object(object) => object.members().iter().any(|(_, value)| value.holds(wanted)),
+            Self::Array(items) => items.iter().any(|item| item.holds(wanted)),
+            _ => false,
         }
     }
 
@@ -218,6 +232,13 @@ impl Number {
     }
 }
 
+impl From<bool> for Json<'_> {
+    #[inline]
+    fn from(flag: bool) -> Self {
+        if flag { Self::True } else { Self::False }
+    }
+}
+
 impl From<&serde_json::Number> for Number {
     fn from(number: &serde_json::Number) -> Self {
         let integer = number.as_u64().map(Self::Unsigned);
@@ -230,7 +251,8 @@ impl Serialize for Json<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match *self {
             Self::Null => serializer.serialize_unit(),
-            Self::Bool(flag) => serializer.serialize_bool(flag),
+            Self::False => serializer.serialize_bool(false),
+            Self::True => serializer.serialize_bool(true),
             Self::Number(Number::Unsigned(number)) => serializer.serialize_u64(number),
             Self::Number(Number::Negative(number)) => serializer.serialize_i64(number),
             Self::Number(Number::Float(number) | Number::Rounded(number)) => {

@@ -185,11 +185,11 @@ impl<'a> TreeBuilder<'a> {
         Box::new(ParseError { kind, message, offset })
     }
 
-    #[inline]
+    #[inline(always)]
     fn value(&mut self, next: Peek, depth: usize) -> ParseResult<Json<'a>> {
         Ok(match next {
             Peek::String => Json::String(self.strings.keep(self.tokens.known_str()?)),
-            Peek::True | Peek::False => Json::Bool(self.tokens.known_bool(next)?),
+            Peek::True | Peek::False => self.tokens.known_bool(next)?.into(),
             Peek::Null => self.tokens.known_null().map(|()| Json::Null)?,
             Peek::Array | Peek::Object if depth == limits::NESTING => {
                 return Err(self.refusal(ParseErrorKind::TooDeep, TooDeep.to_string()));
@@ -237,6 +237,7 @@ impl<'a> TreeBuilder<'a> {
         Ok(if is_rounded { Number::Rounded(double) } else { Number::Float(double) })
     }
 
+    #[inline(never)]
     fn array(&mut self, depth: usize) -> ParseResult<Json<'a>> {
         let start = self.items.len();
         let mut next = self.tokens.known_array()?;
@@ -250,6 +251,7 @@ impl<'a> TreeBuilder<'a> {
         Ok(array)
     }
 
+    #[inline(never)]
     fn object(&mut self, depth: usize) -> ParseResult<Json<'a>> {
         let (start, strings) = (self.members.len(), self.strings);
         let mut next = self.tokens.known_object()?.map(|key| strings.keep(key));

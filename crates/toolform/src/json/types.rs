@@ -48,7 +48,7 @@ impl Types {
     pub(crate) fn of(value: &Json<'_>) -> Self {
         match value {
             Json::Null => Self::NULL,
-            Json::Bool(_) => Self::BOOLEAN,
+            Json::False | Json::True => Self::BOOLEAN,
             Json::Number(number) if number.is_whole() => Self::INTEGER,
             Json::Number(_) => Self::FRACTION,
             Json::String(_) => Self::STRING,

@@ -9,6 +9,7 @@ mod policy;
 mod responses;
 mod resume;
 mod subsets;
+mod validators;
 
 use serde_json::{Value, json};
 use toolform::{Calls, Compiled, Tool, Toolset};

@@ -319,6 +319,7 @@ interface Model {
   profile?: { structuredOutput?: boolean };
   clientConfig?: { baseURL?: string };
   apiUrl?: string;
+  model?: string;
   _llmType?(): string;
   _useResponsesApi?(options: object): boolean;
   _getModelInstance?(): Promise<Model>;
@@ -336,9 +337,9 @@ function targetOf(model: Model, { tools, modelSettings }: Request, hasAnswer: bo
     const api = model._useResponsesApi({ ...modelSettings, tools }) ? "openai-responses" : "openai-chat";
     // Beside a structured answer, LangChain marks each tool as strict on Chat Completions, at any server.
     if (hasAnswer && api === "openai-chat") return "openai-chat-strict";
-    return targetAt(api, model.clientConfig?.baseURL ?? "https://api.openai.com");
+    return targetAt(api, model.clientConfig?.baseURL ?? "https://api.openai.com", model.model);
   }
   if (type !== "anthropic") throw unknownModel(model);
   const baseUrl = model.apiUrl ?? "https://api.anthropic.com";
-  return model.profile?.structuredOutput ? targetAt("anthropic", baseUrl) : "anthropic";
+  return model.profile?.structuredOutput ? targetAt("anthropic", baseUrl, model.model) : "anthropic";
 }

@@ -11,7 +11,7 @@ import type { Tools } from "../../tools.js";
 import { declare, decodeCall, feedback, requireFinished, targetAt, textOf, unknownModel } from "../shared.js";
 
 export type ToolformAgentOptions<Context, Output extends Sdk.AgentOutputType> = Sdk.AgentOptions<Context, Output> & {
-  /** A name such as `"openai-responses-strict"`, or the URL of a target file. It is needed if `model` is a name. */
+  /** A name such as `"openai-responses-strict"`, or the URL of a target file. By default, the model's. */
   target?: Target;
 };
 
@@ -208,12 +208,15 @@ function declaredTool(tools: Tools, key: string, author: FunctionTool, fixedPoli
   });
 }
 
-/** A model's name means what the runner's provider makes of it, and an agent cannot see that. */
 function targetOf(sdk: typeof Sdk, model: string | Sdk.Model): Target {
   if (model instanceof sdk.OpenAIResponsesModel) {
-    return targetAt("openai-responses", (model as unknown as { _client?: { baseURL: string } })._client?.baseURL);
+    const { _client, _model } = model as unknown as { _client?: { baseURL: string }; _model?: string };
+    return targetAt("openai-responses", _client?.baseURL, _model);
   }
-  // Its address is private, so it may be any server.
-  if (model instanceof sdk.OpenAIChatCompletionsModel) return "openai-chat";
+  // Its address and name are private. The SDK itself declares zod tools as strict at any server.
+  if (model instanceof sdk.OpenAIChatCompletionsModel) return "openai-chat-strict";
+  // A name means what the runner's provider makes of it. OpenAI's two APIs take the same schemas.
+  const named = typeof model === "string" && targetAt("openai-responses", undefined, model || sdk.getDefaultModel());
+  if (named === "openai-responses-strict") return named;
   throw unknownModel(model || "default");
 }

@@ -70,7 +70,7 @@ pub(crate) fn is_one_item(value: &Json<'_>) -> bool {
     const SEPARATORS: [char; 8] = [',', ';', '|', '，', '；', '、', '\u{2028}', '\u{2029}'];
     const NO_ITEM: [&str; 7] = ["", "null", "none", "nil", "undefined", "nan", "n/a"];
     match value {
-        Json::Bool(_) | Json::Number(_) => true,
+        Json::False | Json::True | Json::Number(_) => true,
         Json::String(text) => {
             let word = text.trim();
             !text.contains(|c: char| c.is_control() || SEPARATORS.contains(&c))

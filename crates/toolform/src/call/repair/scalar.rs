@@ -46,8 +46,8 @@ pub(super) fn candidates<'a>(
             let is_no_string = !bounds::takes_text(shape, &leaves);
             if text == NULL_WORD {
                 add(Json::Null, RepairKind::QuotedNull, is_no_string && bounds.reads_null);
-            } else if let Ok(flag) = lower.parse() {
-                add(Json::Bool(flag), RepairKind::QuotedBoolean, is_no_string);
+            } else if let Ok(flag) = lower.parse::<bool>() {
+                add(Json::from(flag), RepairKind::QuotedBoolean, is_no_string);
             } else if types.meets(Types::NUMBER)
                 && let Some(&Json::Number(number)) = held
             {

@@ -1,7 +1,7 @@
 //! The finish reasons of OpenAI and of the servers that copy it.
 
-use crate::wire::ResponseError;
 use crate::wire::read::{RawObject, StopReason};
+use crate::wire::{ResponseError, Stop};
 
 /// Why a choice ended, if it says. A gateway may say `tool_calls` for a call that was cut off, and
 /// keep the truth in `native_finish_reason`, so the worse of the two holds.
@@ -15,6 +15,17 @@ pub(super) fn stop_reason(choice: &RawObject<'_>) -> Result<Option<StopReason>, 
     }
     let reasons = given.map(meaning).into_iter().chain(native.map(native_meaning));
     Ok(reasons.reduce(StopReason::worse))
+}
+
+impl Stop {
+    /// What a stop reason means where only the word is known, as behind a framework. It may be any
+    /// API's, in any case. One that is not listed as good is never [`Finished`](Self::Finished).
+    pub fn of_reason(reason: &str) -> Self {
+        match &*reason.to_ascii_lowercase() {
+            "completed" | "complete" | "tool_call" => Self::Finished,
+            _ => meaning(reason.to_owned()).into(),
+        }
+    }
 }
 
 fn meaning(reason: String) -> StopReason {
