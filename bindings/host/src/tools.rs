@@ -1,5 +1,6 @@
 //! One request's tools.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use serde::Deserialize;
@@ -80,6 +81,11 @@ impl Tools {
         self.compiled.declarations()
     }
 
+    /// The same, without copying the schemas.
+    pub fn borrowed_declarations(&self) -> Vec<Cow<'_, Value>> {
+        self.compiled.borrowed_declarations()
+    }
+
     /// The target, each tool as `[name, source, hidden parameters]`, and what is not declared.
     pub fn describe(&self) -> Value {
         let tools = self.compiled.tools().iter().map(|tool| {
@@ -94,11 +100,12 @@ impl Tools {
             described["name"] = name.as_str().into();
             described
         });
-        json!({
-            "target": self.compiled.target().name(),
-            "tools": Value::from_iter(tools),
-            "left_out": Value::from_iter(left_out),
-        })
+        // `json!` would copy the lists.
+        Value::from_iter([
+            ("target", Value::from(self.compiled.target().name())),
+            ("tools", tools.collect()),
+            ("left_out", left_out.collect()),
+        ])
     }
 
     /// The tool with the author's `name`, or with none the answer's format.

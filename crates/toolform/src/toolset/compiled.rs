@@ -1,5 +1,6 @@
 //! One request's tools: their declarations, and the decoding of single calls.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
@@ -113,12 +114,22 @@ impl<T> Compiled<T> {
 
     /// The request's `tools` field. For Bedrock, that is `toolConfig.tools`.
     pub fn declarations(&self) -> &[Value] {
-        self.selection.declarations.get_or_init(|| self.lay_out(|_, tool| tool.declare()))
+        let copy = || self.borrowed_declarations().into_iter().map(Cow::into_owned).collect();
+        self.selection.declarations.get_or_init(copy)
+    }
+
+    /// The same entries, borrowed from the tools where they can be. This is faster for a caller
+    /// that reads them once, to write them out or to convert them.
+    pub fn borrowed_declarations(&self) -> Vec<Cow<'_, Value>> {
+        self.lay_out(|_, tool| tool.declare())
     }
 
     /// The `tools` field, with what `declare` makes of each tool and its place among the tools.
-    pub(super) fn lay_out(&self, declare: impl Fn(usize, &CompiledTool) -> Value) -> Vec<Value> {
-        let as_written = |tool: &BuiltInTool| Listed::BuiltIn(tool.declaration.clone());
+    pub(super) fn lay_out<'s>(
+        &'s self,
+        declare: impl Fn(usize, &'s CompiledTool) -> Cow<'s, Value>,
+    ) -> Vec<Cow<'s, Value>> {
+        let as_written = |tool: &'s BuiltInTool| Listed::BuiltIn(Cow::Borrowed(&tool.declaration));
         let (mut listed, mut built_in) = (Vec::new(), self.built_in().iter().peekable());
         for (at, tool) in self.tools().iter().enumerate() {
             while let Some(before) = built_in.next_if(|it| it.position <= tool.position()) {

@@ -8,7 +8,7 @@ use super::PreparedTool;
 use super::budget::RequestBudget;
 use super::dormant::Stored;
 use super::prepared::too_large;
-use super::tool::{Cache, CompiledTool, DeclaredInput, LoweredTool};
+use super::tool::{Cache, CompiledTool, LoweredTool};
 use crate::call::repair::bounds::Bounds;
 use crate::call::{Pipeline, Settings};
 use crate::json::EXACT_IN_A_DOUBLE;
@@ -17,9 +17,9 @@ use crate::note::{Note, Part, Rule};
 use crate::schema::shape::{Kind, Node, Scalar};
 use crate::schema::{Keyword, Schema};
 use crate::source::ToolError;
-use crate::target::{Cost, Dialect, Feature, Limit, Spelling, Target, legal_names};
+use crate::target::{Cost, Dialect, Feature, Limit, Target, legal_names};
 use crate::util::text;
-use crate::wire::{AnswerFormat, Fields};
+use crate::wire::{AnswerFormat, Declaration};
 
 /// A tool, lowered in the dialect that it will be declared in.
 struct Plan<'a> {
@@ -48,23 +48,24 @@ pub(super) fn lower_tool(
 
 fn tool(plan: Plan<'_>, target: &Dialect) -> LoweredTool {
     let dialect = plan.dialect;
-    let mut tool = lowered(plan, target, Purpose::Arguments);
-    let parameters = tool.schema.get("properties").and_then(Value::as_object);
+    let (mut tool, mut schema) = lowered(plan, target, Purpose::Arguments);
+    let parameters = schema.get("properties").and_then(Value::as_object);
     let has_schema =
         parameters.is_some_and(|listed| !listed.is_empty()) || dialect.allows(Feature::EmptyObject);
     if !(has_schema && dialect.takes_at_root(Keyword::Description))
         && let Some(Value::String(about)) =
-            tool.schema.as_object_mut().and_then(|root| root.shift_remove("description"))
+            schema.as_object_mut().and_then(|root| root.shift_remove("description"))
     {
         tool.description = text::join_sentences(&tool.description, &about);
     }
-    if !has_schema {
-        tool.input = DeclaredInput::Omitted;
-    } else if tool.is_openapi {
-        tool.input =
-            DeclaredInput::Respelt(lower::in_dialect_spelling(tool.schema.clone(), dialect));
-    }
-    super::fields::declare(&mut tool);
+    let input = if has_schema && !dialect.is_protobuf() {
+        Some(schema)
+    } else {
+        let respelt = has_schema.then(|| lower::in_dialect_spelling(schema.clone(), dialect));
+        tool.separate_schema = Some(schema);
+        respelt
+    };
+    let further = super::fields::declare(&mut tool);
     let (length, most) =
         (tool.description.chars().count(), target.allowance(Limit::DescriptionCharacters));
     if length > most {
@@ -73,18 +74,28 @@ fn tool(plan: Plan<'_>, target: &Dialect) -> LoweredTool {
         );
         tool.notes.push(Note::on_tool(Rule::LongDescription, message));
     }
+    let mut output = None;
     if target.wire.declares_results()
         && tool.prepared.is_output_whole
         && let Some(schema) = &tool.prepared.output
         && let Some(written) = tool.prepared.tool.output_schema()
     {
-        tool.output = super::result_schema::declared(written, schema, dialect, target.wire);
-        if tool.output.is_none() {
+        output = super::result_schema::declared(written, schema, dialect, target.wire);
+        if output.is_none() {
             let message =
                 "not every valid result would fit the target's form of it, so it is not declared";
             tool.notes.push(Note::new(Rule::UndeclaredOutput, "", message).about(Part::Output));
         }
     }
+    tool.declaration = target.wire.declaration(Declaration {
+        name: &tool.name,
+        description: &tool.description,
+        input,
+        output,
+        strict: tool.is_strict,
+        openapi: dialect.is_protobuf(),
+        further,
+    });
     tool
 }
 
@@ -100,22 +111,23 @@ pub(super) fn answer(
         .map_err(|ExceedsLimit(limit)| too_large(&prepared.name, limit))?;
     let cost = Cost::of(&lowering.schema);
     let name = legal_names(target.tool_names.as_ref(), &[&prepared.name]).concat();
-    let mut answer =
+    let (mut answer, mut schema) =
         lowered(Plan { prepared, position, name, lowering, dialect }, target, Purpose::Answer);
     let mut description = answer.description.as_str();
     if !target.wire.describes_formats() && !description.is_empty() {
-        let own = answer.schema["description"].as_str().unwrap_or_default();
-        answer.schema["description"] = text::join_sentences(description, own).into();
+        let own = schema["description"].as_str().unwrap_or_default();
+        schema["description"] = text::join_sentences(description, own).into();
         description = "";
     }
     let format = AnswerFormat {
         name: &answer.name,
         description,
-        schema: &lower::in_dialect_spelling(answer.schema.clone(), dialect),
+        schema: &lower::in_dialect_spelling(schema.clone(), dialect),
         strict: answer.is_strict,
-        openapi: answer.is_openapi,
+        openapi: dialect.is_protobuf(),
     };
-    answer.cache.declaration = target.wire.response_format(&format).unwrap_or(Value::Null).into();
+    answer.declaration = target.wire.response_format(&format).unwrap_or(Value::Null);
+    answer.separate_schema = Some(schema);
     let answer = CompiledTool::from(Stored::Awake(Arc::new(answer)));
     Ok((note.map_or_else(|| answer.clone(), |note| answer.noting(note)), cost))
 }
@@ -161,8 +173,8 @@ pub(super) fn plain_since(reason: &str) -> Note {
     Note::on_tool(Rule::NotStrict, format!("declared without strict mode, since {reason}"))
 }
 
-/// What a tool and an answer's format have in common.
-fn lowered(plan: Plan<'_>, target: &Dialect, purpose: Purpose) -> LoweredTool {
+/// What a tool and an answer's format have in common, and the schema that is still to be declared.
+fn lowered(plan: Plan<'_>, target: &Dialect, purpose: Purpose) -> (LoweredTool, Value) {
     let Plan { prepared, position, name, lowering, dialect } = plan;
     let mut notes = prepared.notes.clone();
     notes.extend(lowering.notes);
@@ -193,7 +205,7 @@ fn lowered(plan: Plan<'_>, target: &Dialect, purpose: Purpose) -> LoweredTool {
         fields: prepared.fields.clone(),
         hidden: prepared.hidden.clone(),
     };
-    LoweredTool {
+    let tool = LoweredTool {
         pipeline: Pipeline::new(
             prepared.name.clone(),
             prepared.input.clone(),
@@ -205,16 +217,14 @@ fn lowered(plan: Plan<'_>, target: &Dialect, purpose: Purpose) -> LoweredTool {
         wire: target.wire,
         name,
         description,
-        schema: lowering.schema,
-        input: DeclaredInput::Schema,
-        output: None,
-        fields: Fields::new(),
+        declaration: Value::Null,
+        separate_schema: None,
         is_fallback: !std::ptr::eq(dialect, target),
         is_strict: dialect.is_strict(),
-        is_openapi: dialect.spelling == Spelling::Openapi,
         notes,
         cache: Cache::default(),
-    }
+    };
+    (tool, lowering.schema)
 }
 
 fn large_integer_note(schema: &Schema) -> Option<Note> {

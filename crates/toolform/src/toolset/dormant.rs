@@ -86,7 +86,7 @@ impl DormantTool {
     pub(super) fn declare(&self) -> Value {
         // serde_json writes more levels than it reads.
         serde_json::from_str(&self.declaration)
-            .map_or_else(|_| self.compile().declare(), |Plain(declaration)| declaration)
+            .map_or_else(|_| self.compile().declaration, |Plain(declaration)| declaration)
     }
 }
 
@@ -128,12 +128,11 @@ impl Storage {
     pub(super) fn store(&self, lowered: LoweredTool, entry: &Entry, target: &Target) -> Stored {
         let notes: usize = lowered.notes.iter().map(Note::memory).sum();
         if self.keeps_awake() {
-            // The codec and the declaration are each about as large as the schema.
-            let schemas = lowered.output.iter().chain([&lowered.schema]).map(json::memory);
-            self.awake.fetch_add(3 * schemas.sum::<usize>() + notes, Relaxed);
+            // The codec and a request's copy are each about as large as the declaration.
+            self.awake.fetch_add(3 * json::memory(&lowered.declaration) + notes, Relaxed);
             return Stored::Awake(Arc::new(lowered));
         }
-        let declaration = Box::from(lowered.declare().to_string().as_str());
+        let declaration = Box::from(lowered.declaration.to_string().as_str());
         self.dormant.fetch_add(str::len(&declaration) + notes, Relaxed);
         Stored::Dormant(Arc::new(DormantTool {
             entry: entry.clone(),

@@ -8,7 +8,7 @@ use crate::json::Json;
 use crate::note::{Note, Rule};
 use crate::source::Tool;
 use crate::util::text;
-use crate::wire::{Callers, EXAMPLES, Wire};
+use crate::wire::{Callers, EXAMPLES, Fields, Wire};
 
 /// Why the tool must not be declared to this API, if it must not.
 pub(super) fn refusal(tool: &Tool, wire: Wire) -> Option<Note> {
@@ -25,11 +25,10 @@ pub(super) fn refusal(tool: &Tool, wire: Wire) -> Option<Note> {
     Some(Note::on_tool(Rule::InvalidTool, message))
 }
 
-/// Gives the tool the keys that its API knows, and a note for each that is lost.
-pub(super) fn declare(tool: &mut LoweredTool) {
+/// The keys that the tool's API knows. The tool gets a note for each that is lost.
+pub(super) fn declare(tool: &mut LoweredTool) -> Fields {
     let written = tool.prepared.tool.clone();
-    let (fields, dropped) = tool.wire.further_fields(written.fields());
-    tool.fields = fields;
+    let (mut fields, dropped) = tool.wire.further_fields(written.fields());
     for (key, reason) in dropped {
         let message = format!("`{key}` is not declared, since {reason}");
         tool.notes.push(Note::on_tool(Rule::DroppedField, message));
@@ -41,7 +40,7 @@ pub(super) fn declare(tool: &mut LoweredTool) {
         );
         tool.notes.push(Note::on_tool(Rule::DroppedField, message));
     }
-    if tool.wire != Wire::Mcp && tool.fields.get("defer_loading") == Some(&Value::Bool(true)) {
+    if tool.wire != Wire::Mcp && fields.get("defer_loading") == Some(&Value::Bool(true)) {
         let message =
             "the model can load it only if the request has a tool that searches for tools";
         tool.notes.push(Note::on_tool(Rule::DeferredTool, message));
@@ -53,8 +52,9 @@ pub(super) fn declare(tool: &mut LoweredTool) {
             tool.description = text::join_sentences(&tool.description, &sentence);
         }
     } else if !examples.is_empty() {
-        tool.fields.insert(EXAMPLES.to_owned(), examples.into());
+        fields.insert(EXAMPLES.to_owned(), examples.into());
     }
+    fields
 }
 
 /// The valid examples, as the model would write them.

@@ -1,5 +1,7 @@
 //! Serializes a request's declarations one at a time.
 
+use std::borrow::Cow;
+
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
@@ -12,9 +14,9 @@ impl<T> Compiled<T> {
     pub fn streamed_declarations(&self) -> impl Serialize {
         // A cache point goes inside a declaration, which must be there to take it.
         let entries = if self.ends_in_cache_point() {
-            self.lay_out(|_, tool| tool.declare())
+            self.borrowed_declarations()
         } else {
-            self.lay_out(|at, _| at.into())
+            self.lay_out(|at, _| Cow::Owned(at.into()))
         };
         Streamed { entries, tools: self.tools() }
     }
@@ -22,7 +24,7 @@ impl<T> Compiled<T> {
 
 /// The `tools` field, with positions among `tools` in place of declarations.
 struct Streamed<'a> {
-    entries: Vec<Value>,
+    entries: Vec<Cow<'a, Value>>,
     tools: &'a [CompiledTool],
 }
 
@@ -33,7 +35,7 @@ struct Item<'a>(&'a Value, &'a [CompiledTool]);
 
 impl Serialize for Streamed<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        List(&self.entries, self.tools).serialize(serializer)
+        serializer.collect_seq(self.entries.iter().map(|entry| Item(entry, self.tools)))
     }
 }
 

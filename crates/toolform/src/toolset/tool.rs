@@ -1,11 +1,12 @@
 //! One tool, ready for one target.
 
+use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use bumpalo::Bump;
 use serde_json::{Map, Value};
 
-use super::dormant::{DormantTool, Stored};
+use super::dormant::Stored;
 use super::{PreparedTool, result_schema};
 use crate::call::Pipeline;
 use crate::json::{self, Json};
@@ -13,7 +14,7 @@ use crate::note::{Note, Part, Severity};
 use crate::schema::shape::Shape;
 use crate::schema::{Schema, ValueError};
 use crate::source::Tool;
-use crate::wire::{Declaration, McpRevision, Wire};
+use crate::wire::{McpRevision, Wire};
 
 /// A tool as it is declared to one target, with all that was changed on the way. Cloning is cheap.
 #[derive(Debug, Clone)]
@@ -33,58 +34,25 @@ pub(super) struct LoweredTool {
     pub(super) wire: Wire,
     pub(super) name: String,
     pub(super) description: String,
-    /// In JSON Schema's spelling.
-    pub(super) schema: Value,
-    pub(super) input: DeclaredInput,
-    pub(super) output: Option<Value>,
-    /// The keys that only this API knows.
-    pub(super) fields: Map<String, Value>,
+    pub(super) declaration: Value,
+    /// The schema in JSON Schema's spelling, where the declaration respells it or leaves it out.
+    pub(super) separate_schema: Option<Value>,
     /// Whether it is in a strict target's plain dialect.
     pub(super) is_fallback: bool,
     pub(super) is_strict: bool,
-    pub(super) is_openapi: bool,
     /// The prepared tool's, and then the target's.
     pub(super) notes: Vec<Note>,
     pub(super) pipeline: Pipeline,
     pub(super) cache: Cache,
 }
 
-/// What the declaration has for the parameters.
-#[derive(Debug)]
-pub(super) enum DeclaredInput {
-    Schema,
-    Respelt(Value),
-    /// The API wants a tool without parameters to have no schema.
-    Omitted,
-}
-
 /// What is worked out when it is first asked for.
 #[derive(Debug, Default)]
 pub(super) struct Cache {
-    pub(super) declaration: OnceLock<Value>,
     fingerprint: OnceLock<u32>,
     /// The declared schema, read back for a repair that needs its types.
     declared: OnceLock<Option<Schema>>,
     unencoded: OnceLock<Box<Pipeline>>,
-}
-
-impl LoweredTool {
-    pub(super) fn declare(&self) -> Value {
-        let input = match &self.input {
-            DeclaredInput::Schema => Some(self.schema.clone()),
-            DeclaredInput::Respelt(schema) => Some(schema.clone()),
-            DeclaredInput::Omitted => None,
-        };
-        self.wire.declaration(Declaration {
-            name: &self.name,
-            description: &self.description,
-            input,
-            output: self.output.clone(),
-            strict: self.is_strict,
-            openapi: self.is_openapi,
-            further: &self.fields,
-        })
-    }
 }
 
 impl From<Stored> for CompiledTool {
@@ -143,17 +111,21 @@ impl CompiledTool {
 
     /// What the provider is sent for this tool.
     pub fn declaration(&self) -> &Value {
-        self.lowered.cache.declaration.get_or_init(|| self.lowered.declare())
+        &self.lowered.declaration
     }
 
-    pub(super) fn declare(&self) -> Value {
-        self.lowered.dormant().map_or_else(|| self.lowered.declare(), DormantTool::declare)
+    /// The same without waking it.
+    pub(super) fn declare(&self) -> Cow<'_, Value> {
+        match self.lowered.dormant() {
+            Some(tool) => Cow::Owned(tool.declare()),
+            None => Cow::Borrowed(self.declaration()),
+        }
     }
 
     /// The length of its declaration as compact JSON.
     pub(crate) fn declared_bytes(&self) -> usize {
         let written = self.lowered.dormant().map(|tool| tool.declaration.len());
-        written.unwrap_or_else(|| json::text_length(&self.declare()))
+        written.unwrap_or_else(|| json::text_length(self.declaration()))
     }
 
     /// The name by which the model knows it.
@@ -168,7 +140,8 @@ impl CompiledTool {
 
     /// Its parameters in the target's subset, spelt as JSON Schema even where the target's is not.
     pub fn declared_schema(&self) -> &Value {
-        &self.lowered.schema
+        let LoweredTool { separate_schema, wire, declaration, .. } = &*self.lowered;
+        separate_schema.as_ref().unwrap_or_else(|| wire.declared_input(declaration))
     }
 
     pub(crate) fn declared_shape(&self) -> Option<&Shape> {

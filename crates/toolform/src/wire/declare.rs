@@ -16,7 +16,7 @@ pub(crate) struct Declaration<'a> {
     /// Whether the schemas are in Gemini's OpenAPI dialect.
     pub(crate) openapi: bool,
     /// The keys that only this API knows.
-    pub(crate) further: &'a Map<String, Value>,
+    pub(crate) further: Map<String, Value>,
 }
 
 /// Unlike `json!`, this moves the value and does not copy it.
@@ -31,6 +31,13 @@ impl Wire {
     /// Whether a tool has a place for the schema of its result.
     pub(crate) fn declares_results(self) -> bool {
         Envelope::of(self, false).output.is_some()
+    }
+
+    /// The input schema in a [declaration](Self::declaration) that is not in the OpenAPI dialect.
+    pub(crate) fn declared_input(self, declaration: &Value) -> &Value {
+        let Envelope { wrapper, input, schema_wrapper, .. } = Envelope::of(self, false);
+        let steps = [wrapper, Some(input), schema_wrapper].into_iter().flatten();
+        steps.fold(declaration, |outer, key| &outer[key])
     }
 
     pub(crate) fn declaration(self, tool: Declaration<'_>) -> Value {
@@ -55,7 +62,7 @@ impl Wire {
         {
             fields.insert("strict".to_owned(), tool.strict.into());
         }
-        fields.extend(tool.further.clone());
+        fields.extend(tool.further);
         match envelope.wrapper {
             Some(key) => outer_tag.into_iter().chain([(key.to_owned(), fields.into())]).collect(),
             None => fields.into(),

@@ -88,6 +88,7 @@ fn streamed_declarations_are_the_declarations() {
         for target in Target::ALL {
             let tools = set.compile_isolated(target.clone());
             assert_eq!(json!(tools.streamed_declarations()), json!(tools.declarations()));
+            assert_eq!(json!(tools.borrowed_declarations()), json!(tools.declarations()));
         }
     }
 }
