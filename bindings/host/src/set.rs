@@ -116,7 +116,7 @@ impl Options {
 impl Source<'_> {
     fn parse(&self) -> Result<ToolsFile> {
         let Some(name) = &self.file else {
-            let parsed = ToolsFile::parse_as(self.tools.get(), Syntax::Json);
+            let parsed = ToolsFile::from_raw(self.tools);
             return Ok(parsed.map_err(|error| ToolError::invalid("", error.message))?);
         };
         let text: String = request(self.tools.get())?;

@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use serde_json::value::RawValue;
+
 use super::collect::EntryCollector;
 use super::json_file::{self, FileError, FileText, Syntax};
 use super::raw_object::RawObject;
@@ -56,7 +58,19 @@ impl ToolsFile {
     ///
     /// As for [`parse`](Self::parse).
     pub fn parse_as(text: &str, syntax: Syntax) -> Result<Self, FileError> {
-        Self::read(text, syntax, false).map_err(|error| other_file::explain(text, error))
+        let file = FileText::parse_with(text, syntax, check_syntax);
+        file.and_then(|file| Self::read(file, false))
+            .map_err(|error| other_file::explain(text, error))
+    }
+
+    /// The same for a part of a larger JSON text, whose syntax serde has checked already.
+    ///
+    /// # Errors
+    ///
+    /// As for [`parse`](Self::parse).
+    pub fn from_raw(json: &RawValue) -> Result<Self, FileError> {
+        let file = FileText::of_raw(json).and_then(|file| Self::read(file, false));
+        file.map_err(|error| other_file::explain(json.get(), error))
     }
 
     /// The same for an MCP server's list, each item of which is read as by [`Tool::from_mcp`].
@@ -65,11 +79,11 @@ impl ToolsFile {
     ///
     /// As for [`parse`](Self::parse).
     pub fn parse_mcp(text: &str) -> Result<Self, FileError> {
-        Self::read(text, Syntax::Json, true)
+        Self::read(FileText::parse_with(text, Syntax::Json, check_syntax)?, true)
     }
 
-    fn read(text: &str, syntax: Syntax, is_mcp: bool) -> Result<Self, FileError> {
-        let text = Arc::new(FileText::parse_with(text, syntax, check_syntax)?);
+    fn read(text: FileText, is_mcp: bool) -> Result<Self, FileError> {
+        let text = Arc::new(text);
         let (json, root) = root(&text)?;
         let EntryCollector { entries, built_in, response_format, .. } =
             EntryCollector::run(&text, json, &root, is_mcp)?;

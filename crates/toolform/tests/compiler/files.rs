@@ -210,6 +210,19 @@ fn providers_keys_mean_nothing_on_an_mcp_tool() {
 }
 
 #[test]
+fn a_raw_value_is_read_as_its_text_is() {
+    let seen = |file: Result<ToolsFile, _>| format!("{file:?}");
+    for text in [
+        r#"[{"name": "a", "inputSchema": {"type": "object"}}, {"name": "b", "name": "c"}, 7]"#,
+        r#"{"tools": [], "tools": [{"name": "a"}]}"#,
+        r#""https://example.com/mcp""#,
+    ] {
+        let raw = serde_json::from_str(text).unwrap();
+        assert_eq!(seen(ToolsFile::from_raw(raw)), seen(ToolsFile::parse(text)), "{text}");
+    }
+}
+
+#[test]
 fn toolforms_own_meta_is_never_declared() {
     for (meta, declared) in [
         (json!({"toolform/a": 1, "b": 2}), Some(json!({"b": 2}))),

@@ -10,6 +10,7 @@ use std::ops::Range;
 
 use serde::de::IgnoredAny;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 pub use self::comments::Comments;
 pub(super) use self::comments::{comments_in, without_comments};
@@ -87,6 +88,10 @@ impl FileText {
         let file = Self::translate(text, syntax)?;
         check(file.json()).map_err(|error| file.blame(&ParseError::new(&error, file.json())))?;
         Ok(file)
+    }
+
+    pub(super) fn of_raw(json: &RawValue) -> Result<Self, FileError> {
+        json_file::content(json.get()).map(Self::plain)
     }
 
     fn plain(text: &str) -> Self {
