@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::accepted::Accepted;
 use super::{Fact, Feature, Limit, NameRule, Section, Source, Support};
 use crate::json::Types;
 use crate::schema::{Construct, Holds, Keyword, Pattern, SchemaKey};
@@ -36,6 +37,9 @@ pub struct Dialect {
     pub(crate) features: IndexMap<Feature, Fact<Support>>,
     pub(crate) limits: IndexMap<Limit, Fact<usize>>,
     pub(crate) sources: IndexMap<String, Source>,
+    /// Worked out from the tables, once they are final.
+    #[serde(skip)]
+    pub(super) accepted: Accepted,
 }
 
 /// How a dialect writes schemas.
@@ -158,11 +162,11 @@ impl Dialect {
     }
 
     pub(crate) fn takes(&self, keyword: impl Into<SchemaKey>) -> bool {
-        look_up(&self.keywords, keyword).is_accepted()
+        self.accepted.keywords.has_key(keyword.into(), &self.keywords)
     }
 
     pub(crate) fn allows(&self, feature: Feature) -> bool {
-        self.feature(feature).is_accepted()
+        self.accepted.features.has(feature as u32)
     }
 
     pub(crate) fn takes_at_root(&self, keyword: impl Into<SchemaKey>) -> bool {
@@ -174,7 +178,7 @@ impl Dialect {
     }
 
     pub(crate) fn takes_beside_any_of(&self, keyword: impl Into<SchemaKey>) -> bool {
-        look_up(&self.beside_any_of, keyword).is_accepted()
+        self.accepted.beside_any_of.has_key(keyword.into(), &self.beside_any_of)
     }
 
     /// The most that toolform sends.

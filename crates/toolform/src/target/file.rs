@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
+use super::accepted::Accepted;
 use super::dialect::{FormatTable, KeywordTable, OPENAPI_FIELDS};
 use super::{
     Dialect, Fact, Feature, Limit, NameRule, Section, Source, Spelling, Support, Target,
@@ -105,6 +106,7 @@ impl File {
             features: IndexMap::default(),
             limits: IndexMap::default(),
             sources: IndexMap::default(),
+            accepted: Accepted::default(),
         })
     }
 
@@ -142,6 +144,7 @@ impl File {
         }
         dialect.limits.retain(|limit, _| !self.lifted_limits.contains(limit));
         dialect.limits.extend(self.limits);
+        dialect.accepted = Accepted::of(dialect);
     }
 }
 

@@ -4,6 +4,7 @@
 //! and from recorded traffic, not from live calls. When a provider changes them,
 //! [`Target::from_toml`] lets you follow at once.
 
+mod accepted;
 mod dialect;
 mod facts;
 mod file;
