@@ -45,7 +45,9 @@ pub(crate) fn parse<'a>(text: &'a str, arena: &'a Bump) -> Result<Parsed<'a>, Pa
 
 /// Parses a schema or a tool, where a bound past 64 bits may be read as a double.
 pub(crate) fn parse_document(text: &str) -> Result<Value, ParseError> {
-    TreeBuilder::new(text, &Bump::new(), true).whole().map(|parsed| parsed.value.to_value())
+    // Room for a small document, so that the arena need not grow step by step.
+    let arena = Bump::with_capacity(4 << 10);
+    TreeBuilder::new(text, &arena, true).whole().map(|parsed| parsed.value.to_value())
 }
 
 /// A value, and which of its numbers are not quite what the text says.

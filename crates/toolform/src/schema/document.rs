@@ -131,7 +131,7 @@ impl Subschema {
 
     #[inline]
     pub(crate) fn has(&self, keyword: Keyword) -> bool {
-        self.get(keyword).is_some()
+        self.keywords.contains(keyword)
     }
 
     #[inline]
@@ -150,6 +150,7 @@ impl Subschema {
         self.data(keyword)?.as_str()
     }
 
+    #[inline]
     pub(crate) fn has_any(&self, keywords: &[Keyword]) -> bool {
         keywords.iter().any(|keyword| self.has(*keyword))
     }

@@ -39,7 +39,7 @@ pub enum Holds {
 }
 
 impl Holds {
-    pub(super) fn has_schemas(self) -> bool {
+    pub(crate) fn has_schemas(self) -> bool {
         matches!(self, Self::Schema | Self::Schemas | Self::NamedSchemas | Self::Reference)
     }
 }

@@ -59,6 +59,13 @@ impl<V> KeywordMap<V> {
     }
 
     #[inline]
+    pub(crate) fn contains(&self, keyword: Keyword) -> bool {
+        // All unknown keys share one bit.
+        let key = keyword.into();
+        self.present & bit(&key) != 0 && (keyword != Keyword::Other || self.search(&key).is_some())
+    }
+
+    #[inline]
     pub(crate) fn position(&self, key: &SchemaKey) -> Option<usize> {
         if self.present & bit(key) == 0 { None } else { self.search(key) }
     }

@@ -39,9 +39,9 @@ pub(super) fn check(keyword: Keyword, value: &Value) -> Result<Checked, String> 
         Holds::NamedNames => value.as_object().and_then(|named| {
             named.iter().map(|(key, list)| Some((key.clone(), names(list)?))).collect()
         }),
-        Holds::Text => value.as_str().map(Value::from),
-        Holds::Members => value.is_array().then(|| value.clone()),
-        _ => Some(value.clone()),
+        Holds::Text if !value.is_string() => None,
+        Holds::Members if !value.is_array() => None,
+        _ => return Ok(Checked::clean(value.clone())),
     };
     match read {
         Some(read) if json::equal(&read, value) => Ok(Checked::clean(read)),

@@ -113,6 +113,11 @@ impl RawSchema for KeywordMap<Value> {
         self.get(&keyword.into())
     }
 
+    #[inline]
+    fn has(&self, keyword: Keyword) -> bool {
+        self.contains(keyword)
+    }
+
     fn keyword_mut(&mut self, keyword: Keyword) -> Option<&mut Value> {
         self.get_mut(&keyword.into())
     }

@@ -48,7 +48,8 @@ fn may_refer(value: &Value) -> bool {
     match value {
         Value::Array(items) => items.iter().any(may_refer),
         Value::Object(members) => members.iter().any(|(key, held)| {
-            Keyword::of(key).holds() == Holds::Reference || key == "ref" || may_refer(held)
+            let is_reference = key.starts_with('$') && Keyword::of(key).holds() == Holds::Reference;
+            is_reference || key == "ref" || may_refer(held)
         }),
         _ => false,
     }

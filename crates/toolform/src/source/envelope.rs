@@ -209,6 +209,8 @@ fn read(
     if let Some(message) = unread::input(&tool) {
         return Err(ToolError::invalid(name, message));
     }
-    tool.entry("inputSchema").or_insert_with(|| json!({"type": "object", "properties": {}}));
+    if member(&tool, "inputSchema").is_none() {
+        tool.insert("inputSchema".to_owned(), json!({"type": "object", "properties": {}}));
+    }
     Ok(tool)
 }

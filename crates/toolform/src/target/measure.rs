@@ -2,7 +2,7 @@
 
 use std::ops::Add;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::{Dialect, Limit};
 use crate::json;
@@ -52,13 +52,17 @@ impl Size {
 
     fn add(&mut self, schema: &Value, depth: usize, nesting: usize) {
         self.nesting = self.nesting.max(nesting);
+        let mut is_leaf = true;
         for (name, value) in schema.as_object().into_iter().flatten() {
-            match (Keyword::of(name), value) {
+            let keyword = Keyword::of(name);
+            is_leaf &= !keyword.holds().has_schemas();
+            match (keyword, value) {
                 (Keyword::Properties, _) => {
                     self.depth = self.depth.max(depth);
-                    self.properties += names(schema).count();
-                    self.characters +=
-                        names(schema).map(|name| name.chars().count()).sum::<usize>();
+                    for name in value.as_object().into_iter().flat_map(Map::keys) {
+                        self.properties += 1;
+                        self.characters += name.chars().count();
+                    }
                 }
                 (Keyword::Enum, Value::Array(members)) => {
                     self.members += members.len();
@@ -68,6 +72,9 @@ impl Size {
                 (Keyword::AnyOf, Value::Array(all)) => self.branches = self.branches.max(all.len()),
                 _ => {}
             }
+        }
+        if is_leaf {
+            return;
         }
         for child in raw_children(schema) {
             match child.keyword {
