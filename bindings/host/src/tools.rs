@@ -77,12 +77,7 @@ impl Tools {
     }
 
     /// The request's `tools` field.
-    pub fn declarations(&self) -> &[Value] {
-        self.compiled.declarations()
-    }
-
-    /// The same, without copying the schemas.
-    pub fn borrowed_declarations(&self) -> Vec<Cow<'_, Value>> {
+    pub fn declarations(&self) -> Vec<Cow<'_, Value>> {
         self.compiled.borrowed_declarations()
     }
 

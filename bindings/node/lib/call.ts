@@ -10,21 +10,25 @@ import type { Origin } from "./sources.js";
 import { validate } from "./validation.js";
 
 /** One call of a model's, good or bad. Checking `error` or `name` narrows `arguments`. */
-export type Call<T = Record<string, unknown>> = { [Name in keyof T]: GoodCall<Name, T[Name]> }[keyof T] | BadCall;
+export type Call<T = Record<string, unknown>> = { [Name in keyof T]: GoodCall<Name, T[Name]> }[keyof T] | BadCall<T>;
 
-export interface GoodCall<Name, Arguments> extends Omit<AnyCall, "name" | "arguments" | "error"> {
+export interface GoodCall<Name, Arguments> extends Omit<AnyCall, "name" | "arguments" | "error" | "bind"> {
   /** The tool's name in the set. */
   readonly name: Name;
   /** The validated arguments, with the bound ones. */
   readonly arguments: Arguments;
   readonly error: undefined;
+  /** The same call, with these JSON values for hidden parameters. */
+  bind(values: Record<string, unknown>): Call<Record<Name & string, Arguments>>;
 }
 
-export interface BadCall extends Omit<AnyCall, "arguments" | "error"> {
+export interface BadCall<T = Record<string, unknown>> extends Omit<AnyCall, "arguments" | "error" | "bind"> {
   /** Reading it throws the `error`. */
   readonly arguments: never;
   /** Why it must not run. `reject()` sends that as feedback. */
   readonly error: InvalidCall;
+  /** The same call with these values for hidden parameters, which may be all that it lacked. */
+  bind(values: Record<string, unknown>): Call<T>;
 }
 
 interface Described {

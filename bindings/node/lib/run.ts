@@ -1,6 +1,6 @@
 /** Runs a turn's calls. */
 
-import type { AnyCall, BadCall, Call, GoodCall } from "./call.js";
+import type { AnyCall, Call, GoodCall } from "./call.js";
 import type { Context } from "./definition.js";
 import { ToolError } from "./errors.js";
 import { Reply } from "./output.js";
@@ -16,7 +16,7 @@ export interface RunOptions<T = Record<string, unknown>> {
    * Is asked about each valid call before any runs. Only `true` lets it run. `false` or a reason rejects it,
    * and `undefined` leaves it without a reply, to be resumed later.
    */
-  approve?(call: Exclude<Call<T>, BadCall>): Decision | Promise<Decision>;
+  approve?(call: Extract<Call<T>, { error: undefined }>): Decision | Promise<Decision>;
   /** Runs the calls of tools that have no `execute`. */
   fallback?(args: unknown, context: Context): unknown;
   /** Run the calls one after the other. */

@@ -1,7 +1,8 @@
 /** Schemas of any library that offers Standard Schema with JSON Schema, such as zod, ArkType or Valibot. */
 
+import { ofArkType } from "./arktype.js";
 import { messageOf } from "./errors.js";
-import { judgeWithZod, ofArkType, ofZod, type ZodSchema } from "./vendors.js";
+import { judgeWithZod, ofZod, type ZodSchema } from "./zod.js";
 
 export interface Issue {
   readonly message: string;
@@ -11,6 +12,9 @@ export interface Issue {
 export type Result = { readonly value: unknown; readonly issues?: undefined } | { readonly issues: readonly Issue[] };
 
 type Converter = (options: { target: "draft-2020-12"; libraryOptions?: Record<string, unknown> }) => object;
+
+/** Writes one side of a schema, with options for its library. */
+export type Convert = (libraryOptions: Record<string, unknown>) => object;
 
 export interface StandardSchema {
   readonly "~standard": {
@@ -36,7 +40,7 @@ export function jsonSchemaOf(schema: StandardSchema, side: "input" | "output"): 
   const convert = (libraryOptions: Record<string, unknown>) =>
     jsonSchema[side]({ target: "draft-2020-12", libraryOptions });
   try {
-    if (vendor === "zod") return ofZod(convert, side);
+    if (vendor === "zod") return ofZod(schema, convert, side);
     return vendor === "arktype" ? ofArkType(convert) : convert({});
   } catch (cause) {
     throw new TypeError(`its ${side} has no JSON Schema: ${messageOf(cause)}`, { cause });
@@ -45,8 +49,8 @@ export function jsonSchemaOf(schema: StandardSchema, side: "input" | "output"): 
 
 /** The library's verdict. `mayWait` says whether the caller can take a promise. */
 export function judge(schema: StandardSchema, value: unknown, mayWait: boolean): Result | Promise<Result> {
-  const isZod = schema["~standard"].vendor === "zod" && "safeParseAsync" in schema;
-  return mayWait && isZod ? judgeWithZod(schema as ZodSchema, value) : schema["~standard"].validate(value);
+  if (schema["~standard"].vendor !== "zod" || !("safeParseAsync" in schema)) return schema["~standard"].validate(value);
+  return judgeWithZod(schema as ZodSchema, value, mayWait);
 }
 
 export function pathOf(issue: Issue): (string | number)[] {

@@ -34,7 +34,7 @@ impl Tools {
 
     #[napi(catch_unwind)]
     pub fn declarations(&self) -> Result<String> {
-        text(self.0.declarations())
+        text(&self.0.declarations())
     }
 
     #[napi(catch_unwind)]

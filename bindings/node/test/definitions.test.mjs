@@ -67,6 +67,43 @@ test("an unlisted key is not dropped in silence", () => {
   assert.match(compile({ wipe: {} }, "anthropic").call("1", "wipe", { dry: true }).error.message, /unknown property/);
 });
 
+test("a union's first branch does not swallow the keys of another", () => {
+  const id = z.string();
+  const decode = (...branches) => {
+    const tools = compile({ wipe: { input: z.object({ a: z.array(z.union(branches)) }) } }, "anthropic");
+    return tools.decode("wipe", { a: [{ id: "x", dry: true }] }).value;
+  };
+  const [bare, dry] = [z.object({ id }), z.object({ id, dry: z.boolean() })];
+  assert.throws(() => decode(bare, dry), /a\[0\]\.dry: the tool would not get this/);
+  assert.deepEqual(decode(dry, bare), { a: [{ id: "x", dry: true }] });
+  assert.deepEqual(
+    decode(
+      dry.transform((it) => ({ id: it.id })),
+      bare,
+    ),
+    { a: [{ id: "x" }] },
+  );
+});
+
+test("a definition may be described or refined where it is used", () => {
+  const Address = z.object({ street: z.string() }).meta({ id: "Address" });
+  const input = z.object({ home: Address.describe("Home."), work: Address.refine(() => true).optional() });
+  const [tools, value] = [compile({ move: { input } }, STRICT), { home: { street: "a" }, work: { street: "b" } }];
+  assert.deepEqual(tools.decode("move", value).value, value);
+  assert.ok(tools.call("1", "move", { home: { street: "a", floor: 1 } }).error);
+});
+
+test("a pattern keeps its flags", () => {
+  const code = z.object({ code: z.string().regex(/^abc$/i).regex(/c$/i) });
+  const tools = compile({ echo: { input: code, output: code } }, STRICT);
+  assert.equal(tools.call("1", "echo", { code: "ABC" }).reply({ code: "ABC" }).isError, false);
+  assert.deepEqual(
+    [tools.decode("echo", { code: "ABC" }).value, tools.call("1", "echo", { code: "c" }).error.kind],
+    [{ code: "ABC" }, "invalid"],
+  );
+  assert.ok(JSON.stringify(tools.declarations).includes("/^abc$/i"));
+});
+
 const UNUSABLE = [
   [
     { input: z.object({ log: z.array(z.object({ at: z.date() })) }) },

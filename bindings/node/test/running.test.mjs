@@ -116,6 +116,15 @@ test("an async refinement is waited for, or the method says which one waits", as
   assert.throws(() => call.arguments, { message: feedback });
 });
 
+test("a refinement that rejects where nobody waits does not end the process", async () => {
+  const failing = z.object({}).refine(() => Promise.reject(new Error("The database is down.")));
+  const tools = compile({ tool: { input: failing, output: failing } }, STRICT);
+  assert.throws(() => tools.decode("tool", "{}"), /decodeAsync/);
+  assert.throws(() => tools.call("1", "tool", "{}").error, /validate/);
+  assert.throws(() => tools.call("1", "tool", "{}").reply({}), /replyAsync/);
+  await setImmediate();
+});
+
 test("calls run concurrently, or in order on request", async () => {
   const order = [];
   const execute = async ({ pauses }) => {

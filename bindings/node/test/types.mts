@@ -48,6 +48,8 @@ const calls = tools.calls(
 );
 for (const call of calls) {
   if (call.name === "restock") is<Restock>()(call.arguments, true);
+  const bound = call.bind({});
+  if (bound.name === "restock") is<Restock>()(bound.arguments, true);
   if (call.error) {
     is<InvalidCall>()(call.error, true);
   } else {

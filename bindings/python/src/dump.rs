@@ -59,6 +59,10 @@ impl Json {
         dump_with(value, "plain_result").map(Self)
     }
 
+    fn __str__(&self) -> &str {
+        &self.0
+    }
+
     /// Whether any object in it has this key, which must need no escapes.
     fn has_key(&self, key: &str) -> bool {
         self.0.contains(&format!("\"{key}\":"))

@@ -108,7 +108,7 @@ impl Tools {
     }
 
     fn declarations<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
-        let each = self.0.declarations().iter().map(|declaration| load(py, declaration));
+        let each = self.0.declarations().into_iter().map(|declaration| load(py, &declaration));
         PyList::new(py, each.collect::<PyResult<Vec<_>>>()?)
     }
 

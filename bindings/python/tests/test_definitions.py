@@ -4,6 +4,7 @@ import dataclasses
 import enum
 import functools
 import math
+import re
 import socket
 import typing
 from collections.abc import Callable, Iterator
@@ -94,6 +95,42 @@ def test_a_docstring_may_hold_only_parameters():
 
     assert "description" not in declared(f)
     assert declared(f)["inputSchema"]["properties"]["a"]["description"] == "The one."
+
+
+def stray_in_google(a: int, b: int):
+    """Do.
+
+    Args:
+        a: The one.
+        Never call twice.
+        b - the other
+    """
+
+
+def stray_in_numpy(a: int, b: int):
+    """Do.
+
+    Parameters
+    ----------
+    a : int
+        The one.
+
+    Never call twice.
+    b - the other
+    """
+
+
+@pytest.mark.parametrize("function", [stray_in_google, stray_in_numpy])
+def test_no_line_of_a_docstring_is_lost(function):
+    assert declared(function)["description"] == "Do.\n\nNever call twice.\nb - the other"
+
+
+def test_a_pattern_keeps_its_flags():
+    def f(code: Annotated[str, Field(pattern=re.compile("^abc$", re.IGNORECASE))]): ...
+
+    tools = toolform.compile([f], STRICT)
+    assert [tools.call("1", "f", {"code": code}).error is None for code in ("ABC", "x")] == [True, False]
+    assert "^abc$" in str(tools.declarations)
 
 
 def test_a_description_beside_the_type_comes_before_the_docstring():
@@ -272,14 +309,18 @@ def test_methods_callable_objects_decorated_functions_and_partials():
             return at.x
 
     def logged(function):
-        return functools.wraps(function)(lambda *args, **kwargs: function(*args, **kwargs))
+        @functools.wraps(function)
+        def search(*args, **kwargs):
+            return function(*args, **kwargs)
+
+        return search
 
     @logged
     def search(query: str, key: str) -> str:
         """Search."""
         return query + key
 
-    tools = toolform.compile([Counter().add, Counter(), functools.partial(search, key="s3cret")], "openai-chat")
+    tools = toolform.compile([Counter().add, Counter(), logged(functools.partial(search, key="s3cret"))], "openai-chat")
     assert [(tool.name, tool.description) for tool in tools] == [
         ("add", "Add."),
         ("Counter", "Call."),
@@ -295,6 +336,7 @@ def connect(host: str, link: socket.socket): ...
 def notify(then: Callable[[], None]): ...
 def nested(links: dict[str, list[socket.socket]]): ...
 def unknown(thing: "Nowhere"): ...  # noqa: F821
+def sized(size: Literal[Size.SMALL]): ...
 def many(*paths: str): ...
 def keywords(**options: int): ...
 def opens() -> socket.socket: ...
@@ -319,6 +361,7 @@ class Lenient(BaseModel, arbitrary_types_allowed=True):
         (notify, "its parameter `then`"),
         (nested, "its parameter `links`"),
         (unknown, "its parameter `thing`"),
+        (sized, "its parameter `size`"),
         (many, "`*paths: str`"),
         (keywords, "`**options: int`"),
         (opens, "its return annotation"),

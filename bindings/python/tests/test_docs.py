@@ -15,7 +15,7 @@ def run(page, folder):
 
 
 def test_the_manual(server, monkeypatch, tmp_path, capsys):
-    answer = {"text": '{"value": [{"key": "fig", "value": 2}]}'}
+    answer = {"text": '{"other_properties": [{"key": "fig", "value": 2}]}'}
     scenario = server.scenario([RESTOCK, {"text": "Noted."}, RESTOCK, RESTOCK, answer])
     monkeypatch.setenv("ANTHROPIC_BASE_URL", scenario.url)
     run("docs/python.md", tmp_path)

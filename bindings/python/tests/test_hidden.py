@@ -6,9 +6,10 @@ from uuid import UUID, uuid4
 
 import pytest
 import toolform
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field, field_validator, model_validator
 from support import STRICT, chat, schema_tool
 from toolform import Hidden
+from typing_extensions import TypeAliasType
 
 SECRET = "tenant-s3cret"
 
@@ -129,6 +130,41 @@ def test_a_name_that_one_tool_hides_is_hidden_in_all():
     for tools in (toolform.compile([other, orders], STRICT), toolform.compile([other], STRICT, hide=["tenant"])):
         assert tools["other"].schema["properties"] == {}
         assert tools.bind(tenant="a").decode("other", "{}").value == {"tenant": "a"}
+
+
+@pytest.mark.parametrize("annotation", [str, Annotated[str, Hidden]])
+def test_a_field_is_hidden_and_bound_by_its_own_name_whatever_its_alias(annotation):
+    class Aliased(BaseModel, populate_by_name=True):
+        tenant: annotation = Field("public", alias="org")
+
+    tools = toolform.compile([Aliased, orders], "anthropic").bind(tenant="acme")
+    assert tools.decode("Aliased", "{}").value.tenant == "acme"
+    assert all(tools.call("1", "Aliased", {key: "globex"}).error for key in ("org", "tenant"))
+
+    class Open(Aliased, extra="ignore"): ...
+
+    with pytest.raises(toolform.CompileError, match="by another name"):
+        toolform.compile([Open, orders], "anthropic")
+
+
+def test_a_value_that_a_fields_validator_quotes_is_blanked_out():
+    class Search(BaseModel):
+        tenant: Annotated[str, Hidden]
+        query: str
+
+        @field_validator("query")
+        @classmethod
+        def known(cls, query, info):
+            raise ValueError(f"no {query} in {info.data['tenant']}")
+
+    call = toolform.compile([Search], STRICT).bind(tenant=SECRET).call("1", "Search", {"query": "figs"})
+    assert str(call.error) == "Invalid arguments: query: no figs in …"
+
+
+def test_a_type_alias_hides():
+    def f(tenant: TypeAliasType("Tenant", Annotated[str, Hidden])): ...
+
+    assert toolform.compile([f], STRICT)["f"].hidden == ["tenant"]
 
 
 def test_a_misspelt_name_is_an_error():

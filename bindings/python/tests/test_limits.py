@@ -2,6 +2,7 @@
 
 import gc
 import json
+import random
 import subprocess
 import sys
 import textwrap
@@ -83,6 +84,17 @@ def test_deep_cyclic_and_swelling_objects_give_exceptions_whatever_the_recursion
             print("refused")
     """
     assert python(program) == ["refused"] * 13
+
+
+def test_objects_with_like_keys_keep_their_own():
+    keys = ["a", "ab", "ba", "abcde", "abXde", "abcdefghi", "abcdXfghi", "a" * 17, "a" * 8 + "X" + "a" * 8, "é"]
+    choose = random.Random(0)
+    shapes = [["first", *choose.sample(keys, 5), "last"] for _ in range(8)]
+    rows = [{key: choose.choice([None, n]) for key in shapes[n // 5 % 8]} for n in range(400)]
+    decoded = TOOLS.decode("keep", {"value": rows}).value["value"]
+    assert repr(decoded) == repr(rows)
+    decoded[-1].clear()
+    assert repr(TOOLS.decode("keep", {"value": rows}).value["value"]) == repr(rows)
 
 
 def test_a_dict_may_change_while_it_is_read():

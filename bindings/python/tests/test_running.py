@@ -48,7 +48,8 @@ class SecretStock(Stock):
             {"on": "2030-01-02", "ids": [1], "3": {"jars": 1, "extra": None}},
         ),
         (Stock, SecretStock(jar_count=1, cost=9), {"jars": 1, "extra": None}),
-        (Stock, {"jars": 1}, {"jars": 1}),
+        (Stock | None, {"jar_count": 1, "cost": 9}, {"jars": 1, "extra": None}),
+        (list[float], (1, 2.5), [1.0, 2.5]),
         (list[int], [2**63], [2**63]),
         (Stock | toolform.Image, toolform.Image(b"\xff", "image/png"), toolform.Image(b"\xff", "image/png")),
     ],
@@ -67,7 +68,8 @@ def cyclic():
 @pytest.mark.parametrize(
     ("annotation", "result"),
     [
-        (Stock, {"jars": "s3cret"}),
+        (Stock, {"jar_count": "s3cret"}),
+        (int, "5"),
         (Stock, None),
         (Stock, Stock.model_construct(jar_count="s3cret")),
         (Stock, Stock(jar_count=1, extra=[math.inf])),

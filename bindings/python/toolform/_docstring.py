@@ -1,5 +1,7 @@
 """Parts a docstring into the tool's description and those of its parameters."""
 
+import re
+from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 import griffe
@@ -18,20 +20,31 @@ class Docstring(NamedTuple):
     parameters: dict[str, str]
 
 
-def parse(text: str) -> Docstring:
-    """Reads cleaned text in Google's, NumPy's or Sphinx's style. All that is not about a parameter stays in the description."""
+def parse(text: str, names: Collection[str]) -> Docstring:
+    """Reads cleaned text in Google's, NumPy's or Sphinx's style.
+
+    All that is not about one of the parameters `names` stays in the description.
+    """
     # A first line keeps a docstring that begins with `Args:` from losing its indentation.
     sections = griffe.parse_auto(griffe.Docstring(f"-\n\n{text}"), per_style_options=_OPTIONS)
-    parameters = {
-        item.name: item.description
-        for section in sections
-        if isinstance(section, _OF_PARAMETERS)
-        for item in section.value
-    }
+    items = (item for section in sections if isinstance(section, _OF_PARAMETERS) for item in section.value)
+    parameters = {item.name: item.description for item in items if item.name in names}
     if not parameters:
         return Docstring(text, {})
-    others = (_text(section) for section in sections if not isinstance(section, _OF_PARAMETERS))
-    return Docstring("\n\n".join(others).removeprefix("-").strip(), parameters)
+    others = "\n\n".join(_text(section) for section in sections if not isinstance(section, _OF_PARAMETERS))
+    description = others.removeprefix("-").strip()
+    skipped = "\n".join(_skipped(text, "\n".join([description, *parameters.values()]), parameters))
+    return Docstring(f"{description}\n\n{skipped}".strip(), parameters)
+
+
+def _skipped(text: str, kept: str, names: Collection[str]) -> Iterator[str]:
+    """The lines that the parser has passed over, such as a sentence among the parameters."""
+    lines = [line.strip() for line in text.splitlines()]
+    entry = re.compile(rf"(:\w+ (\S+ )?)?({'|'.join(map(re.escape, names))})( ?:| \(|$)")
+    for line, following in zip(lines, [*lines[1:], ""], strict=True):
+        is_heading = re.fullmatch(r"-*|\w+( \w+)?:", line) or following.startswith("---")
+        if not is_heading and not entry.match(line) and line.rpartition(": ")[2] not in kept:
+            yield line
 
 
 def _text(section: griffe.DocstringSection) -> str:

@@ -11,7 +11,7 @@ from pydantic.fields import FieldInfo
 from pydantic_core import SchemaError, to_jsonable_python
 from typing_extensions import NotRequired
 
-from . import _native
+from . import _docstring, _native
 from ._definition import Tool
 from ._errors import unbound, unusable
 from ._records import Problem
@@ -30,7 +30,7 @@ class Function(Typed):
 
     def __init__(self, function: Callable[..., object], tool: Tool) -> None:
         signature = Signature(function)
-        super().__init__(signature.name, signature.doc, tool)
+        super().__init__(signature.name, tool)
         self._function = function
         self._parameters: list[inspect.Parameter] = []
         with self._blaming("it"):
@@ -40,6 +40,7 @@ class Function(Typed):
                 raise unusable(self.name, f"a model cannot fill `{parameter}`; take a list or a dict instead")
             with self._blaming(f"its parameter `{parameter.name}`"):
                 self._parameters.append(parameter.replace(annotation=signature.resolve(parameter.annotation)))
+        self._docstring = _docstring.parse(signature.doc or "", {*signature.given, *(it.name for it in written)})
         if tool.handler is None:
             self._read_returns(signature)
         self.hidden = [parameter.name for parameter in self._parameters if is_hidden(parameter.annotation)]

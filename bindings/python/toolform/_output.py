@@ -53,10 +53,16 @@ class Reply:
         return f"<Reply to {self.id}{', an error' if self.is_error else ''}: {self.content!r}>"
 
 
+class Misfit(Exception):
+    """A result is not of its declared type. The message has paths and no values."""
+
+
 def reply(item: _native.Item, result: object, dump: Callable[[object], object] | None = None) -> Reply:
     """Answers `item`. `dump` makes JSON's types of data whose type is declared."""
     try:
         return Reply(item.reply(_to_wire(result, dump)))
+    except Misfit as error:
+        return Reply(item.reply({"withheld": str(error)}), error.__cause__)
     except Exception as error:
         # An exception's own words may quote the result.
         return Reply(item.reply({"withheld": "it cannot be written as the JSON that is expected"}), error)

@@ -3,11 +3,13 @@
 import inspect
 from collections.abc import Callable
 from functools import cached_property, lru_cache
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
-from pydantic import ConfigDict, TypeAdapter
+from pydantic import ConfigDict, TypeAdapter, ValidationError
+from pydantic_core import PydanticSerializationError
 
-from ._output import Image, Output
+from . import _native
+from ._output import Image, Misfit, Output
 from ._schema import is_union, json_schema, readable
 
 
@@ -28,17 +30,28 @@ class Returns:
     def dump(self, result: object) -> object:
         if self._annotation is str and not isinstance(result, str):
             raise TypeError(f"the return annotation is str, and the result is of type {type(result).__name__}")
-        return result if self.schema is None else _dump(self._adapter, result)
+        if self.schema is None:
+            return result
+        try:
+            return _dump(self._adapter, result)
+        except PydanticSerializationError:
+            # A value of another type, such as a dict for a model, would be written whole, with what the model leaves out.
+            text = str(_native.Json.of_result([result]))
+        try:
+            return _dump(self._adapter, self._adapter.validate_json(text, strict=True, by_name=True)[0])
+        except ValidationError as error:
+            places = dict.fromkeys(".".join(map(str, each["loc"][1:])) or "its root" for each in error.errors()[:20])
+            raise Misfit(f"it does not fit the output schema at {', '.join(places)}") from error
 
 
 def dump_any(value: object) -> object:
     """JSON's types for a value whose type is not declared."""
-    return _dump(_adapter_of_class(type(value) if hasattr(value, "__pydantic_serializer__") else object), value)
+    adapter = _adapter_of_class(type(value) if hasattr(value, "__pydantic_serializer__") else object)
+    return _dump(adapter, value, warnings=False)
 
 
-def _dump(adapter: TypeAdapter[Any], value: object) -> object:
-    # The output schema has the last word on a value of another type.
-    return adapter.dump_python([value], mode="json", by_alias=True, warnings=False)[0]
+def _dump(adapter: TypeAdapter[Any], value: object, warnings: Literal["error", False] = "error") -> object:
+    return adapter.dump_python([value], mode="json", by_alias=True, warnings=warnings)[0]
 
 
 def _adapter_of_list(annotation: object) -> TypeAdapter[Any]:

@@ -1,13 +1,15 @@
 """Has pydantic write a type's JSON Schema."""
 
 import math
+import re
 import sys
 import typing
+from enum import Enum
 from types import UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 import typing_extensions
-from pydantic import TypeAdapter
+from pydantic import PydanticInvalidForJsonSchema, TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import PydanticSerializationError, core_schema
 
@@ -32,6 +34,21 @@ class _Generator(GenerateJsonSchema):
             written.setdefault("additionalProperties", False)
         return written
 
+    def str_schema(self, schema: core_schema.StringSchema) -> JsonSchemaValue:
+        written, pattern = super().str_schema(schema), schema.get("pattern")
+        if isinstance(pattern, re.Pattern) and pattern.flags & ~(re.UNICODE | re.ASCII):
+            # JSON Schema has no flags, and without them it would refuse what pydantic takes.
+            del written["pattern"]
+            written["description"] = f"Matches {pattern!r}."
+        return written
+
+    def literal_schema(self, schema: core_schema.LiteralSchema) -> JsonSchemaValue:
+        for member in schema["expected"]:
+            if self.mode == "validation" and isinstance(member, Enum) and member != member.value:
+                reason = f"no JSON is equal to {member}; derive its enum from `str` or `int` too"
+                raise PydanticInvalidForJsonSchema(reason)
+        return super().literal_schema(schema)
+
     def encode_default(self, dft: Any) -> Any:
         if isinstance(dft, float) and not math.isfinite(dft):
             raise PydanticSerializationError("JSON has no NaN or infinity")
@@ -44,6 +61,12 @@ class _Generator(GenerateJsonSchema):
 
 def json_schema(adapter: TypeAdapter[Any], mode: Literal["validation", "serialization"]) -> dict[str, Any]:
     return adapter.json_schema(mode=mode, schema_generator=_Generator)
+
+
+def field_names(adapter: TypeAdapter[Any], schema: dict[str, Any]) -> dict[str, str]:
+    """For each top-level property of the adapter's `schema`, its field's name, which an alias may have replaced."""
+    named = adapter.json_schema(by_alias=False, schema_generator=_Generator).get("properties", {})
+    return dict(zip(schema.get("properties", {}), named, strict=True))
 
 
 def take_marks(schema: dict[str, Any]) -> list[str]:

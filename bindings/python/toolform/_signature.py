@@ -20,20 +20,23 @@ class Signature:
         inner: Any = function
         # What a `partial` has given is the application's, and may be a secret.
         given: set[str] = set()
-        while isinstance(inner, partial):
+        while isinstance(inner := inspect.unwrap(inner), partial):
             given.update(inner.keywords)
             inner = inner.func
         self.name: str = getattr(function, "__name__", None) or getattr(inner, "__name__", type(inner).__name__)
-        self.doc = inspect.getdoc(inner) or (None if inspect.isroutine(inner) else inspect.getdoc(inner.__call__))
-        inner = inspect.unwrap(inner)
+        # A `partial` has its class's docstring, and `wraps` copies that.
+        own = function.__doc__ if inspect.isroutine(function) and function.__doc__ != partial.__doc__ else None
+        self.doc = inspect.cleandoc(own) if own else inspect.getdoc(inner)
+        if not self.doc and not inspect.isroutine(inner):
+            self.doc = inspect.getdoc(inner.__call__)
         code = inner if inspect.isroutine(inner) or isinstance(inner, type) else inspect.unwrap(inner.__call__)
         self.is_generator = inspect.isgeneratorfunction(code) or inspect.isasyncgenfunction(code)
         module = sys.modules.get(getattr(code, "__module__", ""))
         self._globals: dict[str, Any] = getattr(code, "__globals__", None) or getattr(module, "__dict__", {})
-        self._function, self._given = function, given
+        self._function, self.given = function, given
 
     def parameters(self) -> list[inspect.Parameter]:
-        return [each for each in inspect.signature(self._function).parameters.values() if each.name not in self._given]
+        return [each for each in inspect.signature(self._function).parameters.values() if each.name not in self.given]
 
     def returns(self) -> Any:
         return self.resolve(inspect.signature(self._function).return_annotation)
@@ -48,6 +51,10 @@ class Signature:
 
 def metadata(annotation: object) -> list[object]:
     """What `Annotated` says of a parameter as a whole, as in `Annotated[int, ...] | None` too."""
+    if type(annotation).__name__ == "TypeAliasType":
+        # Only one step, since an alias may be recursive.
+        value = annotation.__value__  # type: ignore[attr-defined]
+        return list(get_args(value)[1:]) if get_origin(value) is Annotated else []
     if is_union(annotation):
         return [each for branch in get_args(annotation) for each in metadata(branch)]
     if get_origin(annotation) is Annotated:

@@ -13,7 +13,7 @@ from . import _docstring
 from ._definition import Tool
 from ._errors import CompileError, unusable
 from ._returns import Returns
-from ._schema import json_schema, readable, take_marks, typed_dict
+from ._schema import field_names, json_schema, readable, take_marks, typed_dict
 from ._signature import Signature
 from ._validation import Refuse, validate
 
@@ -24,11 +24,11 @@ class Typed(ABC):
     takes_objects = False
     """Whether its bound values are added in Python, and not to its JSON."""
 
-    def __init__(self, name: str, doc: str | None, tool: Tool) -> None:
+    def __init__(self, name: str, tool: Tool) -> None:
         self.name = str(tool.fields.get("name", name))
         self.hidden: list[str] = []
         """The parameters that it marks `Hidden`."""
-        self._docstring = _docstring.parse(doc or "")
+        self._docstring = _docstring.Docstring("", {})
         self._returns = Returns()
         if tool.handler is not None:
             self._read_returns(Signature(tool.handler))
@@ -86,7 +86,7 @@ class Model(Typed):
         # A dataclass with no docstring gets its signature as one.
         is_made_up = is_dataclass(source) and doc.startswith(f"{getattr(source, '__name__', '')}(")
         name = source.__name__ if is_class else "answer" if is_answer else ""
-        super().__init__(name, None if is_made_up else doc, tool)
+        super().__init__(name, tool)
         with self._blaming("it"):
             try:
                 self._adapter: TypeAdapter[Any] = TypeAdapter(readable(source))
@@ -99,16 +99,29 @@ class Model(Typed):
             for key, repeated in (("title", source.__name__), ("description", doc)):
                 if self._schema.get(key) == repeated:
                     del self._schema[key]
-        for name, schema in self._schema.get("properties", {}).items():
+        self._fields = field_names(self._adapter, self._schema)
+        self._docstring = _docstring.parse("" if is_made_up else doc, self._fields.values())
+        for key, name in self._fields.items():
             if name in self._docstring.parameters:
-                schema.setdefault("description", self._docstring.parameters[name])
-        self.hidden = [] if is_answer else take_marks(self._schema)
+                self._schema["properties"][key].setdefault("description", self._docstring.parameters[name])
+        self.hidden = [] if is_answer else [self._fields[key] for key in take_marks(self._schema)]
+        self._by_name: bool | None = None
 
     def _input_schema(self, hidden: set[str]) -> dict[str, Any]:
-        return self._schema
+        # A field is hidden and bound by its own name, whatever its alias.
+        names = {key: name if name in hidden else key for key, name in self._fields.items()}
+        schema = self._schema
+        if hidden.intersection(names.values()) and schema.get("additionalProperties") is not False:
+            reason = "it takes unlisted keys, so a model could set a hidden field by another name; remove `extra`"
+            raise unusable(self.name, reason)
+        if all(key == name for key, name in names.items()):
+            return schema
+        self._by_name = True
+        properties = {names[key]: it for key, it in schema["properties"].items()}
+        return {**schema, "properties": properties, "required": [names[key] for key in schema.get("required", ())]}
 
     def load(self, text: bytes, bound: Mapping[str, object], refuse: Refuse) -> Any:
-        return validate(self._adapter, text, refuse)
+        return validate(self._adapter, text, refuse, self._by_name)
 
 
 def _fields(source: Any) -> dict[str, Any]:

@@ -14,9 +14,9 @@ Refuse = Callable[[object], InvalidCall]
 _MOST_PROBLEMS = 20
 
 
-def validate(adapter: TypeAdapter[Any], text: bytes, refuse: Refuse) -> Any:
+def validate(adapter: TypeAdapter[Any], text: bytes, refuse: Refuse, by_name: bool | None = None) -> Any:
     try:
-        return adapter.validate_json(text)
+        return adapter.validate_json(text, by_name=by_name)
     except ValidationError as error:
         # pydantic's message quotes the input, in which there may be bound values.
         raise refuse(problems(error, _native.loads(text.decode()))) from None

@@ -117,12 +117,18 @@ impl<'a> View<'a> {
     /// ```
     ///
     /// Where the tool has hidden parameters, a problem that is not within one of the others may
-    /// tell of a bound value. The error is then a [`Binding`](crate::ErrorKind::Binding).
+    /// tell of a bound value. The error is then a [`Binding`](crate::ErrorKind::Binding). In any other
+    /// problem, a bound string or number of three characters or more is blanked out.
     pub fn refuse(&self, problems: impl IntoIterator<Item = Problem>) -> ValueError {
-        let problems = Vec::from_iter(problems);
+        let mut problems = Vec::from_iter(problems);
         let may_leak = problems.iter().any(|problem| self.may_tell_of_bindings(problem));
-        let error = ValueError::invalid(problems);
-        if may_leak { ValueError::of_binding(error) } else { self.feedback(error) }
+        if may_leak {
+            return ValueError::of_binding(ValueError::invalid(problems));
+        }
+        if let Some(hidden) = self.pipeline.hidden() {
+            problems.iter_mut().for_each(|it| hidden.redact(&self.value, &mut it.expected));
+        }
+        self.feedback(ValueError::invalid(problems))
     }
 
     #[inline]

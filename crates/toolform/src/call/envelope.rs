@@ -53,8 +53,11 @@ pub(super) fn problem(schema: &Schema, value: &Json<'_>, arena: &Bump) -> Option
 }
 
 #[inline]
-fn is_envelope(key: &str) -> bool {
-    KEYS.iter().any(|known| known.eq_ignore_ascii_case(key))
+pub(super) fn is_envelope(key: &str) -> bool {
+    // Few keys begin as one of them does.
+    let first = key.as_bytes().first().map(u8::to_ascii_lowercase);
+    KEYS.iter()
+        .any(|known| known.as_bytes().first() == first.as_ref() && known.eq_ignore_ascii_case(key))
 }
 
 /// Whether `content` may hold a property that `call` lacks: in lists, text or further envelopes too.

@@ -199,6 +199,23 @@ impl Hidden {
         })
     }
 
+    /// Blanks out each bound value of `arguments` that a validator has quoted in `message`.
+    pub(super) fn redact(&self, arguments: &Json<'_>, message: &mut String) {
+        let mut pending = Vec::from_iter(self.parameters().filter_map(|name| arguments.get(name)));
+        while let Some(value) = pending.pop() {
+            pending.extend(value.children());
+            let written = match value {
+                Json::String(text) => (*text).to_owned(),
+                Json::Number(_) => value.excerpt(),
+                _ => continue,
+            };
+            // A shorter one would be found in most messages.
+            if written.len() >= 3 {
+                *message = message.replace(&written, "…");
+            }
+        }
+    }
+
     /// Whether a problem lies within one parameter that the model writes. Any other may tell of a
     /// bound value.
     pub(super) fn is_visible(&self, problem: &Problem) -> bool {

@@ -69,10 +69,16 @@ impl TypoIndex {
         Self(shape.leads_to(can_hide_one))
     }
 
+    /// Whether no value of this shape can hold a stray key.
+    #[inline]
+    pub(super) fn is_empty(&self, shape: &Shape) -> bool {
+        !self.0[shape.root_id().0]
+    }
+
     #[inline]
     pub(super) fn search(&self, schema: &Schema, value: &Json<'_>) -> StrayKeys {
         let shape = schema.shape();
-        if !self.0[shape.root_id().0] {
+        if self.is_empty(shape) {
             return StrayKeys::default();
         }
         let mut search = TypoSearch {

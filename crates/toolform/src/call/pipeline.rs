@@ -12,7 +12,7 @@ use super::{Decoded, Hidden, Misspelling, View, doubles, envelope, integers};
 use crate::call::codec::{Codec, Leniency};
 use crate::call::repair::bounds::Bounds;
 use crate::call::repair::{self, Repair, RepairKind};
-use crate::json::{self, Json, ParseErrorKind, Parsed, Path, Types};
+use crate::json::{self, Json, ParseError, ParseErrorKind, Parsed, Path, Types};
 use crate::schema::{ErrorKind, Problem, ProblemKind, Schema, ValueError};
 
 /// All that is needed to decode the calls of one tool on one target.
@@ -77,14 +77,54 @@ impl Pipeline {
 
     #[inline]
     pub(crate) fn decode_text<'a>(&'a self, text: &'a str, arena: &'a Bump) -> DecodeResult<'a> {
+        ValueError::check_size(text.len()).map_err(|error| self.feedback(error))?;
+        let mut repairs = Vec::new();
+        let text = if self.settings.is_answer && self.settings.repairs.is_some() {
+            repair::text::after_thinking(text, &mut repairs)
+                .map_err(|error| self.feedback(error.into()))?
+        } else {
+            text
+        };
+        let parsed = json::parse(text, arena);
+        if let Ok(wire) = &parsed
+            && self.needs_only_a_verdict(wire)
+            && (self.schema.bounded(|| Ok(self.schema.accepts(&wire.value))))
+                .map_err(|error| self.feedback(error))?
+        {
+            let value =
+                View { value: wire.value, wire: wire.value, is_enclosed: false, pipeline: self };
+            return Ok(Decoded { value, repairs, misspellings: Vec::new() });
+        }
+        self.decode_parsed(text, parsed, repairs, arena)
+    }
+
+    /// Whether each step of [`decode_object`](Self::decode_object) but the validator's would do nothing.
+    #[inline]
+    fn needs_only_a_verdict(&self, wire: &Parsed<'_>) -> bool {
+        let Json::Object(object) = wire.value else { return false };
+        self.codec.is_identity()
+            && !(wire.has_whole_float
+                || self.settings.has_doubles
+                || self.settings.fields.is_some())
+            && self.typos().is_empty(self.schema.shape())
+            && !object.members().iter().any(|(key, _)| envelope::is_envelope(key))
+    }
+
+    #[inline]
+    fn typos(&self) -> &TypoIndex {
+        self.typos.get_or_init(|| TypoIndex::new(self.schema.shape()))
+    }
+
+    #[inline(never)]
+    fn decode_parsed<'a>(
+        &'a self,
+        text: &'a str,
+        parsed: Result<Parsed<'a>, ParseError>,
+        mut repairs: Vec<Repair>,
+        arena: &'a Bump,
+    ) -> DecodeResult<'a> {
         let decode = || {
-            ValueError::check_size(text.len())?;
-            let mut repairs = Vec::new();
-            let mut text = text;
-            if self.settings.is_answer && self.settings.repairs.is_some() {
-                text = repair::text::after_thinking(text, &mut repairs)?;
-            }
-            let wire = match json::parse(text, arena) {
+            let wire = match parsed {
                 Err(error)
                     if self.settings.repairs.is_some()
                         && matches!(
@@ -237,8 +277,7 @@ impl Pipeline {
 
     #[inline]
     fn stray_keys(&self, value: &Json<'_>, arena: &Bump) -> StrayKeys {
-        let typos = self.typos.get_or_init(|| TypoIndex::new(self.schema.shape()));
-        let mut findings = typos.search(&self.schema, value);
+        let mut findings = self.typos().search(&self.schema, value);
         if !self.settings.is_answer
             && let Some(problem) = envelope::problem(&self.schema, value, arena)
         {
