@@ -8,7 +8,10 @@ const read = (name) => readFileSync(`${folder}/${name}.json`, "utf8");
 
 /** An Ajv that takes real schemas, with their unknown keywords and formats. */
 async function lenientAjv() {
-  const [{ default: Ajv }, { default: addFormats }] = await Promise.all([import("ajv/dist/2020.js"), import("ajv-formats")]);
+  const [{ default: Ajv }, { default: addFormats }] = await Promise.all([
+    import("ajv/dist/2020.js"),
+    import("ajv-formats"),
+  ]);
   return addFormats(new Ajv({ strict: false, logger: false, validateSchema: false }));
 }
 

@@ -10,7 +10,12 @@ import { microseconds } from "./timing.mjs";
 function measure(name) {
   /** @param {string} kind */
   const read = (kind) => readFileSync(`${process.argv[2]}/${name}.${kind}.json`);
-  const [tool, call, spoiled, body] = [JSON.parse(read("tool")), `${read("call")}`, `${read("spoiled")}`, read("response")];
+  const [tool, call, spoiled, body] = [
+    JSON.parse(read("tool")),
+    `${read("call")}`,
+    `${read("spoiled")}`,
+    read("response"),
+  ];
   const [validate, model] = [ajv.compile(tool.inputSchema), z.fromJSONSchema(tool.inputSchema)];
   const [tools, typed] = [compile([tool], "openai-chat"), compile({ tool: { input: model } }, "openai-chat")];
   assert.ok(!validate(JSON.parse(spoiled)) && tools.call("c", "tool", spoiled).error);
@@ -19,7 +24,9 @@ function measure(name) {
     node: microseconds(() => tools.decode("tool", call).value),
     ajv: microseconds(() => validate(JSON.parse(call))),
     "node response": microseconds(() => tools.calls(body).map((each) => each.arguments)),
-    "ajv response": microseconds(() => validate(JSON.parse(JSON.parse(body).choices[0].message.tool_calls[0].function.arguments))),
+    "ajv response": microseconds(() =>
+      validate(JSON.parse(JSON.parse(body).choices[0].message.tool_calls[0].function.arguments)),
+    ),
     "node zod": microseconds(() => typed.decode("tool", call).value),
     zod: microseconds(() => model.safeParse(JSON.parse(call)).success),
   };

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
+use toolform::shape::Kind;
 use toolform::{
     Arena, Catalog, Compiled, CompiledTool, Decoded, Problem, Step, ToolChoice, ToolError, View,
 };
@@ -180,6 +181,22 @@ impl Tools {
                 Ok(self.compiled.decode_answer_in(arena, text)?)
             }
         }
+    }
+
+    /// For a declared `name`, or with none for the answer: the name in the set, and the properties that
+    /// its schema lists at any depth.
+    pub fn property_names(&self, name: Option<&str>) -> Result<(String, Vec<String>)> {
+        let tool = match name {
+            Some(name) => self.compiled.declared_tool(name)?,
+            None => self.tool_or_answer(None)?,
+        };
+        let properties =
+            tool.input_schema().shape().nodes().iter().flat_map(|node| match &node.kind {
+                Kind::Object { properties, .. } => &properties[..],
+                _ => &[],
+            });
+        let names = properties.map(|property| property.name.clone());
+        Ok((tool.name().to_owned(), names.collect()))
     }
 
     /// The feedback where the host's validator has found `problems` in what [`decode`](Self::decode) gave.

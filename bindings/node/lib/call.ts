@@ -3,10 +3,11 @@
 import { attempt, type Invalid, InvalidCall, invalid, messageOf, unbound } from "./errors.js";
 import { type Eventually, isPromise, now } from "./eventually.js";
 import { bindings, type JsonObject, stringify } from "./json.js";
-import * as native from "./native.js";
+import type * as native from "./native.js";
 import { Reply, reply } from "./output.js";
 import type { Misspelling, Repair } from "./records.js";
 import type { Origin } from "./sources.js";
+import { load, TapeReader } from "./tape.js";
 import { validate } from "./validation.js";
 
 /** One call of a model's, good or bad. Checking `error` or `name` narrows `arguments`. */
@@ -52,7 +53,7 @@ interface DescribedForeign extends Described {
 }
 
 export function describe<T extends Described = DescribedCall | DescribedForeign>(item: native.Item): T {
-  return native.load(item.describe());
+  return load(item.describe());
 }
 
 function reject(item: native.Item, reason: unknown): Reply {
@@ -117,7 +118,7 @@ export class AnyCall {
    * @throws {InvalidCall} If the schema refuses the call.
    */
   get json(): JsonObject {
-    return native.load(attempt(() => this.#native.arguments(false)));
+    return load(attempt(() => this.#native.arguments(false)));
   }
 
   /** Waits for the schema's async refinements, after which `error` and `arguments` can be read. */
@@ -135,11 +136,10 @@ export class AnyCall {
     const failed = (error: unknown) => ({ error: error instanceof InvalidCall ? error : unbound(error) });
     const settle = (verdict: Verdict) => (this.#verdict = verdict);
     try {
-      const loaded = attempt(() => this.#native.arguments(this.#isBound));
-      const [value, { input }] = [native.load(loaded), this.origin];
-      const mayHaveProto = typeof loaded !== "string" || loaded.includes('"__proto__"');
+      const reader = new TapeReader(...attempt(() => this.#native.arguments(this.#isBound)));
+      const [value, { input }] = [reader.read(), this.origin];
       const refuse = (found: string) => this.#native.refuse(found);
-      const typed = input ? validate(input, value, { mayHaveProto, mayWait, refuse }) : { value };
+      const typed = input ? validate(input, value, { hasProto: reader.hasProto, mayWait, refuse }) : { value };
       this.#verdict = isPromise(typed) ? typed.catch(failed).then(settle) : typed;
     } catch (error) {
       this.#verdict = failed(error);

@@ -1,38 +1,49 @@
-/** Decodes single calls, with as few steps into the addon as there can be. */
+/** Decodes single calls, with one step into the addon. */
 
-import { fromAddon } from "./errors.js";
+import { attempt, fromAddon } from "./errors.js";
 import type * as native from "./native.js";
 import type { Decoded } from "./records.js";
+import type { StandardSchema } from "./standard.js";
+import { TapeReader } from "./tape.js";
 
 const NONE: readonly never[] = Object.freeze([]);
-const INPUT = Buffer.allocUnsafeSlow(1 << 20);
+const SHARED = Buffer.allocUnsafeSlow(1 << 20);
+const NUMBERS = new Float64Array(SHARED.buffer);
 /** A UTF-16 unit takes at most three bytes. */
-const LONGEST = Math.floor(INPUT.length / 3);
+const LONGEST = Math.floor(SHARED.length / 3);
+const ENCODER = new TextEncoder();
 
 /** For the calls of one declared name, or with none for the answer. */
 export class Decoder {
+  /** The tool's name in the set. */
+  readonly name: string;
+  readonly schema: StandardSchema | undefined;
   /** Whether the value that it gave last has a key called `__proto__`. */
   hasProto = false;
-  readonly #name: string;
-  readonly #native: native.Decoder;
+  private readonly keys: string[];
+  private readonly native: native.Decoder;
 
-  constructor(tools: native.Tools, name: string | null) {
-    this.#name = name ?? "";
-    this.#native = tools.decoder(name, INPUT);
+  constructor(tools: native.Tools, name: string | null, schemaOf: (name: string) => StandardSchema | undefined) {
+    const [own, keys, decode] = attempt(() => tools.decoder(name, SHARED));
+    this.name = own;
+    // A string that has been a key is interned, and then needs no look-up for each object.
+    this.keys = keys.map((key) => Object.keys({ [key]: 0 })[0] as string);
+    this.native = decode;
+    this.schema = schemaOf(own);
   }
 
   decode(text: string): Decoded {
-    let outcome: ReturnType<native.Decoder>;
+    let tape: ReturnType<native.Decoder>;
     try {
-      outcome = this.#native(text.length > LONGEST ? text : INPUT.write(text));
+      tape = this.native(text.length > LONGEST ? text : ENCODER.encodeInto(text, SHARED).written);
     } catch (thrown) {
       throw fromAddon(thrown);
     }
-    this.hasProto = false;
-    if (outcome === null) return { name: this.#name, value: JSON.parse(text), repairs: NONE, misspellings: NONE };
-    const [name, findings, hasProto, value] = JSON.parse(typeof outcome === "string" ? outcome : outcome[0]);
-    this.hasProto = hasProto;
-    const { repairs = NONE, misspellings = NONE } = findings ?? {};
-    return { name, value: typeof outcome === "string" ? value : outcome[1], repairs, misspellings };
+    const reader =
+      typeof tape === "string" ? new TapeReader(tape, NUMBERS, this.keys) : new TapeReader(...tape, this.keys);
+    const findings = reader.read() as Decoded | null;
+    const value = reader.read();
+    this.hasProto = reader.hasProto;
+    return { name: this.name, value, repairs: findings?.repairs ?? NONE, misspellings: findings?.misspellings ?? NONE };
   }
 }

@@ -1,12 +1,10 @@
 /** Loads the addon, whose Rust is in `../src`. Every string that crosses is JSON, but for names and text. */
 
 import { join } from "node:path";
-
-/** JSON text, or else a list that holds the value itself. */
-export type Loaded = string | [unknown];
+import type { Loaded } from "./tape.js";
 
 /** `src/decode.rs` says what it takes and gives. */
-export type Decoder = (text: string | number) => null | string | [string, unknown];
+export type Decoder = (text: string | number) => string | Loaded;
 
 export interface Tools {
   select(names: string[]): Tools;
@@ -18,7 +16,7 @@ export interface Tools {
   toolChoice(mode: string, tool: string | null, isSingle: boolean): string;
   userMessage(text: string): string;
   encode(name: string, args: string): Loaded;
-  decoder(name: string | null, input: Buffer): Decoder;
+  decoder(name: string | null, shared: Buffer): [name: string, keys: string[], decode: Decoder];
   refuse(name: string | null, args: string, problems: string): string;
   call(id: string, name: string, args: string): Item;
   calls(response: Uint8Array): Calls;
@@ -88,8 +86,4 @@ export function addon(): Addon {
     );
   }
   return loaded;
-}
-
-export function load<T>(value: Loaded): T {
-  return (typeof value === "string" ? JSON.parse(value) : value[0]) as T;
 }

@@ -3,8 +3,9 @@
 import { type Invalid, invalid } from "./errors.js";
 import { type Eventually, isPromise, then } from "./eventually.js";
 import { type Json, stringify } from "./json.js";
-import * as native from "./native.js";
+import type * as native from "./native.js";
 import { judge, pathOf, type StandardSchema } from "./standard.js";
+import { load } from "./tape.js";
 
 /** A picture in a result. */
 export class Image {
@@ -53,7 +54,7 @@ export class Reply {
 
   /** @internal */
   constructor(reply: native.Reply, cause?: unknown) {
-    const described = native.load<Described>(reply.describe(false));
+    const described = load<Described>(reply.describe(false));
     this.id = described.id;
     this.isError = described.is_error;
     this.error = described.error ? invalid(described.error, cause === undefined ? {} : { cause }) : cause;
@@ -62,7 +63,7 @@ export class Reply {
 
   /** What the model is shown, piece by piece: text, data and `Image`s. */
   get content(): (Json | Image)[] {
-    return native.load<Described>(this.native.describe(true)).content.map((piece) => {
+    return load<Described>(this.native.describe(true)).content.map((piece) => {
       if ("image" in piece) return new Image(Buffer.from(piece.image.data, "base64"), piece.image.media_type);
       return "text" in piece ? piece.text : piece.data;
     });

@@ -3,7 +3,8 @@
 import { Calls } from "./calls.js";
 import { attempt } from "./errors.js";
 import { bytesOf, type JsonObject, stringify } from "./json.js";
-import * as native from "./native.js";
+import type * as native from "./native.js";
+import { load } from "./tape.js";
 import type { Tools } from "./tools.js";
 
 /** More of the model's text or reasoning, or news of a call. A withdrawn call is not yours to run. */
@@ -69,7 +70,7 @@ export class Stream<T = Record<string, unknown>, Answer = unknown> implements As
    */
   partial(call: number): JsonObject | undefined {
     const partial = this.#native.partial(call);
-    return partial === null ? undefined : native.load(partial);
+    return partial === null ? undefined : load(partial);
   }
 
   /** Reads the rest of the source, and gives all the calls. One that was left unfinished has an `error`. */

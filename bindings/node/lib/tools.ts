@@ -6,12 +6,13 @@ import { Decoder } from "./decoder.js";
 import { attempt, type InvalidCall, invalid } from "./errors.js";
 import { type Eventually, now, then } from "./eventually.js";
 import { bindings, bytesOf, type JsonObject, jsonText, stringify } from "./json.js";
-import * as native from "./native.js";
+import type * as native from "./native.js";
 import type { Reply } from "./output.js";
 import { type CompiledTool, type Decoded, inCamelCase, type Note, note } from "./records.js";
 import type { Origin, Sources } from "./sources.js";
-import type { Issue } from "./standard.js";
+import type { Issue, StandardSchema } from "./standard.js";
 import { Stream } from "./stream.js";
+import { load } from "./tape.js";
 import type { Turn } from "./turn.js";
 import { problems, validate } from "./validation.js";
 
@@ -161,15 +162,30 @@ export class Tools<T = Record<string, unknown>, Answer = unknown> {
   }
 
   #decode(name: string | null, text: string, mayWait: boolean): Eventually<Decoded> {
-    const known = this.#decoders.get(name);
-    const decoder = known ?? new Decoder(this.#native, name);
+    const decoder = this.#decoders.get(name) ?? this.#decoder(name);
     const decoded = decoder.decode(text);
-    // A name that had to be repaired is not kept, since a model can write any number of those.
-    if (!known && decoded.repairs.length === 0) this.#decoders.set(name, decoder);
-    const schema = name === null ? this.#sources.answer : this.#origins.get(decoded.name)?.input;
-    if (schema === undefined) return decoded;
+    return decoder.schema ? this.#validate(decoder.schema, decoded, decoder.hasProto, name, text, mayWait) : decoded;
+  }
+
+  #decoder(name: string | null): Decoder {
+    const decoder = new Decoder(this.#native, name, (own) =>
+      name === null ? this.#sources.answer : this.origin(own).input,
+    );
+    // A model can spoil a name in any number of ways that are repaired.
+    if (this.#decoders.size <= 2 * this.#origins.size) this.#decoders.set(name, decoder);
+    return decoder;
+  }
+
+  #validate(
+    schema: StandardSchema,
+    decoded: Decoded,
+    hasProto: boolean,
+    name: string | null,
+    text: string,
+    mayWait: boolean,
+  ): Eventually<Decoded> {
     const refuse = (found: string) => this.#native.refuse(name, text, found);
-    const typed = validate(schema, decoded.value, { mayHaveProto: decoder.hasProto, mayWait, refuse });
+    const typed = validate(schema, decoded.value, { hasProto, mayWait, refuse });
     return then(typed, ({ value }) => Object.assign(decoded, { value }));
   }
 
@@ -183,7 +199,7 @@ export class Tools<T = Record<string, unknown>, Answer = unknown> {
 
   /** What a model would write for these JSON arguments of the tool that its author calls `name`. */
   encode(name: keyof T & string, args: object): JsonObject {
-    return native.load(attempt(() => this.#native.encode(name, stringify(args))));
+    return load(attempt(() => this.#native.encode(name, stringify(args))));
   }
 
   /**

@@ -7,8 +7,8 @@ import { shieldingProto } from "./proto.js";
 import { type Issue, judge, pathOf, type Result, type StandardSchema } from "./standard.js";
 
 export interface Circumstances {
-  /** Whether a key may be called `__proto__`. */
-  mayHaveProto: boolean;
+  /** Whether a key is called `__proto__`. */
+  hasProto: boolean;
   mayWait: boolean;
   /** Asks the addon for the feedback on a list of problems. */
   refuse(problems: string): string;
@@ -17,7 +17,7 @@ export interface Circumstances {
 /** The typed value in a box, since it may be a promise itself. It throws the feedback if there is none. */
 export function validate(schema: StandardSchema, value: unknown, given: Circumstances): Eventually<{ value: unknown }> {
   const ask = (about: unknown) => judge(schema, about, given.mayWait);
-  return then<Result, { value: unknown }>(given.mayHaveProto ? shieldingProto(value, ask) : ask(value), (result) => {
+  return then<Result, { value: unknown }>(given.hasProto ? shieldingProto(value, ask) : ask(value), (result) => {
     if (result.issues) throw invalid(JSON.parse(given.refuse(problems(result.issues))));
     return { value: result.value };
   });

@@ -1,11 +1,9 @@
 //! The addon behind the npm package. `lib/native.ts` has its types.
 //!
-//! JSON crosses as text in both directions, since `JSON.parse` builds objects much faster than
-//! Node-API can. `load.rs` has the exceptions.
+//! JSON comes in as text. It goes out as text too, or as a tape where it may hold a call's values.
 
 mod decode;
-mod load;
-mod survey;
+mod tape;
 mod tools;
 mod turn;
 

@@ -7,8 +7,7 @@ use serde_json::Value;
 use toolform_host as host;
 
 use crate::decode::Decoder;
-use crate::load::{Loaded, load};
-use crate::survey::MAX_SAFE;
+use crate::tape::{Loaded, MAX_SAFE, load};
 use crate::turn::{Calls, Item, Reply, Stream, Turn};
 use crate::{OrThrow, text};
 
@@ -68,24 +67,19 @@ impl Tools {
     }
 
     #[napi(catch_unwind)]
-    pub fn encode<'env>(
-        &self,
-        env: &'env Env,
-        name: String,
-        arguments: String,
-    ) -> Result<Loaded<'env>> {
-        load(env, &self.0.encode(Some(&name), &arguments).or_throw()?)
+    pub fn encode(&self, name: String, arguments: String) -> Result<Loaded> {
+        load(&self.0.encode(Some(&name), &arguments).or_throw()?)
     }
 
-    /// A function that decodes the calls of one declared name, or with none the answer.
+    /// What decodes the calls of one declared name, or with none the answer.
     #[napi(catch_unwind)]
     pub fn decoder<'env>(
         &self,
         env: &'env Env,
         name: Option<String>,
-        input: Buffer,
-    ) -> Result<Unknown<'env>> {
-        Decoder { tools: self.0.clone(), name, input }.into_function(env)
+        shared: Buffer,
+    ) -> Result<(String, Vec<String>, Unknown<'env>)> {
+        Decoder::create(env, self.0.clone(), name, shared)
     }
 
     #[napi(catch_unwind)]

@@ -1,11 +1,11 @@
 //! The handles of one turn.
 
+use napi::Result;
 use napi::bindgen_prelude::ClassInstance;
-use napi::{Env, Result};
 use napi_derive::napi;
 use toolform_host::{self as host, Arena};
 
-use crate::load::{Loaded, load};
+use crate::tape::{Loaded, load};
 use crate::{OrThrow, text};
 
 #[napi]
@@ -45,17 +45,17 @@ pub struct Item(pub(crate) host::Item);
 #[napi]
 impl Item {
     #[napi(catch_unwind)]
-    pub fn describe<'env>(&self, env: &'env Env) -> Result<Loaded<'env>> {
-        load(env, &self.0.describe())
+    pub fn describe(&self) -> Result<Loaded> {
+        load(&self.0.describe())
     }
 
     /// A call's arguments, with the bound values or without.
     #[napi(catch_unwind)]
-    pub fn arguments<'env>(&self, env: &'env Env, bound: bool) -> Result<Loaded<'env>> {
+    pub fn arguments(&self, bound: bool) -> Result<Loaded> {
         if bound {
-            load(env, &self.0.view(&Arena::new()).or_throw()?.to_value())
+            load(&self.0.view(&Arena::new()).or_throw()?.to_value())
         } else {
-            load(env, self.0.json().or_throw()?)
+            load(self.0.json().or_throw()?)
         }
     }
 
@@ -87,8 +87,8 @@ impl Reply {
 #[napi]
 impl Reply {
     #[napi(catch_unwind)]
-    pub fn describe<'env>(&self, env: &'env Env, with_content: bool) -> Result<Loaded<'env>> {
-        load(env, &host::describe_reply(&self.0, with_content))
+    pub fn describe(&self, with_content: bool) -> Result<Loaded> {
+        load(&host::describe_reply(&self.0, with_content))
     }
 }
 
@@ -134,9 +134,9 @@ impl Stream {
     }
 
     #[napi(catch_unwind)]
-    pub fn partial<'env>(&self, env: &'env Env, call: u32) -> Result<Option<Loaded<'env>>> {
+    pub fn partial(&self, call: u32) -> Result<Option<Loaded>> {
         let partial = self.0.partial(call as usize);
-        partial.as_ref().and_then(|it| it.peek("")).map(|value| load(env, value)).transpose()
+        partial.as_ref().and_then(|it| it.peek("")).map(load).transpose()
     }
 
     #[napi(catch_unwind)]

@@ -22,9 +22,17 @@ async function eachWay(set, name, text) {
   ];
 }
 
-test("values come back as JSON.parse reads them, however they are built", async () => {
-  const value = [null, true, -0.5, 1e300, 2 ** 53 - 1, "\0", { "": {}, 2: [], 1: 0, constructor: 1 }];
-  for (const padding of ["", LONG]) {
+test("values come back as JSON.parse reads them, at any size", async () => {
+  const value = [
+    null,
+    true,
+    -0.5,
+    1e300,
+    2 ** 53 - 1,
+    "\0",
+    { "": {}, 2: [], 1: 0, constructor: 1, "é😀": "😀", value: "" },
+  ];
+  for (const padding of ["", LONG, LONG.repeat(30), Array(70_000).fill(0)]) {
     const text = JSON.stringify({ value: [value, padding] });
     for (const got of await eachWay(tools, "keep", text)) assert.deepEqual(got, JSON.parse(text));
     assert.deepEqual(tools.decode("keep", `\`\`\`\n${text}\n\`\`\``).value, JSON.parse(text));

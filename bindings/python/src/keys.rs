@@ -9,7 +9,9 @@ use pyo3::types::PyString;
 const SLOTS: usize = 512;
 
 /// The latest string for each slot.
-pub(crate) struct Keys(Box<[Option<(Packed, Py<PyString>)>; SLOTS]>);
+pub(crate) struct Keys(Box<[Option<Key>; SLOTS]>);
+
+type Key = (Packed, Py<PyString>);
 
 /// All of a string of up to 16 bytes: its length, and its two ends, which may overlap.
 #[derive(Clone, Copy, PartialEq, Eq)]

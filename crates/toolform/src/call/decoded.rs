@@ -63,13 +63,6 @@ impl<'a> View<'a> {
         &self.pipeline.name
     }
 
-    /// Whether the target and the set left nothing to undo or to add. If nothing was repaired either,
-    /// any JSON parser reads these arguments from the model's own text, but for `5.0` in place of `5`.
-    #[inline]
-    pub fn is_as_written(&self) -> bool {
-        self.pipeline.is_identity() && self.pipeline.hidden().is_none()
-    }
-
     /// An owned copy.
     pub fn to_value(&self) -> Value {
         self.value.to_value()

@@ -36,7 +36,6 @@ fn a_refusal_that_may_tell_of_a_bound_value_is_the_applications() {
     let tools = jars().hide("tenant").unwrap().compile(Target::Anthropic).unwrap();
     let (tools, arena) = (tools.bind("tenant", "acme").unwrap(), Arena::new());
     let view = tools.decode_in(&arena, "t", "{}").unwrap().value;
-    assert!(!view.is_as_written());
     let quoting = Problem::custom(problem(&["jars"]).path, "acme has none");
     assert_eq!(view.refuse([quoting]).to_string(), "Invalid arguments: jars: … has none");
     for keys in [&[][..], &["tenant"]] {

@@ -1,0 +1,192 @@
+//! A value as a list of numbers and one string, from which `lib/tape.ts` builds it.
+//!
+//! That is faster than `JSON.parse`, which would check the text again and look up every key, and
+//! much faster than building objects through Node-API. It also keeps an integer past 2^53.
+
+use std::fmt;
+
+use foldhash::HashMap;
+use napi::bindgen_prelude::Float64Array;
+use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::Value;
+use toolform::View;
+
+/// JavaScript's `Number.MAX_SAFE_INTEGER`.
+pub(crate) const MAX_SAFE: u64 = (1 << 53) - 1;
+
+/// What a value begins with. One number follows all but the first three.
+enum Tag {
+    Null,
+    False,
+    True,
+    Number,
+    /// The UTF-16 length of the next piece of the text, as for a string.
+    BigInt,
+    String,
+    /// How many items follow.
+    Array,
+    /// How many members follow. A key is a length likewise, or else minus one minus its known number.
+    Object,
+}
+
+/// Keys that both sides know by their numbers.
+pub(crate) type KnownKeys = HashMap<String, u32>;
+
+#[derive(Default)]
+pub(crate) struct Tape {
+    pub(crate) numbers: Vec<f64>,
+    pub(crate) text: String,
+}
+
+pub(crate) type Loaded = (String, Float64Array);
+
+/// The tape of a value, with no known keys.
+pub(crate) fn load(value: &Value) -> napi::Result<Loaded> {
+    let mut tape = Tape::default();
+    tape.add_value(value)?;
+    Ok(tape.into())
+}
+
+impl From<Tape> for Loaded {
+    fn from(tape: Tape) -> Self {
+        (tape.text, tape.numbers.into())
+    }
+}
+
+impl Tape {
+    pub(crate) fn add_value(&mut self, value: &Value) -> napi::Result<()> {
+        Writer { tape: self, keys: None }.deserialize(value).map_err(failed)
+    }
+
+    #[inline]
+    pub(crate) fn add_view(
+        &mut self,
+        view: &View<'_>,
+        keys: Option<&KnownKeys>,
+    ) -> napi::Result<()> {
+        view.read_with(Writer { tape: self, keys }).map_err(failed)
+    }
+
+    #[inline]
+    fn add(&mut self, tag: Tag, number: f64) {
+        self.numbers.extend([f64::from(tag as u8), number]);
+    }
+
+    /// Adds a piece of text, and gives its length as JavaScript counts it.
+    #[inline]
+    fn add_text(&mut self, text: &str) -> f64 {
+        self.text.push_str(text);
+        if text.is_ascii() {
+            return text.len() as f64;
+        }
+        // Each character has one byte that continues none, and one of four bytes takes two units.
+        let units = |byte: u8| u32::from(byte & 0xc0 != 0x80) + u32::from(byte >= 0xf0);
+        text.bytes().map(units).sum::<u32>().into()
+    }
+}
+
+fn failed(error: serde_json::Error) -> napi::Error {
+    napi::Error::from_reason(error.to_string())
+}
+
+struct Writer<'t> {
+    tape: &'t mut Tape,
+    keys: Option<&'t KnownKeys>,
+}
+
+impl Writer<'_> {
+    #[inline]
+    fn child(&mut self) -> Writer<'_> {
+        Writer { tape: self.tape, keys: self.keys }
+    }
+
+    #[inline]
+    fn integer(self, number: i128) {
+        if number.unsigned_abs() <= MAX_SAFE.into() {
+            self.tape.add(Tag::Number, number as i64 as f64);
+        } else {
+            let length = self.tape.add_text(&number.to_string());
+            self.tape.add(Tag::BigInt, length);
+        }
+    }
+
+    /// Adds a container, each of whose children `next` adds until it says that there is none.
+    #[inline]
+    fn container<E>(
+        mut self,
+        tag: Tag,
+        mut next: impl FnMut(&mut Self) -> Result<bool, E>,
+    ) -> Result<(), E> {
+        self.tape.add(tag, 0.0);
+        let (at, mut count) = (self.tape.numbers.len() - 1, 0_u32);
+        while next(&mut self)? {
+            count += 1;
+        }
+        self.tape.numbers[at] = count.into();
+        Ok(())
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Writer<'_> {
+    type Value = ();
+
+    #[inline]
+    fn deserialize<D: Deserializer<'de>>(self, input: D) -> Result<(), D::Error> {
+        input.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Writer<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("JSON")
+    }
+
+    fn visit_unit<E: de::Error>(self) -> Result<(), E> {
+        self.tape.numbers.push((Tag::Null as u8).into());
+        Ok(())
+    }
+
+    fn visit_bool<E: de::Error>(self, flag: bool) -> Result<(), E> {
+        self.tape.numbers.push((if flag { Tag::True } else { Tag::False } as u8).into());
+        Ok(())
+    }
+
+    fn visit_f64<E: de::Error>(self, number: f64) -> Result<(), E> {
+        self.tape.add(Tag::Number, number);
+        Ok(())
+    }
+
+    fn visit_u64<E: de::Error>(self, number: u64) -> Result<(), E> {
+        self.integer(number.into());
+        Ok(())
+    }
+
+    fn visit_i64<E: de::Error>(self, number: i64) -> Result<(), E> {
+        self.integer(number.into());
+        Ok(())
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<(), E> {
+        let length = self.tape.add_text(text);
+        self.tape.add(Tag::String, length);
+        Ok(())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        self.container(Tag::Array, |own| Ok(items.next_element_seed(own.child())?.is_some()))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<(), A::Error> {
+        self.container(Tag::Object, |own| {
+            let Some(key) = members.next_key::<&str>()? else { return Ok(false) };
+            let number = match own.keys.and_then(|keys| keys.get(key)) {
+                Some(known) => -1.0 - f64::from(*known),
+                None => own.tape.add_text(key),
+            };
+            own.tape.numbers.push(number);
+            members.next_value_seed(own.child()).map(|()| true)
+        })
+    }
+}
