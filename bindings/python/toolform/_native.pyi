@@ -4,6 +4,25 @@ from typing import Any, final
 from ._errors import InvalidCall
 from ._records import Misspelling, Repair
 
+__all__ = [
+    "VERSION",
+    "Calls",
+    "Decoded",
+    "Item",
+    "Json",
+    "Reply",
+    "Stream",
+    "Tools",
+    "Turn",
+    "check",
+    "decode_file",
+    "has_strict_mode",
+    "loads",
+    "main",
+    "require_finished",
+    "targets",
+]
+
 VERSION: str
 
 def main(arguments: list[str]) -> int: ...
