@@ -240,7 +240,7 @@ class Page(BaseModel, Generic[T]):
 
 
 def test_dataclasses_typed_dicts_and_generic_models():
-    def plant(trees: dict[str, Tree] | None = None): ...
+    def plant(trees: dict[str, "Tree"] | None = None): ...
 
     tools = toolform.compile([Point, Tree, Page[int], plant], "anthropic")
     assert [(tool.declared_name, tool.description) for tool in tools][:2] == [("Point", ""), ("Tree", "A tree.")]

@@ -4,8 +4,9 @@ import math
 import re
 import sys
 import typing
+from collections.abc import Mapping
 from enum import Enum
-from types import UnionType
+from types import GenericAlias, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 import typing_extensions
@@ -80,7 +81,7 @@ def is_union(annotation: object) -> bool:
     return get_origin(annotation) in (Union, UnionType)
 
 
-def readable(annotation: Any, made: dict[type, type] | None = None) -> Any:
+def readable(annotation: Any, scope: Mapping[str, Any] | None = None, made: dict[type, type] | None = None) -> Any:
     """`annotation`, with a twin for each `typing.TypedDict`, which pydantic refuses before Python 3.12."""
     if sys.version_info >= (3, 12):
         return annotation
@@ -88,7 +89,11 @@ def readable(annotation: Any, made: dict[type, type] | None = None) -> Any:
     if typing.is_typeddict(annotation):
         return made.get(annotation) or _twin(annotation, made)
     origin, arguments = get_origin(annotation), get_args(annotation)
-    changed = tuple(readable(argument, made) for argument in arguments)
+    resolved = arguments
+    if scope and type(annotation) is GenericAlias:
+        # Python 3.10 leaves the name in `list["Tree"]` as it is.
+        resolved = tuple(scope.get(it, it) if isinstance(it, str) else it for it in arguments)
+    changed = tuple(readable(argument, scope, made) for argument in resolved)
     if all(new is old for new, old in zip(changed, arguments, strict=True)):
         return annotation
     subscripted: Any = Union if is_union(annotation) else origin
@@ -98,9 +103,10 @@ def readable(annotation: Any, made: dict[type, type] | None = None) -> Any:
 def _twin(original: Any, made: dict[type, type]) -> type:
     twin = made[original] = typed_dict(original.__name__, {})
     twin.__doc__, twin.__module__ = original.__doc__, original.__module__
-    hints = typing_extensions.get_type_hints(original, localns={original.__name__: original}, include_extras=True)
+    scope = {**getattr(sys.modules.get(original.__module__), "__dict__", {}), original.__name__: original}
+    hints = typing_extensions.get_type_hints(original, localns=scope, include_extras=True)
     # It exists before its fields do, so that they can refer to it.
-    twin.__annotations__.update({name: readable(hint, made) for name, hint in hints.items()})
+    twin.__annotations__.update({name: readable(hint, scope, made) for name, hint in hints.items()})
     twin.__required_keys__, twin.__optional_keys__ = original.__required_keys__, original.__optional_keys__
     if hasattr(original, "__pydantic_config__"):
         twin.__pydantic_config__ = original.__pydantic_config__

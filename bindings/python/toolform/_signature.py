@@ -46,7 +46,7 @@ class Signature:
         if annotation is inspect.Parameter.empty:
             return Any
         holder = SimpleNamespace(__annotations__={"it": annotation})
-        return readable(get_type_hints(holder, self._globals, include_extras=True)["it"])
+        return readable(get_type_hints(holder, self._globals, include_extras=True)["it"], self._globals)
 
 
 def metadata(annotation: object) -> list[object]:
