@@ -33,7 +33,9 @@ export class Stream<T = Record<string, unknown>, Answer = unknown> implements As
     }
     this.#tools = tools;
     this.#native = stream;
-    this.#events = this.#read(source);
+    // An SDK's helper keeps events only for an iterator that exists when they come.
+    const pieces = Symbol.asyncIterator in source ? source[Symbol.asyncIterator]() : undefined;
+    this.#events = this.#read(pieces ? { [Symbol.asyncIterator]: () => pieces } : source);
   }
 
   async *#read(source: AsyncIterable<unknown> | Iterable<unknown>): AsyncGenerator<StreamEvent, void> {

@@ -10,10 +10,19 @@ interface Payload {
 
 export interface ZodSchema extends StandardSchema {
   _zod: {
-    def: { type: string; catchall?: unknown; discriminator?: string; checks?: Check[] };
+    def: Definition;
     run(payload: Payload, context: { async: boolean }): Eventually<Payload>;
   };
   safeParseAsync(value: unknown): Promise<{ data?: unknown; error?: { issues: Issue[] } }>;
+}
+
+interface Definition {
+  type: string;
+  catchall?: unknown;
+  checks?: Check[];
+  discriminator?: string;
+  options?: ZodSchema[];
+  keyType?: ZodSchema;
 }
 
 interface Check {
@@ -39,14 +48,20 @@ class Traits {
   /** Whether an object may lose keys on purpose. */
   reshapes = false;
 
-  note({ type, discriminator, checks = [] }: ZodSchema["_zod"]["def"], written: Written): void {
+  note({ type, discriminator, checks = [], options = [], keyType }: Definition, written: Written): void {
     const converts = type === "pipe" || type === "transform" || type === "catch";
+    const isTidied = (all: Check[] = []) => all.some((it) => it._zod.def.check === "overwrite");
+    const containers = options.filter((it) => !SCALARS.includes(it._zod.def.type));
     this.hasCode ||= converts || checks.some((it) => it._zod.def.check === "custom");
     this.hasIntersection ||= type === "intersection";
-    this.mayDropKeys ||= type === "intersection" || (type === "union" && discriminator === undefined);
-    this.reshapes ||= converts && !["string", "number", "integer", "boolean"].includes(String(written.type));
+    this.mayDropKeys ||= type === "intersection" || (containers.length > 1 && discriminator === undefined);
+    this.reshapes ||= (converts || isTidied(checks)) && !SCALARS.includes(String(written.type));
+    this.reshapes ||= keyType?._zod.def.type === "pipe" || isTidied(keyType?._zod.def.checks);
   }
 }
+
+/** As zod and JSON Schema call them. */
+const SCALARS = ["string", "number", "integer", "boolean", "null", "literal", "enum"];
 
 const TRAITS = new WeakMap<object, Traits>();
 

@@ -85,6 +85,13 @@ test("a union's first branch does not swallow the keys of another", () => {
   );
 });
 
+test("a key that the schema tidies is not taken for a lost one", () => {
+  const either = z.union([z.object({ a: z.int() }), z.object({ b: z.int() })]);
+  const input = z.object({ either, headers: z.record(z.string().toLowerCase(), z.string()) });
+  const { value } = compile({ get: { input } }, "anthropic").decode("get", { either: { b: 1 }, headers: { A: "x" } });
+  assert.deepEqual(value.headers, { a: "x" });
+});
+
 test("a definition may be described or refined where it is used", () => {
   const Address = z.object({ street: z.string() }).meta({ id: "Address" });
   const input = z.object({ home: Address.describe("Home."), work: Address.refine(() => true).optional() });

@@ -96,6 +96,14 @@ function script(tools) {
 
 const isStreamed = (way) => way === "events" || way === "helper";
 
+test("a helper's stream may be read after it has ended", { timeout: 30_000 }, async () => {
+  const [tools, server] = [pantry("openai-chat-strict"), await scenario([{ text: "Hello." }])];
+  const helper = SDKS[tools.target](server.url).helper([tools.userMessage("Go.")], tools);
+  const stream = tools.stream(helper);
+  await helper.done();
+  assert.equal((await stream.finish()).text, "Hello.");
+});
+
 for (const [target, sdk] of Object.entries(SDKS)) {
   for (const way of Object.keys(sdk("http://127.0.0.1:9"))) {
     test(`a bad call, its feedback, the corrected call and its result: ${target}, ${way}`, async () => {

@@ -122,7 +122,24 @@ def stray_in_numpy(a: int, b: int):
 
 @pytest.mark.parametrize("function", [stray_in_google, stray_in_numpy])
 def test_no_line_of_a_docstring_is_lost(function):
-    assert declared(function)["description"] == "Do.\n\nNever call twice.\nb - the other"
+    assert declared(function)["description"].split() == ["Do.", "Never", "call", "twice.", "b", "-", "the", "other"]
+
+
+@pytest.mark.parametrize(
+    ("written", "description"),
+    [
+        ("Args:\n    a: One.\n    b (int): One.\n\nReturns:\n    At 10:30.", "Returns:\n    At 10:30."),
+        ("Parameters\n----------\na, b : int\n    One.\n\nNotes\n-----\na : b", "Notes\n-----\na : b"),
+        (":param int a: One.\n:type b: int\n:param b: One.\n\nAsk first.", "Ask first."),
+        ("Args:\n    a: One.\n    b: One.\n\nExample:\n    a: 1", "Example:\n    a: 1"),
+    ],
+)
+def test_the_rest_of_a_docstring_stays_as_it_was_written(written, description):
+    def f(a: int, b: int): ...
+
+    f.__doc__ = f"Do.\n\n{written}"
+    assert declared(f)["description"] == f"Do.\n\n{description}"
+    assert [it["description"] for it in declared(f)["inputSchema"]["properties"].values()] == ["One.", "One."]
 
 
 def test_a_pattern_keeps_its_flags():
@@ -337,6 +354,7 @@ def notify(then: Callable[[], None]): ...
 def nested(links: dict[str, list[socket.socket]]): ...
 def unknown(thing: "Nowhere"): ...  # noqa: F821
 def sized(size: Literal[Size.SMALL]): ...
+def album() -> list[toolform.Image]: ...
 def many(*paths: str): ...
 def keywords(**options: int): ...
 def opens() -> socket.socket: ...
@@ -362,6 +380,7 @@ class Lenient(BaseModel, arbitrary_types_allowed=True):
         (nested, "its parameter `links`"),
         (unknown, "its parameter `thing`"),
         (sized, "its parameter `size`"),
+        (album, "an `Image` is no data"),
         (many, "`*paths: str`"),
         (keywords, "`**options: int`"),
         (opens, "its return annotation"),

@@ -49,6 +49,8 @@ class SecretStock(Stock):
         ),
         (Stock, SecretStock(jar_count=1, cost=9), {"jars": 1, "extra": None}),
         (Stock | None, {"jar_count": 1, "cost": 9}, {"jars": 1, "extra": None}),
+        (dict[str, list[int]], {"a": map(int, "12"), "b": range(2)}, {"a": [1, 2], "b": [0, 1]}),
+        (list[Stock], iter([{"jar_count": 1}] * 2), [{"jars": 1, "extra": None}] * 2),
         (list[float], (1, 2.5), [1.0, 2.5]),
         (list[int], [2**63], [2**63]),
         (Stock | toolform.Image, toolform.Image(b"\xff", "image/png"), toolform.Image(b"\xff", "image/png")),

@@ -1,18 +1,15 @@
 """Parts a docstring into the tool's description and those of its parameters."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 import griffe
 
-_QUIET: Any = {"warnings": False}
-_OPTIONS: Any = {
-    "google": {**_QUIET, "returns_multiple_items": False, "returns_named_value": False},
-    "numpy": _QUIET,
-    "sphinx": _QUIET,
-}
+_QUIET: Any = {style: {"warnings": False} for style in ("google", "numpy", "sphinx")}
 _OF_PARAMETERS = (griffe.DocstringSectionParameters, griffe.DocstringSectionAttributes)
+_HEADING = re.compile(r"^ *(\w+( \w+)?:|\w+( \w+)?\n *-{3,})\n*\Z", re.MULTILINE)
 
 
 class Docstring(NamedTuple):
@@ -23,39 +20,44 @@ class Docstring(NamedTuple):
 def parse(text: str, names: Collection[str]) -> Docstring:
     """Reads cleaned text in Google's, NumPy's or Sphinx's style.
 
-    All that is not about one of the parameters `names` stays in the description.
+    The description is the text as it was written, less the entries for the parameters `names`. Putting it
+    together again from the parser's sections would lose what the parser passes over.
     """
     # A first line keeps a docstring that begins with `Args:` from losing its indentation.
-    sections = griffe.parse_auto(griffe.Docstring(f"-\n\n{text}"), per_style_options=_OPTIONS)
+    sections = griffe.parse_auto(griffe.Docstring(f"-\n\n{text}"), per_style_options=_QUIET)
     items = (item for section in sections if isinstance(section, _OF_PARAMETERS) for item in section.value)
     parameters = {item.name: item.description for item in items if item.name in names}
-    if not parameters:
-        return Docstring(text, {})
-    others = "\n\n".join(_text(section) for section in sections if not isinstance(section, _OF_PARAMETERS))
-    description = others.removeprefix("-").strip()
-    skipped = "\n".join(_skipped(text, "\n".join([description, *parameters.values()]), parameters))
-    return Docstring(f"{description}\n\n{skipped}".strip(), parameters)
+
+    lines, kept, at = text.splitlines(), "", 0
+    while at < len(lines):
+        entry = _entry(lines, at)
+        if described := {name: own for name, it in parameters.items() if (own := _own(entry, name, it)) is not None}:
+            parameters.update({name: own for name, own in described.items() if own})
+            kept, at = _HEADING.sub("", kept) + "\n", at + len(entry)
+        else:
+            kept, at = f"{kept}{lines[at]}\n", at + 1
+    return Docstring(re.sub(r"\n{3,}", "\n\n", kept).strip(), parameters)
 
 
-def _skipped(text: str, kept: str, names: Collection[str]) -> Iterator[str]:
-    """The lines that the parser has passed over, such as a sentence among the parameters."""
-    lines = [line.strip() for line in text.splitlines()]
-    entry = re.compile(rf"(:\w+ (\S+ )?)?({'|'.join(map(re.escape, names))})( ?:| \(|$)")
-    for line, following in zip(lines, [*lines[1:], ""], strict=True):
-        is_heading = re.fullmatch(r"-*|\w+( \w+)?:", line) or following.startswith("---")
-        if not is_heading and not entry.match(line) and line.rpartition(": ")[2] not in kept:
-            yield line
+def _entry(lines: list[str], at: int) -> list[str]:
+    """A line, and those below it that are indented further."""
+
+    def depth(line: str) -> int:
+        return len(line) - len(line.lstrip())
+
+    return [lines[at], *takewhile(lambda line: not line.strip() or depth(line) > depth(lines[at]), lines[at + 1 :])]
 
 
-def _text(section: griffe.DocstringSection) -> str:
-    if isinstance(section.value, str):
-        return section.value
-    items = section.value if isinstance(section.value, list) else [section.value]
-    body = "\n".join(item[1] if isinstance(item, tuple) else _item_text(section, item) for item in items)
-    return f"{section.title or section.kind.value.capitalize()}:\n{body}"
-
-
-def _item_text(section: griffe.DocstringSection, item: griffe.DocstringElement) -> str:
-    # An admonition's annotation only repeats its title.
-    annotation = None if isinstance(section, griffe.DocstringSectionAdmonition) else item.annotation
-    return ": ".join(str(part) for part in (getattr(item, "name", None), annotation, item.description) if part)
+def _own(entry: list[str], name: str, description: str) -> str | None:
+    """As much of a parameter's description as stands in `entry`, if that is the parameter's."""
+    name = re.escape(name)
+    if re.match(rf"\s*:type {name}:", entry[0]):
+        return ""
+    if not re.match(rf"\s*(:\w+ (.+ )?|(\w+, )*){name}(, \w+)*( ?:| \(|$)", entry[0]):
+        return None
+    # In Sphinx's style, the parser takes in the prose that follows the last parameter.
+    written, words = " ".join(" ".join(entry).split()), description.split()
+    count = next(count for count in range(len(words), -1, -1) if " ".join(words[:count]) in written)
+    if count == len(words):
+        return description
+    return " ".join(words[:count]) if count and written.endswith(" ".join(words[:count])) else None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import binascii
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 from . import _native
 from ._errors import invalid
@@ -16,6 +16,10 @@ class Image(NamedTuple):
     data: bytes
     media_type: str
     """Such as `image/png`."""
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: object, handler: object) -> NoReturn:
+        raise TypeError("an `Image` is no data; return it alone, or as a piece of an `Output`")
 
 
 class Output:

@@ -1,7 +1,7 @@
 """A handler's return annotation: the tool's output schema, and the way to write its results."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, MappingView
 from functools import cached_property, lru_cache
 from typing import Any, Literal, get_args
 
@@ -32,6 +32,7 @@ class Returns:
             raise TypeError(f"the return annotation is str, and the result is of type {type(result).__name__}")
         if self.schema is None:
             return result
+        result = _listed(result)
         try:
             return _dump(self._adapter, result)
         except PydanticSerializationError:
@@ -42,6 +43,18 @@ class Returns:
         except ValidationError as error:
             places = dict.fromkeys(".".join(map(str, each["loc"][1:])) or "its root" for each in error.errors()[:20])
             raise Misfit(f"it does not fit the output schema at {', '.join(places)}") from error
+
+
+def _listed(value: Any, levels: int = 128) -> Any:
+    """`value` with a list for each iterator and view in its plain containers, so that it can be read twice."""
+    if levels == 0 or type(value) in (str, int, float, bool):
+        return value
+    if type(value) is dict:
+        return {key: _listed(it, levels - 1) for key, it in value.items()}
+    if type(value) is tuple:
+        return tuple(_listed(it, levels - 1) for it in value)
+    is_listed = type(value) is list or isinstance(value, Iterator | MappingView | range)
+    return [_listed(it, levels - 1) for it in value] if is_listed else value
 
 
 def dump_any(value: object) -> object:

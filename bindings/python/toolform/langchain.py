@@ -26,7 +26,7 @@ from langchain_core.utils.function_calling import convert_to_openai_function
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from ._adapter import Definition, declare, require_finished, target_at, unknown_model
-from ._errors import InvalidCall
+from ._errors import InvalidCall, unusable
 from ._records import CompiledTool
 from ._sources import Target
 
@@ -288,8 +288,12 @@ def _definition(tool: BaseTool) -> Definition:
         return Definition(tool.name, tool.description, tool.args_schema, "schema", read_only, destructive)
     if (shown := _parameters(tool)) is None:
         return Definition(tool.name, tool.description, convert_to_openai_function(tool)["parameters"], "schema")
+    # Only the whole model has its aliases and its `extra`.
+    whole, model = _model(tool.args_schema), _validator(tool) or shown
+    if whole and model is not whole and any(whole.model_fields[it].validation_alias for it in shown.model_fields):
+        raise unusable(tool.name, "LangChain loses a field's alias where other fields are injected")
     # LangChain passes a default for each absent field, so even a class's fields are a function's parameters.
-    return Definition(tool.name, tool.description, _undescribed(shown.model_json_schema()), "function")
+    return Definition(tool.name, tool.description, _undescribed(model.model_json_schema()), "function")
 
 
 def _output_definition(spec: Any) -> Definition:

@@ -16,7 +16,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 from openai import BadRequestError
 from pantry import DONE, ENTRIES, ILLEGAL_NAME, JARS, Stock, call, declared, replayed, told, wait
-from pydantic import BaseModel, model_validator
+from pydantic import BaseModel, Field, model_validator
 from toolform.langchain import ToolformMiddleware
 
 GO = {"messages": "Go."}
@@ -178,6 +178,19 @@ def test_a_native_output_works_beside_tools_on_another_server(script, another_se
     state = agent([pantry.restock], response_format=ProviderStrategy(Stock)).invoke(GO)
 
     assert (pantry.received, state["structured_response"]) == ([{"jars": JARS, "shelf": None}], Stock(jars={}))
+
+
+def test_a_field_is_declared_and_filled_by_its_alias(script):
+    class Query(BaseModel):
+        page_size: int = Field(10, alias="pageSize")
+
+    sizes = []
+    query = StructuredTool(name="query", args_schema=Query, func=lambda page_size: sizes.append(page_size))
+    mock = script(call({"pageSize": 50}), DONE)
+
+    agent([query]).invoke(GO)
+
+    assert (list(declared(mock.requests[0])["query"][0]["properties"]), sizes) == (["pageSize"], [50])
 
 
 def test_the_validators_of_an_args_schema_are_feedback(script):
