@@ -1,7 +1,7 @@
 //! What the Python and npm packages share: a few owned handles on the library.
 //!
 //! The host language sends JSON text, and gets back a [`Value`](serde_json::Value) or a
-//! [`View`](toolform::View) to build its objects from. Handlers, async, and pydantic or zod stay
+//! [`View`] to build its objects from. Handlers, async, and pydantic or zod stay
 //! with the host. Everything else is decided here or in the library, once for both.
 
 mod calls;
