@@ -26,5 +26,5 @@ wheel/bin/pytest --quiet -k 'not sdks_own and not mcp_servers' \
   "$checkout"/bindings/python/tests/test_{definitions,feedback,hidden,running,turns}.py
 
 python3 -m venv git
-MATURIN_PEP517_ARGS="--profile dev" git/bin/pip install --quiet "toolform[pydantic] @ git+file://$checkout"
+MATURIN_PEP517_ARGS="--profile dev" git/bin/pip install --quiet "git+file://$checkout" pydantic
 works git
