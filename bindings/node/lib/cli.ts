@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 /** The `toolform` command. It runs in this process, so no signal or exit status needs passing on. */
 
+import { messageOf } from "./errors.js";
 import { addon } from "./native.js";
 
 // Node's own handlers would raise each signal again, under the command's. Removing the last listener
@@ -12,6 +13,6 @@ for (const signal of ["SIGINT", "SIGTERM"] as const) {
 try {
   process.exitCode = addon().main(["toolform", ...process.argv.slice(2)]);
 } catch (error) {
-  console.error(`error: ${error instanceof Error ? error.message : error}`);
+  console.error(`error: ${messageOf(error)}`);
   process.exitCode = 2;
 }

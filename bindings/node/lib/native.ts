@@ -1,6 +1,7 @@
 /** Loads the addon, whose Rust is in `../src`. Every string that crosses is JSON, but for names and text. */
 
 import { join } from "node:path";
+import { messageOf } from "./errors.js";
 import type { Loaded } from "./tape.js";
 
 /** `src/decode.rs` says what it takes and gives. */
@@ -77,7 +78,7 @@ export function addon(): Addon {
   try {
     loaded ??= require(join(__dirname, "..", "addon", `${platform}.node`)) as Addon;
   } catch (cause) {
-    const reason = String(cause instanceof Error ? cause.message : cause).split("\n")[0];
+    const reason = messageOf(cause).split("\n")[0];
     throw new Error(
       `toolform has no addon that loads on ${platform} (${reason}). To build one, install Rust 1.95 or later, ` +
         "and then install toolform from its git URL, or run `npm install` and `npm pack` in a clone. " +
