@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use toolform::{CompileError, ResponseError, ToolError, ValueError};
 
 /// The outcome of anything that the host asks for.
-pub type Result<T> = std::result::Result<T, Error>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why the host's request failed.
 #[derive(Debug)]

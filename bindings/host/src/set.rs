@@ -70,14 +70,15 @@ impl TargetRequest {
 }
 
 impl SetRequest<'_> {
-    /// The set, and for each position in it the index of its source.
-    pub(crate) fn build(&self) -> Result<(Toolset, Vec<usize>)> {
+    /// The set, and for each position in it the index of its source. What is `read` comes last.
+    pub(crate) fn build(&self, read: Vec<Tool>) -> Result<(Toolset, Vec<usize>)> {
         let (mut set, mut origins) = (Toolset::new(), Vec::new());
         for (index, source) in self.sources.iter().enumerate() {
             let file = source.parse()?;
             origins.resize(origins.len() + file.entries().len(), index);
             set = set.join(source.toolset(&file)?);
         }
+        set = set.join(Toolset::from_tools(read));
         if let Some(answer) = &self.answer {
             let format = Toolset::new().answering_with(answer.only_tool()?);
             set = set.join(format.assert_formats(!answer.generated));
@@ -174,7 +175,8 @@ pub fn check(set: &str, targets: &str, as_is: bool) -> Result<Value> {
         None => Target::ALL.to_vec(),
     };
     let has_targets = !targets.is_empty();
-    let report = Check::new(targets).as_is(as_is).tools(&request::<SetRequest>(set)?.build()?.0);
+    let report =
+        Check::new(targets).as_is(as_is).tools(&request::<SetRequest>(set)?.build(Vec::new())?.0);
     // A check must not pass because it had nothing to look at.
     if report.tools.is_empty() || !has_targets {
         return Err(Error::usage("there are no tools to check, or no targets to check them for"));

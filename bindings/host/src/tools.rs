@@ -7,7 +7,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use toolform::shape::Kind;
 use toolform::{
-    Arena, Catalog, Compiled, CompiledTool, Decoded, Problem, Step, ToolChoice, ToolError, View,
+    Arena, Catalog, Compiled, CompiledTool, Decoded, Problem, Step, Tool, ToolChoice, ToolError,
+    ValueError, View,
 };
 
 use crate::error::{Error, Result, request};
@@ -41,9 +42,14 @@ enum HostStep {
 impl Tools {
     /// Compiles `{"sources", "answer", "options"}` for a target.
     pub fn compile(set: &str, target: &str) -> Result<Self> {
+        Self::compile_with(set, Vec::new(), target)
+    }
+
+    /// The same with further tools that the host has `read` itself, and that so have no source.
+    pub fn compile_with(set: &str, read: Vec<Tool>, target: &str) -> Result<Self> {
         let target = request::<TargetRequest>(target)?.read()?;
         let asked: SetRequest<'_> = request(set)?;
-        let (set, sources) = asked.build()?;
+        let (set, sources) = asked.build(read)?;
         let catalog = set.catalog_isolated(target);
         let compiled = catalog.select_all();
         let errors = Vec::from_iter(compiled.left_out().map(|(_, error)| error.clone()));
@@ -173,14 +179,18 @@ impl Tools {
         arena: &'a Arena,
         name: Option<&str>,
         text: &'a str,
-    ) -> Result<Decoded<View<'a>>> {
+    ) -> Result<Decoded<View<'a>>, ValueError> {
         match name {
-            Some(name) => Ok(self.compiled.decode_in(arena, name, text)?),
-            None => {
-                self.tool_or_answer(None)?;
-                Ok(self.compiled.decode_answer_in(arena, text)?)
-            }
+            Some(name) => self.compiled.decode_in(arena, name, text),
+            None => self.compiled.decode_answer_in(arena, text),
         }
+    }
+
+    /// What to raise where [`decode`](Self::decode) has failed.
+    #[cold]
+    pub fn failure(&self, name: Option<&str>, error: &ValueError) -> Error {
+        let misuse = name.is_none().then(|| self.tool_or_answer(None).err()).flatten();
+        misuse.unwrap_or_else(|| error.clone().into())
     }
 
     /// For a declared `name`, or with none for the answer: the name in the set, and the properties that
@@ -201,7 +211,10 @@ impl Tools {
 
     /// The feedback where the host's validator has found `problems` in what [`decode`](Self::decode) gave.
     pub fn refuse(&self, name: Option<&str>, text: &str, problems: &str) -> Result<Error> {
-        refuse(&self.decode(&Arena::new(), name, text)?.value, problems)
+        let arena = Arena::new();
+        let decoded =
+            self.decode(&arena, name, text).map_err(|error| self.failure(name, &error))?;
+        refuse(&decoded.value, problems)
     }
 
     /// A message of text from the user.

@@ -51,8 +51,11 @@ impl Decoder {
         };
         let mut kept = KEPT.take().unwrap_or_default();
         let (arena, tape) = &mut *kept;
-        let decoded = self.tools.decode(arena, self.name.as_deref(), text).or_throw()?;
-        tape.add_value(&host::findings(&decoded).unwrap_or_default())?;
+        let name = self.name.as_deref();
+        let decoded = self.tools.decode(arena, name, text);
+        let decoded =
+            decoded.as_ref().map_err(|error| self.tools.failure(name, error)).or_throw()?;
+        tape.add_value(&host::findings(decoded).unwrap_or_default())?;
         tape.add_view(&decoded.value, Some(&self.keys))?;
 
         let is_large = text.len() > LARGEST_KEPT;

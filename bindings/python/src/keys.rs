@@ -1,4 +1,4 @@
-//! Recent short keys as Python's strings. One that comes again needs no allocation, and Python has its
+//! Recent short keys, and values that may repeat, as Python's strings. One that comes again needs no allocation, and Python has its
 //! hash already.
 
 use std::cell::Cell;
@@ -15,11 +15,11 @@ type Key = (Packed, Py<PyString>);
 
 /// All of a string of up to 16 bytes: its length, and its two ends, which may overlap.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Packed(usize, u64, u64);
+pub(crate) struct Packed(usize, u64, u64);
 
 impl Packed {
     #[inline]
-    fn of(text: &[u8]) -> Option<Self> {
+    pub(crate) fn of(text: &[u8]) -> Option<Self> {
         let (first, last) = match text.len() {
             17.. | 0 => return None,
             8.. => {
@@ -58,7 +58,7 @@ impl Keys {
     }
 
     /// Lends `text` to `work`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn with<'py, T>(
         &mut self,
         py: Python<'py>,
@@ -71,7 +71,13 @@ impl Keys {
         let slot = &mut self.0[packed.slot()];
         let (_, string) = match slot {
             Some(kept) if kept.0 == packed => kept,
-            _ => slot.insert((packed, PyString::new(py, text).unbind())),
+            _ => {
+                // A plain drop would first ask whether this thread holds the GIL.
+                if let Some((_, old)) = slot.take() {
+                    old.drop_ref(py);
+                }
+                slot.insert((packed, PyString::new(py, text).unbind()))
+            }
         };
         work(string.bind(py))
     }

@@ -3,6 +3,7 @@
 mod dump;
 mod keys;
 mod load;
+mod plain;
 mod tools;
 mod turn;
 
@@ -52,6 +53,7 @@ mod native {
     #[pymodule_export]
     use crate::{
         dump::Json,
+        plain::PlainTools,
         tools::{Decoded, Tools},
         turn::{Calls, Item, Reply, Stream, Turn},
     };

@@ -8,7 +8,8 @@ use serde_json::Value;
 use toolform_host::{self as host, Arena};
 
 use crate::dump::{dump, json_text};
-use crate::load::{key, load, load_view};
+use crate::load::{key, load, load_schema, load_view};
+use crate::plain::PlainTools;
 use crate::turn::{Calls, Item, Reply, Stream, Turn};
 use crate::{LARGE, OrRaise, exception, sized};
 
@@ -94,9 +95,10 @@ fn loaded(py: Python<'_>, value: host::Result<Value>) -> PyResult<Object<'_>> {
 #[pymethods]
 impl Tools {
     #[new]
-    fn new(py: Python<'_>, set: &Object<'_>, target: &Object<'_>) -> PyResult<Self> {
-        let (set, target) = (dump(set)?, dump(target)?);
-        py.detach(|| host::Tools::compile(&set, &target)).map(Self).or_raise(py)
+    fn new(set: &Object<'_>, plain: Option<&PlainTools>, target: &Object<'_>) -> PyResult<Self> {
+        let (py, set, target) = (set.py(), dump(set)?, dump(target)?);
+        let read = plain.map_or_else(Vec::new, |plain| plain.0.clone());
+        py.detach(|| host::Tools::compile_with(&set, read, &target)).map(Self).or_raise(py)
     }
 
     fn select(&self, py: Python<'_>, names: Vec<String>) -> PyResult<Self> {
@@ -108,7 +110,7 @@ impl Tools {
     }
 
     fn declarations<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
-        let each = self.0.declarations().into_iter().map(|declaration| load(py, &declaration));
+        let each = self.0.declarations().into_iter().map(|it| load_schema(py, &it));
         PyList::new(py, each.collect::<PyResult<Vec<_>>>()?)
     }
 
@@ -158,13 +160,15 @@ impl Tools {
                 let moved = arena;
                 self.0.decode(moved, name, text)
             };
-            let decoded = sized(py, text.len(), decode).or_raise(py)?;
+            let decoded = sized(py, text.len(), decode);
+            let decoded =
+                decoded.as_ref().map_err(|error| self.0.failure(name, error)).or_raise(py)?;
             let name = key(py, decoded.value.name());
             let value = match as_text {
                 Some(names) if names.contains(&name)? => as_bytes(py, &decoded.value)?,
                 _ => load_view(py, &decoded.value)?,
             };
-            let findings = host::findings(&decoded).map(Box::new);
+            let findings = host::findings(decoded).map(Box::new);
             Ok(Decoded { name: name.unbind(), value: value.unbind(), findings })
         })
     }

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from . import _native
 from ._call import Call
 from ._calls import Calls
+from ._definition import HIDDEN_MARK, listed
 from ._errors import InvalidCall
 from ._output import Reply
 from ._records import CompiledTool, Note, compiled_tool, note
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
     from pydantic import ValidationError
 
 Choice = Literal["auto", "validated", "none", "required"]
+
+_PLAIN = Origin()
 
 
 def compile(
@@ -71,10 +74,12 @@ def compile(
         "unroll": unroll,
         "cache_point": cache_point,
     }
-    sources = Sources(tools, answer, options)
+    items = listed(tools)
+    plain = _native.PlainTools.of(items, HIDDEN_MARK)
+    sources = Sources(items if plain is None else [], answer, options)
     if not isolate:
         sources.require_usable()
-    return Tools(_native.Tools(sources.request, target_request(target)), sources)
+    return Tools(_native.Tools(sources.request, plain, target_request(target)), sources)
 
 
 class Tools:
@@ -90,7 +95,7 @@ class Tools:
         self._origins: dict[str, Origin] = {}
         self._bound_in_json: set[str] = set()
         for name, source, hidden in described["tools"]:
-            origin = self._origins[name] = sources.origins[source]
+            origin = self._origins[name] = _PLAIN if source is None else sources.origins[source]
             if hidden and not (origin.typed and origin.typed.takes_objects):
                 self._bound_in_json.update(hidden)
         self._typed = {name: origin.typed for name, origin in self._origins.items() if origin.typed} or None

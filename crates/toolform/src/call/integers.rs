@@ -41,13 +41,28 @@ pub(super) fn normalize<'a>(
     Ok(value)
 }
 
+#[inline]
 fn is_whole_float(number: Number) -> bool {
     number.is_rounded() || (matches!(number, Number::Float(_)) && number.is_whole())
 }
 
+/// Looks two levels down, so that a table's rows need no walk along the schema.
 #[inline]
 fn may_change(value: &Json<'_>) -> bool {
-    value.is_container() || value.holds(&is_whole_float)
+    may_change_within(value, 2)
+}
+
+#[inline(always)]
+fn may_change_within(value: &Json<'_>, levels: u8) -> bool {
+    match value {
+        Json::Number(number) => is_whole_float(*number),
+        Json::Array(_) | Json::Object(_) => levels == 0 || may_change_below(value, levels - 1),
+        _ => false,
+    }
+}
+
+fn may_change_below(container: &Json<'_>, levels: u8) -> bool {
+    container.has_child(|child| may_change_within(child, levels))
 }
 
 fn integer<'a>(number: f64, value: &Json<'_>, trail: &Trail<'_>) -> Replacement<'a> {

@@ -88,8 +88,7 @@ impl Pipeline {
         let parsed = json::parse(text, arena);
         if let Ok(wire) = &parsed
             && self.needs_only_a_verdict(wire)
-            && (self.schema.bounded(|| Ok(self.schema.accepts(&wire.value))))
-                .map_err(|error| self.feedback(error))?
+            && self.schema.verdict(&wire.value).map_err(|error| self.feedback(error.into()))?
         {
             let value =
                 View { value: wire.value, wire: wire.value, is_enclosed: false, pipeline: self };

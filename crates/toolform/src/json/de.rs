@@ -3,11 +3,13 @@
 use std::marker::PhantomData;
 use std::slice;
 
-use serde::de::value::{BorrowedStrDeserializer, MapAccessDeserializer, SeqDeserializer};
-use serde::de::{self, DeserializeSeed, Deserializer, IntoDeserializer, MapAccess, Visitor};
+use serde::de::value::{BorrowedStrDeserializer, MapAccessDeserializer};
+use serde::de::{
+    self, DeserializeSeed, Deserializer, IntoDeserializer, MapAccess, SeqAccess, Visitor,
+};
 use serde::forward_to_deserialize_any;
 
-use super::{Json, Member, Number, Object, RESERVED_KEY_PREFIX};
+use super::{Json, Member, Number, RESERVED_KEY_PREFIX};
 
 /// Reads a [`Json`], and reports what goes wrong as an `E`.
 pub(crate) struct JsonDeserializer<'de, E>(Json<'de>, PhantomData<E>);
@@ -18,54 +20,71 @@ impl<'de> Json<'de> {
     }
 }
 
-/// An object's members. serde's own `MapDeserializer` would copy each one twice.
-struct Entries<'de, E> {
-    members: slice::Iter<'de, Member<'de>>,
+/// The children of a container that a visitor has not read yet. A visitor gets this by value, since
+/// serde's forwarding through `&mut` would cost a call for each child.
+struct Unread<'r, 'de, T, E> {
+    children: &'r mut slice::Iter<'de, T>,
     /// That of the key which was read last.
     value: &'de Json<'de>,
     error: PhantomData<E>,
 }
 
-fn entries<E>(object: Object<'_>) -> Entries<'_, E> {
-    Entries { members: object.members().iter(), value: &Json::Null, error: PhantomData }
-}
-
-impl<'de, E: de::Error> Entries<'de, E> {
-    #[inline]
-    fn visit<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value, E> {
-        let all = self.members.len();
-        let value = visitor.visit_map(&mut self)?;
-        match self.members.len() {
-            0 => Ok(value),
-            _ => Err(E::invalid_length(all, &"fewer members")),
-        }
+/// Has `visit` read the `children`, and fails if it leaves any.
+#[inline(never)]
+fn read_all<'de, T, V, E: de::Error>(
+    children: &'de [T],
+    visit: impl FnOnce(Unread<'_, 'de, T, E>) -> Result<V, E>,
+) -> Result<V, E> {
+    let mut rest = children.iter();
+    let value = visit(Unread { children: &mut rest, value: &Json::Null, error: PhantomData })?;
+    match rest.len() {
+        0 => Ok(value),
+        _ => Err(E::invalid_length(children.len(), &"fewer")),
     }
 }
 
-impl<'de, E: de::Error> MapAccess<'de> for Entries<'de, E> {
+impl<'de, E: de::Error> SeqAccess<'de> for Unread<'_, 'de, Json<'de>, E> {
+    type Error = E;
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn next_element_seed<S: DeserializeSeed<'de>>(
+        &mut self,
+        seed: S,
+    ) -> Result<Option<S::Value>, E> {
+        let Some(item) = self.children.next() else { return Ok(None) };
+        seed.deserialize(item.deserializer()).map(Some)
+    }
+
+    fn size_hint(&self) -> Option<usize> {
+        Some(self.children.len())
+    }
+}
+
+impl<'de, E: de::Error> MapAccess<'de> for Unread<'_, 'de, Member<'de>, E> {
     type Error = E;
 
     #[inline]
     fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Result<Option<K::Value>, E> {
-        let Some((key, value)) = self.members.next() else { return Ok(None) };
+        let Some((key, value)) = self.children.next() else { return Ok(None) };
         self.value = value;
         seed.deserialize(MapKey(key, PhantomData)).map(Some)
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, E> {
         seed.deserialize(self.value.deserializer())
     }
 
     fn size_hint(&self) -> Option<usize> {
-        Some(self.members.len())
+        Some(self.children.len())
     }
 }
 
 impl<'de, E: de::Error> Deserializer<'de> for JsonDeserializer<'de, E> {
     type Error = E;
 
-    #[inline]
+    // Only a container costs a call.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, E> {
         match self.0 {
             Json::Null => visitor.visit_unit(),
@@ -77,10 +96,10 @@ impl<'de, E: de::Error> Deserializer<'de> for JsonDeserializer<'de, E> {
                 visitor.visit_f64(number)
             }
             Json::String(text) => visitor.visit_borrowed_str(text),
-            Json::Array(items) => {
-                SeqDeserializer::new(items.iter().copied()).deserialize_any(visitor)
+            Json::Array(items) => read_all(items, |items| visitor.visit_seq(items)),
+            Json::Object(object) => {
+                read_all(object.members(), |members| visitor.visit_map(members))
             }
-            Json::Object(object) => entries(object).visit(visitor),
         }
     }
 
@@ -124,7 +143,9 @@ impl<'de, E: de::Error> Deserializer<'de> for JsonDeserializer<'de, E> {
         match self.0 {
             Json::String(variant) => visitor.visit_enum(BorrowedStrDeserializer::new(variant)),
             Json::Object(object) if object.members().len() == 1 => {
-                visitor.visit_enum(MapAccessDeserializer::new(entries(object)))
+                read_all(object.members(), |one| {
+                    visitor.visit_enum(MapAccessDeserializer::new(one))
+                })
             }
             _ => Err(de::Error::custom("expected a string or an object with one key")),
         }

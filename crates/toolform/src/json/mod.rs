@@ -17,6 +17,7 @@ mod ser;
 mod size;
 pub(crate) mod skim;
 mod stringified;
+mod tokens;
 mod types;
 
 use bumpalo::Bump;
@@ -37,7 +38,7 @@ pub(crate) use self::path::{Trail, key_pointer, push_step};
 pub(crate) use self::plain::{Plain, RESERVED_KEY, check_syntax, plain, present};
 pub use self::plain::{RESERVED_KEY_PREFIX, describe};
 pub(crate) use self::ser::{check_message, serialize};
-pub(crate) use self::size::{memory, memory_of_members, pointer_bytes, text_length};
+pub(crate) use self::size::{Size, measure, memory, memory_of_members, text_length};
 pub(crate) use self::stringified::Stringified;
 pub(crate) use self::types::Types;
 use crate::util::{limits, text};
@@ -178,9 +179,15 @@ impl<'a> Json<'a> {
 
     /// It is apart so that a scalar costs no call.
     fn has_child_that_holds(&self, wanted: &(impl Fn(Number) -> bool + ?Sized)) -> bool {
+        self.has_child(|child| child.holds(wanted))
+    }
+
+    /// Whether one of its [children](Self::children) is `wanted`.
+    #[inline]
+    pub(crate) fn has_child(&self, wanted: impl Fn(&Self) -> bool) -> bool {
         match self {
-            Self::Object(object) => object.members().iter().any(|(_, value)| value.holds(wanted)),
-            Self::Array(items) => items.iter().any(|item| item.holds(wanted)),
+            Self::Object(object) => object.members().iter().any(|(_, value)| wanted(value)),
+            Self::Array(items) => items.iter().any(wanted),
             _ => false,
         }
     }
@@ -272,18 +279,4 @@ pub(crate) fn member<'v>(object: &'v Map<String, Value>, key: &str) -> Option<&'
         ..=12 => object.iter().find(|(own, _)| *own == key).map(|(_, value)| value),
         _ => object.get(key),
     }
-}
-
-/// Counts the values in `root`. It may have been built in memory, so it is followed only so deep.
-pub(crate) fn measure(root: &Value) -> Result<usize, TooDeep> {
-    fn within(value: &Value, levels: usize) -> Result<usize, TooDeep> {
-        let add = |values, child| Ok(values + within(child, levels - 1)?);
-        match value {
-            Value::Array(_) | Value::Object(_) if levels == 0 => Err(TooDeep),
-            Value::Array(items) => items.iter().try_fold(1, add),
-            Value::Object(members) => members.values().try_fold(1, add),
-            _ => Ok(1),
-        }
-    }
-    within(root, limits::NESTING)
 }

@@ -20,6 +20,20 @@ fn rank(key: &str) -> (u64, &str) {
     (foldhash::fast::FixedState::default().hash_one(key), key)
 }
 
+/// The first key that comes again. One bit for each key's length and first byte spares most comparisons.
+#[inline]
+fn first_repeat<'a>(members: &[Member<'a>]) -> Option<&'a str> {
+    let mut seen = 0_u64;
+    for (index, (key, _)) in members.iter().enumerate() {
+        let bit = 1 << ((9 * key.len() + key.bytes().next().map_or(0, usize::from)) % 64);
+        if seen & bit != 0 && members[..index].iter().any(|(earlier, _)| earlier == key) {
+            return Some(key);
+        }
+        seen |= bit;
+    }
+    None
+}
+
 impl<'a> Object<'a> {
     pub(crate) const EMPTY: Self = Self(&[]);
 
@@ -47,10 +61,7 @@ impl<'a> Object<'a> {
             Some(sorted) => {
                 sorted.windows(2).find(|pair| pair[0].0 == pair[1].0).map(|pair| pair[0].0)
             }
-            None => (1..members.len())
-                .map(|index| (members[index].0, &members[..index]))
-                .find(|(key, earlier)| earlier.iter().any(|(other, _)| other == key))
-                .map(|(key, _)| key),
+            None => first_repeat(members),
         };
         repeated.map_or(Ok(object), Err)
     }

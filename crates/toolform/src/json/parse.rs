@@ -1,13 +1,16 @@
-//! Fills the arena from text. jiter reads the syntax; this refuses what a parser lets pass in
-//! silence: repeated keys and integers that a double would round.
+//! Fills the arena from text, and refuses what a parser lets pass in silence: repeated keys, and
+//! integers that a double would round.
+
+use std::ops::Range;
 
 use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
 use indexmap::IndexMap;
-use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
+use jiter::{JiterError, JiterErrorType, JsonErrorType};
 use serde_json::Value;
 
 use super::literal::{is_exact, is_fraction, is_rounded_integer};
+use super::tokens::{Numeral, Token, Tokens};
 use super::{Json, Member, Number, Object, TooDeep};
 use crate::util::{HashSet, limits, text};
 
@@ -99,10 +102,7 @@ impl ParseError {
     }
 }
 
-/// The error is boxed to keep the result of each recursive call small.
-type ParseResult<T> = Result<T, Box<ParseError>>;
-
-impl From<JiterError> for Box<ParseError> {
+impl From<JiterError> for ParseError {
     #[cold]
     fn from(error: JiterError) -> Self {
         let (kind, message) = match error.error_type {
@@ -121,104 +121,136 @@ impl From<JiterError> for Box<ParseError> {
                 (ParseErrorKind::Syntax, "expected value".to_owned())
             }
         };
-        Self::new(ParseError { kind, message, offset: error.index })
+        Self { kind, message, offset: error.index }
     }
 }
 
 /// Children wait on two shared stacks until their container ends and its size is known.
+///
+/// Each step takes a position and gives the next, which so stays in a register. It gives `None` for
+/// bad syntax, or after a `refusal`.
 struct TreeBuilder<'a> {
-    tokens: Jiter<'a>,
-    strings: StringStore<'a>,
+    tokens: Tokens<'a>,
+    root: Json<'a>,
     items: ArenaVec<'a, Json<'a>>,
     members: ArenaVec<'a, Member<'a>>,
     rounds_integers: bool,
     /// The doubles that differ from their digits, if they are asked for.
     rounded: Option<Vec<f64>>,
     has_whole_float: bool,
-}
-
-/// Where a string of the tree lives: in the text, or in the arena if it had escapes.
-#[derive(Clone, Copy)]
-struct StringStore<'a> {
-    text: &'a str,
-    arena: &'a Bump,
-}
-
-impl<'a> StringStore<'a> {
-    #[inline]
-    fn keep(self, read: &str) -> &'a str {
-        let start = read.as_ptr().addr().wrapping_sub(self.text.as_ptr().addr());
-        let in_text = self.text.get(start..start.wrapping_add(read.len()));
-        in_text.unwrap_or_else(|| self.arena.alloc_str(read))
-    }
+    refusal: Option<Box<ParseError>>,
 }
 
 impl<'a> TreeBuilder<'a> {
     #[inline]
     fn new(text: &'a str, arena: &'a Bump, rounds_integers: bool) -> Self {
         Self {
-            tokens: Jiter::new(text.as_bytes()),
-            strings: StringStore { text, arena },
+            tokens: Tokens::new(text, arena),
+            root: Json::Null,
             items: ArenaVec::with_capacity_in(8, arena),
             members: ArenaVec::with_capacity_in(16, arena),
             rounds_integers,
             rounded: None,
             has_whole_float: false,
+            refusal: None,
         }
     }
 
     #[inline]
     fn whole(&mut self) -> Result<Parsed<'a>, ParseError> {
-        let mut read = || -> ParseResult<_> {
-            let first = self.tokens.peek()?;
-            let value = self.value(first, 0)?;
-            self.tokens.finish()?;
-            Ok(Parsed { value, has_whole_float: self.has_whole_float })
-        };
-        read().map_err(|error| ParseError {
-            offset: self.strings.text.floor_char_boundary(error.offset),
-            ..*error
-        })
-    }
-
-    #[cold]
-    fn refusal(&self, kind: ParseErrorKind, message: String) -> Box<ParseError> {
-        let offset = self.tokens.current_index().saturating_sub(1);
-        Box::new(ParseError { kind, message, offset })
-    }
-
-    #[inline(always)]
-    fn value(&mut self, next: Peek, depth: usize) -> ParseResult<Json<'a>> {
-        Ok(match next {
-            Peek::String => Json::String(self.strings.keep(self.tokens.known_str()?)),
-            Peek::True | Peek::False => self.tokens.known_bool(next)?.into(),
-            Peek::Null => self.tokens.known_null().map(|()| Json::Null)?,
-            Peek::Array | Peek::Object if depth == limits::NESTING => {
-                return Err(self.refusal(ParseErrorKind::TooDeep, TooDeep.to_string()));
+        match self.value(0, 0, |builder| Some(&mut builder.root)) {
+            Some(end) if self.tokens.peek(end).is_none() => {
+                Ok(Parsed { value: self.root, has_whole_float: self.has_whole_float })
             }
-            Peek::Array => self.array(depth + 1)?,
-            Peek::Object => self.object(depth + 1)?,
-            _ => Json::Number(self.number(next)?),
-        })
-    }
-
-    #[inline]
-    fn number(&mut self, next: Peek) -> ParseResult<Number> {
-        let start = self.tokens.current_index();
-        let length = self.tokens.known_number_bytes(next)?.len();
-        let literal = self.strings.text.get(start..start + length).unwrap_or_default();
-        match literal.parse() {
-            Ok(unsigned) => Ok(Number::Unsigned(unsigned)),
-            Err(_) => match literal.parse() {
-                Ok(negative @ ..0) => Ok(Number::Negative(negative)),
-                _ => self.float(literal),
-            },
+            _ => Err(self.error()),
         }
     }
 
-    fn float(&mut self, literal: &str) -> ParseResult<Number> {
+    #[cold]
+    fn error(&mut self) -> ParseError {
+        let refusal = self.refusal.take().map(|refusal| *refusal);
+        let error = refusal.or_else(|| self.tokens.fault().map(ParseError::from));
+        let error = error.unwrap_or_else(|| ParseError {
+            kind: ParseErrorKind::Syntax,
+            message: "invalid JSON".to_owned(),
+            offset: 0,
+        });
+        ParseError { offset: self.tokens.text.floor_char_boundary(error.offset), ..error }
+    }
+
+    /// Refuses what was read up to the position `end`.
+    #[cold]
+    fn refuse<T>(&mut self, kind: ParseErrorKind, message: String, end: usize) -> Option<T> {
+        self.refusal = Some(Box::new(ParseError { kind, message, offset: end.saturating_sub(1) }));
+        None
+    }
+
+    /// Reads a value into its `slot`. To return it would copy it in pieces that stall the processor.
+    #[inline(always)]
+    fn value(
+        &mut self,
+        at: usize,
+        depth: usize,
+        slot: impl for<'s> FnOnce(&'s mut Self) -> Option<&'s mut Json<'a>>,
+    ) -> Option<usize> {
+        let (first, at) = self.tokens.peek(at)?;
+        match first {
+            b'"' => {
+                let (text, end) = self.tokens.string(at)?;
+                *slot(self)? = Json::String(text);
+                Some(end)
+            }
+            b'[' | b'{' if depth == limits::NESTING => {
+                self.refuse(ParseErrorKind::TooDeep, TooDeep.to_string(), at)
+            }
+            b'[' => {
+                let (items, end) = self.array(at + 1, depth + 1)?;
+                *slot(self)? = Json::Array(items);
+                Some(end)
+            }
+            b'{' => {
+                let (object, end) = self.object(at + 1, depth + 1)?;
+                *slot(self)? = Json::Object(object);
+                Some(end)
+            }
+            b'n' => {
+                *slot(self)? = Json::Null;
+                self.tokens.word(at, "null")
+            }
+            b't' => {
+                *slot(self)? = Json::True;
+                self.tokens.word(at, "true")
+            }
+            b'f' => {
+                *slot(self)? = Json::False;
+                self.tokens.word(at, "false")
+            }
+            _ => {
+                let (numeral, end) = self.tokens.number(first, at)?;
+                match numeral {
+                    Numeral::Integer(it) => *slot(self)? = Json::Number(Number::from_signed(it)),
+                    // An infinity counts as whole.
+                    Numeral::Float(it)
+                        if self.rounded.is_none() && !Number::Float(it).is_whole() =>
+                    {
+                        *slot(self)? = Json::Number(Number::Float(it));
+                    }
+                    _ => *slot(self)? = Json::Number(self.number_by_digits(at..end)?),
+                }
+                Some(end)
+            }
+        }
+    }
+
+    /// A number whose double may not say all that its digits do.
+    #[inline(never)]
+    fn number_by_digits(&mut self, digits: Range<usize>) -> Option<Number> {
+        let (end, literal) = (digits.end, self.tokens.text.get(digits)?);
+        if let Ok(unsigned) = literal.parse() {
+            return Some(Number::Unsigned(unsigned));
+        }
         let Some(double) = literal.parse().ok().filter(|double: &f64| double.is_finite()) else {
-            return Err(self.refusal(ParseErrorKind::Syntax, "number out of range".to_owned()));
+            return self.refuse(ParseErrorKind::Syntax, "number out of range".to_owned(), end);
         };
         if double.abs() >= i64::MAX as f64
             && !self.rounds_integers
@@ -226,7 +258,7 @@ impl<'a> TreeBuilder<'a> {
         {
             let message =
                 format!("the integer {} does not fit in 64 bits", text::shorten(literal, 40));
-            return Err(self.refusal(ParseErrorKind::Lossy, message));
+            return self.refuse(ParseErrorKind::Lossy, message, end);
         }
         if let Some(rounded) = &mut self.rounded
             && !is_exact(literal, double)
@@ -236,44 +268,64 @@ impl<'a> TreeBuilder<'a> {
         let is_whole = Number::Float(double).is_whole();
         self.has_whole_float |= is_whole;
         let is_rounded = is_whole && is_fraction(literal);
-        Ok(if is_rounded { Number::Rounded(double) } else { Number::Float(double) })
+        Some(if is_rounded { Number::Rounded(double) } else { Number::Float(double) })
+    }
+
+    /// Reads each `child` from `at` up to the bracket `close`, and gives the position after that.
+    #[inline(always)]
+    fn children(
+        &mut self,
+        mut at: usize,
+        close: u8,
+        child: impl Fn(&mut Self, usize) -> Option<usize>,
+    ) -> Option<usize> {
+        if let (byte, at) = self.tokens.peek(at)?
+            && byte == close
+        {
+            return Some(at + 1);
+        }
+        loop {
+            let end = child(self, at)?;
+            match self.tokens.peek(end)? {
+                (b',', comma) => at = comma + 1,
+                (byte, at) => return (byte == close).then_some(at + 1),
+            }
+        }
     }
 
     #[inline(never)]
-    fn array(&mut self, depth: usize) -> ParseResult<Json<'a>> {
+    fn array(&mut self, at: usize, depth: usize) -> Token<&'a [Json<'a>]> {
         let start = self.items.len();
-        let mut next = self.tokens.known_array()?;
-        while let Some(first) = next {
-            let item = self.value(first, depth)?;
-            self.items.push(item);
-            next = self.tokens.array_step()?;
-        }
-        let array = Json::array(&self.items[start..], self.strings.arena);
+        let end = self.children(at, b']', |builder, at| {
+            builder.items.push(Json::Null);
+            builder.value(at, depth, |builder| builder.items.last_mut())
+        })?;
+        let items = self.tokens.arena.alloc_slice_copy(&self.items[start..]);
         self.items.truncate(start);
-        Ok(array)
+        Some((items, end))
     }
 
     #[inline(never)]
-    fn object(&mut self, depth: usize) -> ParseResult<Json<'a>> {
-        let (start, strings) = (self.members.len(), self.strings);
-        let mut next = self.tokens.known_object()?.map(|key| strings.keep(key));
-        while let Some(key) = next {
-            let first = self.tokens.peek()?;
-            let value = self.value(first, depth)?;
-            self.members.push((key, value));
-            next = self.tokens.next_key()?.map(|key| strings.keep(key));
-        }
-        let object = match Object::new(&self.members[start..], strings.arena) {
-            Ok(object) => Json::Object(object),
-            Err(_) => self.merge_repeats(start)?,
+    fn object(&mut self, at: usize, depth: usize) -> Token<Object<'a>> {
+        let start = self.members.len();
+        let end = self.children(at, b'}', |builder, at| {
+            let (b'"', quote) = builder.tokens.peek(at)? else { return None };
+            let (key, end) = builder.tokens.string(quote)?;
+            let (b':', colon) = builder.tokens.peek(end)? else { return None };
+            builder.members.push((key, Json::Null));
+            builder.value(colon + 1, depth, |builder| Some(&mut builder.members.last_mut()?.1))
+        })?;
+        let object = match Object::new(&self.members[start..], self.tokens.arena) {
+            Ok(object) => object,
+            Err(_) => self.merge_repeats(start, end)?,
         };
         self.members.truncate(start);
-        Ok(object)
+        Some((object, end))
     }
 
     /// `{"a": 1, "a": 1}` is read as `{"a": 1}`. With different values, keeping either would be a guess.
     #[cold]
-    fn merge_repeats(&self, start: usize) -> ParseResult<Json<'a>> {
+    fn merge_repeats(&mut self, start: usize, end: usize) -> Option<Object<'a>> {
         let mut merged = IndexMap::new();
         for &(key, value) in &self.members[start..] {
             // `1.00000000000000000001` and `1` are the same double, but only one is an integer.
@@ -284,10 +336,11 @@ impl<'a> TreeBuilder<'a> {
             if merged.insert(key, value).is_some_and(differs) {
                 let message =
                     format!("the key {} appears twice, with different values", text::quote(key));
-                return Err(self.refusal(ParseErrorKind::Lossy, message));
+                return self.refuse(ParseErrorKind::Lossy, message, end);
             }
         }
-        Ok(Json::object(&Vec::from_iter(merged), self.strings.arena))
+        let arena = self.tokens.arena;
+        Some(Object::distinct(arena.alloc_slice_fill_iter(merged), arena))
     }
 }
 
@@ -345,6 +398,27 @@ mod tests {
             let expected = serde_json::from_str::<Value>(text)
                 .map_err(|error| ParseError::new(&error, text).kind);
             assert_eq!(read(text), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn every_edit_of_one_character_agrees_with_serde_json() {
+        let long = "é long ".repeat(10);
+        let text = format!(
+            r#" {{"a" : [1, -2.5e1, true, false, null, [], {{}}], "key\u00e9": "{long}", "b": {{"c": "d\n"}}}} "#
+        );
+        let others =
+            ["", "\"", "\\", ",", ":", "[", "]", "{", "}", " ", "\t", "\0", "\u{c}", "0", "é"];
+        for (at, character) in text.char_indices() {
+            for (other, skipped) in
+                others.iter().flat_map(|it| [(it, 0), (it, character.len_utf8())])
+            {
+                let edited = [&text[..at], other, &text[at + skipped..]].concat();
+                assert_eq!(read(&edited).ok(), serde_json::from_str(&edited).ok(), "{edited}");
+                if let Err(error) = parse(&edited, &Bump::new()) {
+                    assert_ne!(error.message, "invalid JSON", "{edited}");
+                }
+            }
         }
     }
 

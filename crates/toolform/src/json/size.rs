@@ -5,6 +5,9 @@ use std::io;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use super::TooDeep;
+use crate::util::limits;
+
 /// The length of `value` as compact JSON.
 pub(crate) fn text_length(value: &impl Serialize) -> usize {
     struct Counter(usize);
@@ -25,6 +28,7 @@ pub(crate) fn text_length(value: &impl Serialize) -> usize {
 }
 
 /// About how many bytes of memory `value` takes. Its depth must be within the limit.
+#[inline]
 pub(crate) fn memory(value: &Value) -> usize {
     size_of::<Value>()
         + match value {
@@ -40,16 +44,52 @@ pub(crate) fn memory_of_members(members: &Map<String, Value>) -> usize {
     members.iter().map(|(key, value)| 48 + key.len() + memory(value)).sum()
 }
 
-/// The bytes in the JSON pointers to `value` and to all that is in it, if its own has `length`.
-pub(crate) fn pointer_bytes(value: &Value, length: usize) -> usize {
-    let below = |step: usize, child| pointer_bytes(child, length + 1 + step);
-    length
-        + match value {
+/// What some values add up to.
+#[derive(Debug, Default)]
+pub(crate) struct Size {
+    /// How many there are, at any depth.
+    pub(crate) values: usize,
+    /// The bytes in the JSON pointers to them all.
+    pub(crate) pointer_bytes: usize,
+}
+
+impl Size {
+    /// Adds `root`. It may have been built in memory, so it is followed only so deep.
+    pub(crate) fn add(&mut self, root: &Value) -> Result<(), TooDeep> {
+        self.add_at(root, 0, limits::NESTING)
+    }
+
+    #[inline]
+    fn add_at(&mut self, value: &Value, pointer: usize, levels: usize) -> Result<(), TooDeep> {
+        self.values += 1;
+        self.pointer_bytes += pointer;
+        match value {
+            Value::Array(_) | Value::Object(_) => self.add_children(value, pointer, levels),
+            _ => Ok(()),
+        }
+    }
+
+    fn add_children(
+        &mut self,
+        value: &Value,
+        pointer: usize,
+        levels: usize,
+    ) -> Result<(), TooDeep> {
+        let levels = levels.checked_sub(1).ok_or(TooDeep)?;
+        let mut add = |step: usize, child| self.add_at(child, pointer + 1 + step, levels);
+        match value {
             Value::Array(items) => {
                 let digits = |index: usize| index.checked_ilog10().unwrap_or(0) as usize + 1;
-                items.iter().enumerate().map(|(index, item)| below(digits(index), item)).sum()
+                items.iter().enumerate().try_for_each(|(index, item)| add(digits(index), item))
             }
-            Value::Object(members) => members.iter().map(|(key, it)| below(key.len(), it)).sum(),
-            _ => 0,
+            Value::Object(members) => members.iter().try_for_each(|(key, it)| add(key.len(), it)),
+            _ => Ok(()),
         }
+    }
+}
+
+/// Counts the values in `root`.
+pub(crate) fn measure(root: &Value) -> Result<usize, TooDeep> {
+    let mut size = Size::default();
+    size.add(root).map(|()| size.values)
 }

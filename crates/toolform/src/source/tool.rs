@@ -81,6 +81,16 @@ impl Tool {
         envelope::open_mcp(entry, &mut Location::default())
     }
 
+    /// Reads an item of a list with no text in between, if it is one tool with a schema, in any form.
+    /// Whatever else a list may hold, such as a group or a broken tool, needs a [`ToolsFile`](super::ToolsFile).
+    pub fn from_item(item: Value) -> Option<Self> {
+        let has_schema = item.as_object()?.keys().any(|key| envelope::is_tool_key(key));
+        match has_schema.then(|| envelope::open(item, &mut Location::default()))? {
+            Ok(Opened::Tool(tool)) => Some(tool),
+            _ => None,
+        }
+    }
+
     /// Sets the schema that every result must fit.
     #[must_use]
     pub fn with_output_schema(self, schema: impl Into<Value>) -> Self {

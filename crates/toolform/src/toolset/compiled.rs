@@ -313,8 +313,12 @@ impl<T> Compiled<T> {
         name: &str,
         arguments: &'a str,
     ) -> Result<Decoded<View<'a>>, ValueError> {
-        self.route(name, &arena.0, |tool| tool.pipeline().decode_text(arguments, &arena.0))
-            .map(|(_, decoded)| decoded)
+        let decode = |tool: &'a CompiledTool| tool.pipeline().decode_text(arguments, &arena.0);
+        match self.selected(self.selection.common.names.index_of_declared(name)) {
+            // With nothing to add to the outcome, it need not be moved about.
+            Some(at) if self.tools()[at].pipeline().hidden().is_none() => decode(&self.tools()[at]),
+            _ => self.route(name, &arena.0, decode).map(|(_, decoded)| decoded),
+        }
     }
 
     /// Repairs and validates arguments that are written in the author's shape, whatever the
@@ -407,7 +411,6 @@ impl<T> Compiled<T> {
         ValueError::new(ErrorKind::UnknownTool, message)
     }
 
-    #[inline]
     fn route<'a>(
         &'a self,
         name: &str,

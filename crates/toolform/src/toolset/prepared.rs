@@ -67,12 +67,13 @@ fn read_output(tool: &Tool, asserts_formats: bool) -> Result<(Option<Schema>, Ve
 
 /// Refuses a tool that is too deep to clone, or whose subschemas and notes would fill the memory.
 fn check_size(tool: &Tool) -> Result<(), String> {
-    let values = tool.fields().values().map(json::measure).sum::<Result<usize, _>>();
-    let pointers = || tool.fields().values().map(|value| json::pointer_bytes(value, 0));
-    if values.map_err(|error| format!("it is {error}"))? > limits::TOOL_VALUES {
+    let mut size = json::Size::default();
+    let added = tool.fields().values().try_for_each(|value| size.add(value));
+    added.map_err(|error| format!("it is {error}"))?;
+    if size.values > limits::TOOL_VALUES {
         let most = limits::TOOL_VALUES;
         Err(format!("it has more than the limit of {most} JSON values; make it smaller"))
-    } else if pointers().sum::<usize>() > limits::TOOL_POINTER_BYTES {
+    } else if size.pointer_bytes > limits::TOOL_POINTER_BYTES {
         let most = limits::TOOL_POINTER_BYTES >> 20;
         Err(format!(
             "the paths to its values add up to more than the limit of {most} MiB; shorten its keys"

@@ -5,6 +5,22 @@ use std::net::{Ipv4Addr, Ipv6Addr};
 const MAX_NAME_LENGTH: usize = 253;
 const MAX_LABEL_LENGTH: usize = 63;
 
+const IN_LABEL: &[bool; 256] = &alphanumeric_or(b"");
+const IN_ATOM: &[bool; 256] = &alphanumeric_or(b"!#$%&'*+-/=?^_`{|}~");
+
+/// A table of bytes, which is faster to ask than ranges are.
+const fn alphanumeric_or(mut others: &[u8]) -> [bool; 256] {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
+    while byte.is_ascii() {
+        table[byte as usize] = byte.is_ascii_alphanumeric();
+        byte += 1;
+    }
+    while let [other, rest @ ..] = others {
+        (table[*other as usize], others) = (true, rest);
+    }
+    table
+}
+
 pub(super) fn is_ipv4(text: &str) -> bool {
     text.parse::<Ipv4Addr>().is_ok()
 }
@@ -17,31 +33,39 @@ pub(super) fn is_ipv6(text: &str) -> bool {
 pub(super) fn is_hostname(text: &str) -> bool {
     let name = text.strip_suffix('.').unwrap_or(text).as_bytes();
     name.len() <= MAX_NAME_LENGTH
-        && dotted(name).all(|label| label.len() <= MAX_LABEL_LENGTH && is_label(label))
+        && is_domain(name)
+        && name.split(|&byte| byte == b'.').all(|label| label.len() <= MAX_LABEL_LENGTH)
 }
 
 /// An RFC 5322 address with no quoted name or address literal, at a domain that has a dot.
 pub(super) fn is_email(text: &str) -> bool {
-    let mut halves = text.as_bytes().splitn(2, |&byte| byte == b'@');
-    let (Some(name), Some(domain)) = (halves.next(), halves.next()) else {
-        return false;
-    };
-    dotted(name).all(is_atom) && domain.contains(&b'.') && dotted(domain).all(is_label)
+    let Some(at) = text.bytes().position(|byte| byte == b'@') else { return false };
+    let (name, domain) = (&text.as_bytes()[..at], &text.as_bytes()[at + 1..]);
+    is_dotted(name, IN_ATOM, None)
+        && is_domain(domain)
+        && domain.iter().rev().any(|&byte| byte == b'.')
 }
 
-fn dotted(text: &[u8]) -> impl Iterator<Item = &[u8]> {
-    text.split(|&byte| byte == b'.')
+fn is_domain(text: &[u8]) -> bool {
+    is_dotted(text, IN_LABEL, Some(b'-'))
 }
 
-fn is_label(label: &[u8]) -> bool {
-    !matches!(label, [] | [b'-', ..] | [.., b'-'])
-        && label.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'-')
-}
-
-fn is_atom(atom: &[u8]) -> bool {
-    let is_special =
-        |byte| matches!(byte, b'"' | b'(' | b')' | b',' | b':' | b';' | b'<' | b'>' | b'['..=b']');
-    !atom.is_empty() && atom.iter().all(|&byte| byte.is_ascii_graphic() && !is_special(byte))
+/// Whether `text` is parts with one dot between them. Each has letters, and within it perhaps a `joiner`.
+#[inline]
+fn is_dotted(text: &[u8], letters: &[bool; 256], joiner: Option<u8>) -> bool {
+    let (mut is_after_letter, mut is_at_start) = (false, true);
+    for &byte in text {
+        if letters[usize::from(byte)] {
+            (is_after_letter, is_at_start) = (true, false);
+        } else if byte == b'.' && is_after_letter {
+            (is_after_letter, is_at_start) = (false, true);
+        } else if Some(byte) == joiner && !is_at_start {
+            is_after_letter = false;
+        } else {
+            return false;
+        }
+    }
+    is_after_letter
 }
 
 #[cfg(test)]

@@ -108,8 +108,19 @@ impl Schema {
         &self,
         work: impl FnOnce() -> Result<T, ValueError>,
     ) -> Result<T, ValueError> {
+        self.within_bounds(work)?
+    }
+
+    /// [`accepts`](Self::accepts), [bounded](Self::bounded) by itself.
+    #[inline]
+    pub(crate) fn verdict(&self, value: &Json<'_>) -> Result<bool, budget::Exhausted> {
+        self.within_bounds(|| self.accepts(value))
+    }
+
+    #[inline]
+    fn within_bounds<T>(&self, work: impl FnOnce() -> T) -> Result<T, budget::Exhausted> {
         let stack = self.validator().whole().stack;
-        stacker::maybe_grow(stack, stack, || budget::metered(work))?
+        stacker::maybe_grow(stack, stack, || budget::metered(work))
     }
 
     /// The verdict alone.
