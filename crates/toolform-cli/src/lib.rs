@@ -9,6 +9,7 @@ mod input;
 mod options;
 mod output;
 mod runtime;
+mod server;
 mod set_options;
 mod values;
 

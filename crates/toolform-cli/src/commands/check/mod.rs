@@ -6,12 +6,10 @@ mod findings;
 mod summary;
 mod table;
 
-use std::ffi::OsString;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
-use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail};
 use clap::{ArgGroup, ValueEnum};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -22,11 +20,9 @@ use toolform::{FileError, Rule, Target, ToolsFile, Toolset};
 use self::allow::Allow;
 use self::summary::Summary;
 use crate::input::{self, Source};
+use crate::server::{SERVER, ServerOptions};
 use crate::set_options::{Declaring, Hide, SetOptions, Subset};
-use crate::{Status, diagnostic, handler, options, runtime};
-
-/// How reports name a server's list.
-const SERVER: &str = "<server>";
+use crate::{Status, diagnostic, options};
 
 /// Check tools against providers' rules, and for slips
 ///
@@ -67,12 +63,8 @@ pub(crate) struct Args {
     /// Explain a rule, with an example; without a name, list the rules
     #[arg(long, value_name = "RULE", exclusive = true)]
     explain: Option<Option<Rule>>,
-    /// How long the server may take to list its tools
-    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = handler::seconds)]
-    timeout: Duration,
-    /// An MCP server to start, whose tools are checked
-    #[arg(last = true, value_name = "COMMAND")]
-    server: Vec<OsString>,
+    #[command(flatten)]
+    server: ServerOptions,
     #[command(flatten)]
     subset: Subset,
     #[command(flatten)]
@@ -178,9 +170,10 @@ impl Args {
         let sources: Vec<_> = self.paths.iter().map(|path| Source::read(path)).collect();
         let mut parsed: Vec<_> =
             sources.into_par_iter().map(|source| parse(source?, ToolsFile::parse_as)).collect();
-        if !self.server.is_empty() {
+        if self.server.is_given() {
             parsed.push(
-                self.list_tools()
+                self.server
+                    .list_tools()
                     .and_then(|list| parse(list, |text, _| ToolsFile::parse_mcp(text))),
             );
         }
@@ -210,13 +203,6 @@ impl Args {
             diagnostic::fatal(error);
         }
         fatal.map_or(Ok((files, unreadable)), |fatal| Err(fatal.error))
-    }
-
-    fn list_tools(&self) -> Result<Source> {
-        let listing = toolform_mcp::list_tools(handler::command(&self.server), self.timeout);
-        let text = runtime::block_on(async { Ok(listing.await?) })
-            .context("cannot list the server's tools")?;
-        Ok(Source::new(SERVER.to_owned(), text))
     }
 
     fn print(
