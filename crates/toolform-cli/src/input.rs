@@ -36,7 +36,7 @@ pub(crate) fn display_name(path: &Path) -> String {
     }
 }
 
-fn is_url(path: &Path) -> bool {
+pub(crate) fn is_url(path: &Path) -> bool {
     let scheme = path.to_str().and_then(|text| Some(text.split_once("://")?.0));
     // One letter is a drive.
     scheme.is_some_and(|name| name.len() > 1 && name.chars().all(|c| c.is_ascii_alphabetic()))
@@ -46,7 +46,7 @@ pub(crate) fn refuse_url(path: &Path) -> Result<()> {
     if is_url(path) {
         bail!(
             "that is a URL, and nothing is ever fetched; save what it holds in a file, \
-            or for an MCP server's tools run `toolform check -- COMMAND`"
+            or for an MCP server's tools run `toolform check --url URL`"
         );
     }
     Ok(())

@@ -34,6 +34,7 @@ struct Cli {
 #[derive(Debug, Subcommand)]
 enum Command {
     Check(commands::check::Args),
+    List(commands::list::Args),
     Declare(declare::Args),
     Encode(encode::Args),
     Decode(decode::Args),
@@ -63,9 +64,11 @@ impl Status {
 /// Runs the command with `arguments`, of which the first is the program's name, and returns its
 /// exit status. It takes over the process's standard streams and signals, and a signal ends the process.
 pub fn main(arguments: impl IntoIterator<Item: Into<OsString> + Clone>) -> u8 {
-    let status = match Cli::try_parse_from(arguments) {
+    let arguments: Vec<OsString> = arguments.into_iter().map(Into::into).collect();
+    let status = match Cli::try_parse_from(&arguments) {
         Ok(cli) => run(cli.command),
-        Err(usage) => {
+        Err(mut usage) => {
+            server::hide_stray_secret(&mut usage, &arguments);
             let _ = usage.print();
             if usage.use_stderr() { 2 } else { 0 }
         }
@@ -78,6 +81,7 @@ pub fn main(arguments: impl IntoIterator<Item: Into<OsString> + Clone>) -> u8 {
 fn run(command: Command) -> u8 {
     let outcome = match command {
         Command::Check(args) => commands::check::run(&args),
+        Command::List(args) => commands::list::run(&args),
         Command::Declare(args) => declare::run(&args),
         Command::Encode(args) => encode::run(&args),
         Command::Decode(args) => decode::run(&args),

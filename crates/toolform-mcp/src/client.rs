@@ -1,22 +1,40 @@
-//! The client's side of a conversation with a server on its standard input and output.
+//! The client's side of a conversation with a server.
 
 use rmcp::model::ProtocolVersion;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
-use tokio::process::{ChildStdin, ChildStdout};
 
 use crate::Error;
+use crate::endpoint::{ServerInput, ServerOutput};
 use crate::lines::{Line, LineReader, Outbox, log};
 use crate::pages::Pages;
-use crate::rpc::{self, Message};
+use crate::rpc::{self, Message, Object};
 use crate::stray::{self, Part};
 
 /// The server's result, or its reason for giving none.
-pub(crate) type Answer = Result<Box<RawValue>, String>;
+pub(crate) type Answer = Result<Box<RawValue>, Refusal>;
+
+#[derive(Debug)]
+pub(crate) struct Refusal {
+    pub(crate) reason: String,
+    code: Option<i32>,
+}
+
+/// The code with which a client says that its user refused to sample.
+const USER_REJECTED: i32 = -1;
+
+/// What the client says that it can do for the server.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Offer {
+    Nothing,
+    /// Sampling, elicitation and roots. It is for a client that calls no tool, and so needs none.
+    Everything,
+}
 
 pub(crate) struct Client {
-    input: ChildStdin,
-    output: LineReader<ChildStdout>,
+    input: ServerInput,
+    output: LineReader<ServerOutput>,
+    offer: Offer,
     outbox: Outbox,
     last_id: u64,
     /// What each request carries, if the server has no handshake.
@@ -24,26 +42,37 @@ pub(crate) struct Client {
 }
 
 impl Client {
-    pub(crate) fn new(input: ChildStdin, output: ChildStdout) -> Self {
+    pub(crate) fn new(input: ServerInput, output: ServerOutput, offer: Offer) -> Self {
         let (output, outbox) = (LineReader::new(output), Outbox::default());
-        Self { input, output, outbox, last_id: 0, meta: None }
+        Self { input, output, offer, outbox, last_id: 0, meta: None }
     }
 
     /// Opens the session, and fetches every page of the list of tools.
     pub(crate) async fn list(&mut self) -> Result<Pages, Error> {
         let client = json!({"name": "toolform", "version": env!("CARGO_PKG_VERSION")});
+        let capabilities = match self.offer {
+            Offer::Nothing => json!({}),
+            Offer::Everything => json!({"sampling": {}, "elicitation": {}, "roots": {}}),
+        };
         let hello = json!({
             "protocolVersion": ProtocolVersion::LATEST_WITH_INITIALIZE,
-            "capabilities": {},
+            "capabilities": capabilities,
             "clientInfo": client,
         });
         // The handshake goes first: a newer server refuses it cleanly, while an older one may exit
         // on any other opening.
-        let refusal = self.ask("initialize", hello).await?.err();
+        let greeting = self.ask("initialize", hello).await?;
+        let offers_no_tools = greeting.as_deref().is_ok_and(|greeting| {
+            let greeting = Object::of(Some(greeting));
+            greeting
+                .get("capabilities")
+                .is_some_and(|all| Object::of(Some(all)).get("tools").is_none())
+        });
+        let refusal = greeting.err().map(|refusal| refusal.reason);
         if refusal.is_some() {
             self.meta = Some(json!({
                 rpc::VERSION_KEY: ProtocolVersion::V_2026_07_28,
-                "io.modelcontextprotocol/clientCapabilities": {},
+                "io.modelcontextprotocol/clientCapabilities": capabilities,
                 "io.modelcontextprotocol/clientInfo": client,
             }));
         } else {
@@ -52,12 +81,20 @@ impl Client {
 
         let (mut pages, mut params) = (Pages::default(), json!({}));
         loop {
-            match self.ask("tools/list", params).await?.and_then(|page| pages.add(&page)) {
+            let page = match self.ask("tools/list", params).await? {
+                // A server of prompts or resources. One that only forgot to offer tools has answered.
+                Err(Refusal { code: Some(rpc::METHOD_NOT_FOUND), .. }) if offers_no_tools => {
+                    return Ok(pages);
+                }
+                page => page.map_err(|refusal| refusal.reason),
+            };
+            match page.and_then(|page| pages.add(&page)) {
                 Ok(Some(cursor)) => params = json!({"cursor": cursor}),
                 Ok(None) => return Ok(pages),
                 Err(reason) => {
+                    let earlier = refusal.filter(|why| *why != reason);
                     let earlier =
-                        refusal.map(|why| format!("; it refused `initialize` too: {why}"));
+                        earlier.map(|why| format!("; it refused `initialize` too: {why}"));
                     return Err(Error::Protocol(format!(
                         "the server did not list its tools: {reason}{}",
                         earlier.unwrap_or_default()
@@ -115,7 +152,8 @@ impl Client {
                 Part::Broken { id, reason, .. }
                     if let Some(id) = id.as_u64().filter(|id| *id <= self.last_id) =>
                 {
-                    answers.push((id, Err(format!("its answer cannot be read: {reason}"))));
+                    let reason = format!("its answer cannot be read: {reason}");
+                    answers.push((id, Err(Refusal { reason, code: None })));
                 }
                 Part::Junk(text) | Part::Broken { text, .. } => log(text),
             }
@@ -126,11 +164,20 @@ impl Client {
     /// Answers the server's own requests, and picks out its answers to ours.
     fn take(&mut self, message: &Message<'_>) -> Option<(u64, Answer)> {
         let id = message.id?;
-        self.outbox.push(&match message.method.as_deref() {
-            Some("ping") => rpc::result(&id, &json!({})),
-            Some(_) => rpc::error(&id, rpc::METHOD_NOT_FOUND, "Method not found"),
-            None => {
-                return Some((id.get().parse().ok()?, message.outcome().map(ToOwned::to_owned)));
+        self.outbox.push(&match (message.method.as_deref(), self.offer) {
+            (Some("ping"), _) => rpc::result(&id, &json!({})),
+            (Some("roots/list"), Offer::Everything) => rpc::result(&id, &json!({"roots": []})),
+            (Some("elicitation/create"), Offer::Everything) => {
+                rpc::result(&id, &json!({"action": "cancel"}))
+            }
+            (Some("sampling/createMessage"), Offer::Everything) => {
+                rpc::error(&id, USER_REJECTED, "This client only lists tools.")
+            }
+            (Some(_), _) => rpc::error(&id, rpc::METHOD_NOT_FOUND, "Method not found"),
+            (None, _) => {
+                let code = Object::of(message.error()).read("code");
+                let answer = message.outcome().map_err(|reason| Refusal { reason, code });
+                return Some((id.get().parse().ok()?, answer.map(ToOwned::to_owned)));
             }
         });
         None

@@ -1,7 +1,6 @@
 //! A server's tools as a toolbox.
 
 use std::collections::HashMap;
-use std::process::Command;
 use std::task::Poll;
 use std::time::Duration;
 
@@ -10,16 +9,17 @@ use serde_json::{Value, json};
 use tokio::sync::{mpsc, oneshot};
 use toolform::{Context, Output, Schema, Tool, Toolbox, Toolset, ValueError, json_file};
 
-use crate::client::{Answer, Client};
-use crate::{Error, ProcessTree, list};
+use crate::client::{Answer, Client, Offer, Refusal};
+use crate::endpoint::Connection;
+use crate::{Endpoint, Error, list};
 
 /// A call's params, and who waits for its answer.
 type Request = (Value, oneshot::Sender<Answer>);
 
-/// Starts a server, and returns its tools with handlers that call it. All calls share the one
+/// Starts or reaches a server, and returns its tools with handlers that call it. All calls share the one
 /// connection, and run concurrently. Arguments and results are validated as in any toolbox.
 ///
-/// The server ends, with its children, once the toolbox and all that was compiled from it are
+/// The session ends, and a program with its children, once the toolbox and all that was compiled from it are
 /// dropped. A call whose future is dropped, say by a timeout in a [hook](Toolset::around), is cancelled.
 ///
 /// ```no_run
@@ -35,12 +35,12 @@ type Request = (Value, oneshot::Sender<Answer>);
 ///
 /// As [`list_tools`](crate::list_tools).
 pub async fn connect<C: Send + 'static>(
-    server: Command,
+    server: impl Into<Endpoint>,
     timeout: Duration,
 ) -> Result<Toolbox<C>, Error> {
-    let (process, client, pages) = list::start(server, timeout).await?;
+    let (connection, client, pages) = list::start(server.into(), Offer::Nothing, timeout).await?;
     let (requests, queue) = mpsc::unbounded_channel();
-    tokio::spawn(relay(process, client, queue));
+    tokio::spawn(relay(connection, client, queue));
 
     let tools: Toolset = pages.tools().map(Tool::from_mcp).collect();
     Ok(tools.try_handle_async(move |arguments, context: Context<C>| {
@@ -51,7 +51,7 @@ pub async fn connect<C: Send + 'static>(
         async move {
             match answer.await {
                 Ok(Ok(result)) => Ok(output(&result).unwrap_or_else(Output::failure)),
-                Ok(Err(reason)) => {
+                Ok(Err(Refusal { reason, .. })) => {
                     Err(Error::Protocol(format!("the server gave no result: {reason}")))
                 }
                 Err(_) => Err(Error::Ended(None)),
@@ -74,14 +74,14 @@ fn output(result: &RawValue) -> Result<Output, ValueError> {
 
 /// Passes calls to the server and answers back, until the server or the last handler is gone.
 async fn relay(
-    mut process: ProcessTree,
+    mut connection: Connection,
     mut client: Client,
     mut queue: mpsc::UnboundedReceiver<Request>,
 ) {
     let mut waiting = HashMap::new();
     let mut has_handlers = true;
     {
-        let mut gone = std::pin::pin!(process.gone());
+        let mut gone = std::pin::pin!(connection.gone());
         while has_handlers || !waiting.is_empty() {
             tokio::select! {
                 request = queue.recv(), if has_handlers => match request {
@@ -107,7 +107,7 @@ async fn relay(
         }
     }
     drop((client, queue, waiting));
-    process.finish().await;
+    connection.finish().await;
 }
 
 /// The id of a call that nobody waits for any more.

@@ -25,6 +25,12 @@ pub enum Error {
         /// What the system said.
         reason: io::Error,
     },
+    /// A URL or a header is not valid. The message does not quote it.
+    #[error("{0}")]
+    Address(String),
+    /// A remote server could not be connected to, wants other credentials, or redirects elsewhere.
+    #[error("{0}")]
+    Unreachable(String),
     /// The server exited, or closed its output.
     #[error("the server ended{}", .0.map(|status| format!(" ({status})")).unwrap_or_default())]
     Ended(Option<ExitStatus>),

@@ -26,10 +26,12 @@
 //! - [`Server`] adds state, shared or for each request, limits and streamable HTTP.
 //! - [`Proxy`] makes an existing server's tools acceptable to one provider.
 //! - [`connect`] makes a server's tools a toolbox, and [`list_tools`] only fetches them.
+//! - Those three take a command to start, or a [`Remote`] server over streamable HTTP.
 //! - [`ProcessTree`] runs a program that a handler needs, and leaves none of its processes behind.
 
 mod client;
 mod connect;
+mod endpoint;
 mod error;
 mod lines;
 mod list;
@@ -37,13 +39,16 @@ mod listing;
 mod pages;
 mod process;
 mod proxy;
+mod remote;
 mod rpc;
 mod serve;
 mod stray;
 
 pub use crate::connect::connect;
+pub use crate::endpoint::Endpoint;
 pub use crate::error::Error;
 pub use crate::list::list_tools;
 pub use crate::process::ProcessTree;
 pub use crate::proxy::Proxy;
+pub use crate::remote::Remote;
 pub use crate::serve::{Server, serve};

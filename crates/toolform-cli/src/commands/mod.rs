@@ -6,6 +6,7 @@ pub(crate) mod declare;
 pub(crate) mod decode;
 pub(crate) mod edit;
 pub(crate) mod encode;
+pub(crate) mod list;
 pub(crate) mod proxy;
 pub(crate) mod run;
 pub(crate) mod serve;

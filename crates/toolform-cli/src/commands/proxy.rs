@@ -1,6 +1,5 @@
 //! `toolform proxy`
 
-use std::ffi::OsString;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -8,18 +7,20 @@ use toolform_mcp::{Error, Proxy};
 
 use crate::diagnostic::Diagnostic;
 use crate::options::TargetOption;
+use crate::server::Address;
 use crate::set_options::{Bind, Declaring, Formats, SetOptions, Subset};
 use crate::{Status, handler, runtime};
 
 /// Make an MCP server's tools acceptable to a provider
 ///
-/// Put it before the server's command in a client's configuration. The tools are listed in the form
-/// that the target takes, each call is decoded, repaired and validated, and each result is checked.
-/// All else passes through.
+/// Put it before the server's command in a client's configuration, or give it a remote server's URL.
+/// The tools are listed in the form that the target takes, each call is decoded, repaired and
+/// validated, and each result is checked. All else passes through.
 #[derive(Debug, clap::Args)]
-#[command(
-    after_help = "Example:\n  toolform proxy --target gemini -- npx -y @modelcontextprotocol/server-filesystem ."
-)]
+#[command(mut_group("server", |group| group.required(true)))]
+#[command(after_help = "Examples:
+  toolform proxy --target gemini -- npx -y @modelcontextprotocol/server-filesystem .
+  toolform proxy --target gemini --url https://example.com/mcp --header-env X-Api-Key=API_KEY")]
 pub(crate) struct Args {
     #[command(flatten)]
     target: TargetOption,
@@ -32,9 +33,8 @@ pub(crate) struct Args {
     /// Where the target has no recursion, write it out this often before it becomes JSON text [default: 2]
     #[arg(long, value_name = "TIMES", value_parser = clap::value_parser!(u8).range(..=2))]
     unroll: Option<u8>,
-    /// The server, which speaks MCP on its standard input and output
-    #[arg(last = true, required = true, value_name = "COMMAND")]
-    command: Vec<OsString>,
+    #[command(flatten)]
+    server: Address,
     #[command(flatten)]
     formats: Formats,
     #[command(flatten)]
@@ -51,7 +51,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
     let proxy = proxy.compile_with(move |tools, target| {
         set.bind(set.apply(tools.assert_formats(formats.are_asserted))?.compile_isolated(target))
     });
-    let server = handler::command(&args.command);
+    let server = args.server.endpoint()?;
     match runtime::block_on_stoppable(|stop| async { Ok(proxy.run_until(server, stop).await) })? {
         Ok(()) => Ok(Status::Fine),
         Err(ended @ Error::Ended(_)) => {

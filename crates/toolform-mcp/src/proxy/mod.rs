@@ -10,7 +10,6 @@ mod tasks;
 
 use std::fmt;
 use std::pin::pin;
-use std::process::Command;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -21,7 +20,7 @@ use toolform::{Compiled, Target, ToolError, Toolset};
 use self::relay::Relay;
 use crate::lines::LineReader;
 use crate::process::GRACE;
-use crate::{Error, ProcessTree};
+use crate::{Endpoint, Error};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
 
@@ -108,13 +107,17 @@ impl Proxy {
         self
     }
 
-    /// Starts `server`, and relays between it and standard input and output until either side
-    /// ends. Dropping the future kills the server and its children.
+    /// Starts or reaches `server`, and relays between it and standard input and output until either
+    /// side ends. Dropping the future kills a program and its children.
+    ///
+    /// A [`Remote`](crate::Remote) server that fails after its first answer fails only the requests
+    /// that are open, and is tried again for the next.
     ///
     /// # Errors
     ///
-    /// If the server cannot start, or ends before the client does. The client has been told by then.
-    pub async fn run(self, server: Command) -> Result<(), Error> {
+    /// If the server cannot be started or reached, or ends before the client does. The client has
+    /// been told by then.
+    pub async fn run(self, server: impl Into<Endpoint>) -> Result<(), Error> {
         self.run_until(server, std::future::pending::<()>()).await
     }
 
@@ -123,21 +126,25 @@ impl Proxy {
     /// # Errors
     ///
     /// As [`run`](Self::run).
-    pub async fn run_until(self, server: Command, stop: impl Future) -> Result<(), Error> {
+    pub async fn run_until(
+        self,
+        server: impl Into<Endpoint>,
+        stop: impl Future,
+    ) -> Result<(), Error> {
         let mut stop = pin!(stop);
         let mut session = Session::new(self, rmcp::transport::stdio_pipes());
-        let ended = match ProcessTree::spawn(server) {
+        let ended = match server.into().open() {
             Err(error) => Err(error),
-            Ok((mut process, input, output)) => {
+            Ok((mut connection, input, output)) => {
                 let closed_by = tokio::select! {
                     closed_by = session.pump((output, input)) => closed_by,
-                    () = process.gone() => ClosedBy::Server,
+                    () = connection.gone() => ClosedBy::Server,
                     _ = &mut stop => {
-                        process.terminate().await;
+                        connection.terminate().await;
                         return Ok(());
                     }
                 };
-                closed_by.outcome(process.finish().await)
+                closed_by.outcome(connection.finish().await)
             }
         };
         tokio::select! {
@@ -157,7 +164,7 @@ impl Proxy {
         server: (impl AsyncRead + Unpin, impl AsyncWrite + Unpin),
     ) -> Result<(), Error> {
         let mut session = Session::new(self, client);
-        let ended = session.pump(server).await.outcome(None);
+        let ended = session.pump(server).await.outcome(Error::Ended(None));
         session.close(ended.as_ref().err()).await;
         ended
     }
@@ -170,10 +177,10 @@ impl fmt::Debug for Proxy {
 }
 
 impl ClosedBy {
-    fn outcome(self, status: Option<std::process::ExitStatus>) -> Result<(), Error> {
+    fn outcome(self, ending: Error) -> Result<(), Error> {
         match self {
             Self::Client => Ok(()),
-            Self::Server => Err(Error::Ended(status)),
+            Self::Server => Err(ending),
         }
     }
 }

@@ -111,6 +111,26 @@ impl Check {
         report
     }
 
+    /// The same for files whose tools go into one request, such as the lists of a client's servers,
+    /// with their sets [joined](Toolset::join) in that order. They share the request's names and
+    /// limits, and each gets a report of its tools. Built-in tools and response formats get none.
+    pub fn parsed_files(&self, files: &[&ToolsFile], tools: &Toolset) -> Vec<Report> {
+        let entries = Vec::from_iter(files.iter().flat_map(|file| file.entries()));
+        let has_schema =
+            |at: usize| entries.get(at).is_none_or(|entry| entry.location().input.is_some());
+        let mut reports = self.run(tools, has_schema).tools.into_iter();
+        let mut is_checked = tools.entries.iter().map(|(entry, _)| !entry.is_excluded);
+        let report = |file: &&ToolsFile| {
+            let checked = file.entries().iter().filter(|_| is_checked.next() == Some(true));
+            let checked = Vec::from_iter(checked);
+            let tools = reports.by_ref().take(checked.len()).collect();
+            let mut report = Report { tools, built_in: Vec::new() };
+            places::locate(&mut report, file.source(), checked.into_iter());
+            report
+        };
+        files.iter().map(report).collect()
+    }
+
     /// Checks the tool at `position` alone, as it fares in a request with all of `tools`. The
     /// others' schemas are read once for a set and its clones, so this suits an editor.
     pub fn tool<T>(&self, tools: &Toolset<T>, position: usize) -> Option<ToolReport> {

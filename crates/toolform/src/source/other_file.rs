@@ -9,7 +9,8 @@ use super::raw_object::RawObject;
 use crate::util::text::strip_bom;
 
 pub(super) const CONFIGURATION: &str = "this is an MCP client's configuration, which names \
-    servers and holds no tools; check a server's tools with `toolform check -- COMMAND`";
+    servers and holds no tools; to start its servers and check their tools, run \
+    `toolform check --config FILE`";
 const OPENAPI: &str = "this is an OpenAPI document, which describes an HTTP API and holds no \
     tools; write a tool for each operation that a model is to call";
 const URL: &str = "this is a URL, and nothing is ever fetched; save the tools in a file";

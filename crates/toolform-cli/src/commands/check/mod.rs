@@ -1,8 +1,10 @@
 //! `toolform check`
 
 mod allow;
+mod config;
 mod explain;
 mod findings;
+mod servers;
 mod summary;
 mod table;
 
@@ -18,6 +20,7 @@ use toolform::json_file::Syntax;
 use toolform::{FileError, Rule, Target, ToolsFile, Toolset};
 
 use self::allow::Allow;
+use self::servers::Servers;
 use self::summary::Summary;
 use crate::input::{self, Source};
 use crate::server::{SERVER, ServerOptions};
@@ -27,17 +30,19 @@ use crate::{Status, diagnostic, options};
 /// Check tools against providers' rules, and for slips
 ///
 /// The question is whether the tools will work through toolform. With --as-is, it is whether the
-/// provider will take their names and schemas unchanged. Each file counts as one request.
+/// provider will take their names and schemas unchanged. Each file counts as one request, and so do
+/// all the servers of a configuration together.
 #[derive(Debug, clap::Args)]
 #[command(group(ArgGroup::new("targets").multiple(true)))]
 #[command(after_help = "Examples:
   toolform check tools.json
   toolform check tools.json --as-is --target anthropic --target gemini
   toolform check --deny warnings --allow missing-description:ping -- python3 server.py
+  toolform check --config .vscode/mcp.json --target openai-responses
   toolform check --explain map-type")]
 pub(crate) struct Args {
     /// Files of tools in MCP's form or any provider's, or bare schemas; - for standard input
-    #[arg(value_name = "TOOLS", required_unless_present_any = ["server", "explain"])]
+    #[arg(value_name = "TOOLS", required_unless_present_any = ["server", "config", "explain"])]
     paths: Vec<PathBuf>,
     /// A provider and mode to check against; all of them by default
     #[arg(short, long, value_name = "T", group = "targets", value_delimiter = ',')]
@@ -63,6 +68,9 @@ pub(crate) struct Args {
     /// Explain a rule, with an example; without a name, list the rules
     #[arg(long, value_name = "RULE", exclusive = true)]
     explain: Option<Option<Rule>>,
+    /// An MCP client's configuration, whose servers are started or reached, and checked together
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
     #[command(flatten)]
     server: ServerOptions,
     #[command(flatten)]
@@ -131,7 +139,8 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
         explain::write(&mut io::stdout().lock(), rule)?;
         return Ok(Status::Fine);
     }
-    if args.paths.iter().filter(|path| input::is_stdin(path)).count() > 1 {
+    args.server.validate()?;
+    if args.paths.iter().chain(&args.config).filter(|path| input::is_stdin(path)).count() > 1 {
         bail!("standard input can be read only once");
     }
     let check = Check::new(args.targets()?).as_is(args.as_is);
@@ -177,12 +186,15 @@ impl Args {
                     .and_then(|list| parse(list, |text, _| ToolsFile::parse_mcp(text))),
             );
         }
+        let servers = self.config.as_ref().map(|path| Servers::list(path, self.server.timeout));
+        let servers = servers.transpose()?.unwrap_or_default();
         // A name in the options must be in some file, and need not be in each.
         let options = SetOptions::new(&self.subset, &self.declaring, &(&self.hide).into())?;
         let sets = parsed.iter().flatten().map(|(_, file)| Toolset::from_file(file));
-        if let Some(all) = sets.reduce(Toolset::join) {
+        if let Some(all) = sets.chain(servers.tools()).reduce(Toolset::join) {
             options.apply(all)?;
         }
+        let (configured, failed) = servers.check(check, &options)?;
         let check = |(source, file): (Source, ToolsFile)| {
             let tools = options.apply_known(Toolset::from_file(&file))?;
             Ok(Checked { source, report: check.parsed_file(&file, &tools) })
@@ -197,6 +209,8 @@ impl Args {
                 Err(error) => unreadable.push(Unreadable { file, error }),
             }
         }
+        files.extend(configured);
+        unreadable.extend(failed);
         // With nothing to report on, the last error ends the command.
         let fatal = if files.is_empty() { unreadable.pop() } else { None };
         for Unreadable { error, .. } in &unreadable {

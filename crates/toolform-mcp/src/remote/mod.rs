@@ -1,0 +1,144 @@
+//! Servers that are reached over streamable HTTP.
+
+mod body;
+mod failure;
+mod http;
+mod link;
+mod metadata;
+mod session;
+mod transport;
+
+use std::cmp::Reverse;
+use std::fmt;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use hyper::header::{AUTHORIZATION, CONTENT_LENGTH, HeaderName, HeaderValue, TRANSFER_ENCODING};
+use hyper::{HeaderMap, Uri};
+use percent_encoding::percent_decode_str;
+
+use self::http::Origin;
+pub(crate) use self::transport::Transport;
+use crate::Error;
+
+/// A shorter value, such as `1` or `on`, is no secret, and is part of many a message by chance.
+const SHORTEST_SECRET: usize = 4;
+
+/// The URL of a server that speaks streamable HTTP, and the headers that it wants.
+///
+/// The headers go to the URL's own origin and to no other. Errors and `Debug` show that origin,
+/// and nothing else of the URL or of the headers' values.
+///
+/// ```
+/// let wiki = toolform_mcp::Remote::new("https://wiki.example.com/mcp?key=1234")?
+///     .header("Authorization", "Bearer 5678")?;
+/// assert_eq!(format!("{wiki:?}"), r#"Remote("https://wiki.example.com", ..)"#);
+/// # Ok::<(), toolform_mcp::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Remote {
+    origin: Origin,
+    /// Without its credentials.
+    url: Uri,
+    headers: HeaderMap,
+    /// Those of the URL, as a value for `Authorization`.
+    credentials: Option<HeaderValue>,
+    /// What a server's error must not repeat, with the longest first.
+    secrets: Vec<String>,
+}
+
+impl Remote {
+    /// The server at `url`. A user and password in it are sent as basic authentication, unless
+    /// there is an `Authorization` header.
+    ///
+    /// # Errors
+    ///
+    /// If it is not an `http` or `https` URL.
+    pub fn new(url: &str) -> Result<Self, Error> {
+        let invalid = || {
+            let form = "http:// or https://, a host, and a path with spaces and the like escaped";
+            Error::Address(format!("the server's URL is not valid: it takes {form}"))
+        };
+        let url: Uri = url.trim().parse().map_err(|_| invalid())?;
+        let origin = Origin::of(&url).ok_or_else(invalid)?;
+        let bare = origin.join(&url).ok_or_else(invalid)?;
+        let (headers, secrets) = (HeaderMap::new(), Vec::new());
+        let mut remote = Self { origin, url: bare, headers, credentials: None, secrets };
+
+        let decoded = |text| percent_decode_str(text).decode_utf8_lossy();
+        for pair in url.query().unwrap_or_default().split('&') {
+            let value = pair.split_once('=').map_or(pair, |(_, value)| value);
+            remote.keep_secret([value, &decoded(value)]);
+        }
+        if let Some((both, _)) = url.authority().and_then(|it| it.as_str().rsplit_once('@')) {
+            let (user, password) = both.split_once(':').unwrap_or((both, ""));
+            let pair = percent_decode_str(user).chain(*b":").chain(percent_decode_str(password));
+            let encoded = BASE64_STANDARD.encode(Vec::from_iter(pair));
+            remote.keep_secret([&*decoded(user), &decoded(password), &encoded]);
+            remote.credentials = sensitive(&format!("Basic {encoded}"));
+        }
+        Ok(remote)
+    }
+
+    /// Sends this header with every request. White space around the value is dropped. The
+    /// protocol's own headers, such as `Accept`, keep their values.
+    ///
+    /// # Errors
+    ///
+    /// If no header can have that name or that value.
+    pub fn header(mut self, name: &str, value: &str) -> Result<Self, Error> {
+        let name = HeaderName::try_from(name.trim()).map_err(|_| {
+            Error::Address("a header's name is empty, or has a character that none can".to_owned())
+        })?;
+        if name == CONTENT_LENGTH || name == TRANSFER_ENCODING {
+            return Err(Error::Address(format!("the header `{name}` cannot be set")));
+        }
+        let value = value.trim();
+        // After a scheme such as `Bearer`, the token is a secret by itself.
+        self.keep_secret([value, value.rsplit(' ').next().unwrap_or_default()]);
+        let value = sensitive(value).ok_or_else(|| {
+            Error::Address(format!("the header `{name}` has a line break or a control character"))
+        })?;
+        self.headers
+            .try_append(name, value)
+            .map_err(|_| Error::Address("there are too many headers".to_owned()))?;
+        Ok(self)
+    }
+
+    /// All that the user wants in each request.
+    fn own_headers(&self) -> HeaderMap {
+        let mut headers = self.headers.clone();
+        if let Some(credentials) = &self.credentials {
+            headers.entry(AUTHORIZATION).or_insert_with(|| credentials.clone());
+        }
+        headers
+    }
+
+    fn keep_secret<'a>(&mut self, values: impl IntoIterator<Item = &'a str>) {
+        let long = values.into_iter().filter(|value| value.len() >= SHORTEST_SECRET);
+        self.secrets.extend(long.map(str::to_owned));
+        self.secrets.sort_by_key(|secret| Reverse(secret.len()));
+    }
+
+    fn is_quoted_in(&self, json: &str) -> bool {
+        // PHP, for one, escapes the slashes of a token in Base64.
+        let text = json.replace("\\/", "/");
+        self.secrets.iter().any(|secret| text.contains(secret))
+    }
+
+    /// A server's words without the secrets that it was sent.
+    fn redact(&self, text: &str) -> String {
+        self.secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, "***"))
+    }
+}
+
+fn sensitive(value: &str) -> Option<HeaderValue> {
+    let mut value = HeaderValue::from_str(value).ok()?;
+    value.set_sensitive(true);
+    Some(value)
+}
+
+impl fmt::Debug for Remote {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Remote").field(&self.origin.to_string()).finish_non_exhaustive()
+    }
+}
