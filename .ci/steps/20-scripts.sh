@@ -13,5 +13,5 @@ mypy bindings/agreement
 python -m mypy.stubtest toolform._native
 
 npm run lint
-biome ci --error-on-warnings --indent-style=space --line-width=110 bench/peers/*.mjs bindings/agreement/*.mjs "$generated"/*.mjs
+biome ci --error-on-warnings --indent-style=space --line-width=110 .ci/mcp/*.mjs bench/peers/*.mjs bindings/agreement/*.mjs "$generated"/*.mjs
 shellcheck test .ci/run .ci/installed .ci/steps/*.sh bench/run bench/packages "$generated/write"

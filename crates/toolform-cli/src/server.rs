@@ -71,7 +71,9 @@ impl Address {
             remote = remote.header(name, value)?;
         }
         for header in &self.header_env {
-            let (name, variable) = (header.split_once('=').filter(|(name, _)| !name.contains(':')))
+            // The `=` may be the padding of a token that was put here in place of a name.
+            let (name, variable) = (header.split_once('='))
+                .filter(|(_, variable)| !variable.trim_matches('=').is_empty())
                 .context("write --header-env NAME=VARIABLE")?;
             // With a `$` too many, the variable's name is the secret itself.
             let value = env::var(variable).ok().filter(|value| !value.trim().is_empty());

@@ -6,6 +6,7 @@ use std::process::Command;
 use tokio::io::{AsyncRead, AsyncWrite};
 
 use crate::remote::Transport;
+use crate::secrets::Secrets;
 use crate::{Error, ProcessTree, Remote};
 
 /// A server to talk to. A [`Command`] and a [`Remote`] each convert into one.
@@ -29,6 +30,15 @@ pub(crate) enum Connection {
 }
 
 impl Endpoint {
+    /// The variables that are set for a command. A remote server's secrets never leave its transport.
+    pub(crate) fn variables(&self) -> Secrets {
+        let mut secrets = Secrets::default();
+        if let Self::Command(command) = self {
+            secrets.add(command.get_envs().filter_map(|(_, value)| value?.to_str()));
+        }
+        secrets
+    }
+
     pub(crate) fn open(self) -> Result<(Connection, ServerInput, ServerOutput), Error> {
         match self {
             Self::Command(command) => {

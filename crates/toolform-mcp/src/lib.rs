@@ -41,6 +41,7 @@ mod process;
 mod proxy;
 mod remote;
 mod rpc;
+mod secrets;
 mod serve;
 mod stray;
 

@@ -33,6 +33,7 @@ pub(crate) async fn start(
     offer: Offer,
     timeout: Duration,
 ) -> Result<(Connection, Client, Pages), Error> {
+    let variables = server.variables();
     let (mut connection, input, output) = server.open()?;
     let mut client = Client::new(input, output, offer);
     let listed = tokio::select! {
@@ -47,6 +48,7 @@ pub(crate) async fn start(
     drop(client);
     match (error, connection.finish().await) {
         (Error::Ended(_), ending) => Err(ending),
+        (Error::Protocol(reason), _) => Err(Error::Protocol(variables.redact(&reason))),
         (error, _) => Err(error),
     }
 }

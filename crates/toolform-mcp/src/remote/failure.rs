@@ -40,8 +40,8 @@ impl RpcError {
     /// The error in a response, without the secrets that the server may quote.
     pub(super) fn redacted(response: &str, remote: &Remote) -> Option<Self> {
         let Self { code, message, data } = Object::parse(response)?.read("error")?;
-        let data = data.filter(|data| !remote.is_quoted_in(&data.to_string()));
-        Some(Self { code, message: remote.redact(&message), data })
+        let data = data.filter(|data| !remote.secrets.are_in(&data.to_string()));
+        Some(Self { code, message: remote.secrets.redact(&message), data })
     }
 
     pub(super) fn answering(&self, id: &impl Serialize) -> String {

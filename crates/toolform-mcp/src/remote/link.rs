@@ -237,7 +237,7 @@ impl Link {
                 Err(reason)
                     if awaited.is_some() && stray::id_of_answer(text).as_ref() == awaited =>
                 {
-                    return Err(body::unreadable(&self.remote.redact(&reason)));
+                    return Err(body::unreadable(&self.remote.secrets.redact(&reason)));
                 }
                 // Such as the empty event that opens a stream which can be resumed.
                 Err(_) => continue,
@@ -259,7 +259,7 @@ impl Link {
     /// A message on one line, as it was written unless it is an error that lacks its id or quotes a secret.
     fn line(&self, text: &str, message: &Message<'_>, id: Option<Value>) -> String {
         match message.error() {
-            Some(error) if message.id.is_none() || self.remote.is_quoted_in(error.get()) => {
+            Some(error) if message.id.is_none() || self.remote.secrets.are_in(error.get()) => {
                 match RpcError::redacted(text, &self.remote) {
                     Some(error) => error.answering(&id),
                     None => {

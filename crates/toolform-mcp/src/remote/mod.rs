@@ -8,7 +8,6 @@ mod metadata;
 mod session;
 mod transport;
 
-use std::cmp::Reverse;
 use std::fmt;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -19,9 +18,7 @@ use percent_encoding::percent_decode_str;
 use self::http::Origin;
 pub(crate) use self::transport::Transport;
 use crate::Error;
-
-/// A shorter value, such as `1` or `on`, is no secret, and is part of many a message by chance.
-const SHORTEST_SECRET: usize = 4;
+use crate::secrets::Secrets;
 
 /// The URL of a server that speaks streamable HTTP, and the headers that it wants.
 ///
@@ -42,8 +39,7 @@ pub struct Remote {
     headers: HeaderMap,
     /// Those of the URL, as a value for `Authorization`.
     credentials: Option<HeaderValue>,
-    /// What a server's error must not repeat, with the longest first.
-    secrets: Vec<String>,
+    secrets: Secrets,
 }
 
 impl Remote {
@@ -61,19 +57,19 @@ impl Remote {
         let url: Uri = url.trim().parse().map_err(|_| invalid())?;
         let origin = Origin::of(&url).ok_or_else(invalid)?;
         let bare = origin.join(&url).ok_or_else(invalid)?;
-        let (headers, secrets) = (HeaderMap::new(), Vec::new());
+        let (headers, secrets) = (HeaderMap::new(), Secrets::default());
         let mut remote = Self { origin, url: bare, headers, credentials: None, secrets };
 
         let decoded = |text| percent_decode_str(text).decode_utf8_lossy();
         for pair in url.query().unwrap_or_default().split('&') {
             let value = pair.split_once('=').map_or(pair, |(_, value)| value);
-            remote.keep_secret([value, &decoded(value)]);
+            remote.secrets.add([value, &decoded(value)]);
         }
         if let Some((both, _)) = url.authority().and_then(|it| it.as_str().rsplit_once('@')) {
             let (user, password) = both.split_once(':').unwrap_or((both, ""));
             let pair = percent_decode_str(user).chain(*b":").chain(percent_decode_str(password));
             let encoded = BASE64_STANDARD.encode(Vec::from_iter(pair));
-            remote.keep_secret([&*decoded(user), &decoded(password), &encoded]);
+            remote.secrets.add([&*decoded(user), &decoded(password), &encoded]);
             remote.credentials = sensitive(&format!("Basic {encoded}"));
         }
         Ok(remote)
@@ -94,7 +90,7 @@ impl Remote {
         }
         let value = value.trim();
         // After a scheme such as `Bearer`, the token is a secret by itself.
-        self.keep_secret([value, value.rsplit(' ').next().unwrap_or_default()]);
+        self.secrets.add([value, value.rsplit(' ').next().unwrap_or_default()]);
         let value = sensitive(value).ok_or_else(|| {
             Error::Address(format!("the header `{name}` has a line break or a control character"))
         })?;
@@ -111,23 +107,6 @@ impl Remote {
             headers.entry(AUTHORIZATION).or_insert_with(|| credentials.clone());
         }
         headers
-    }
-
-    fn keep_secret<'a>(&mut self, values: impl IntoIterator<Item = &'a str>) {
-        let long = values.into_iter().filter(|value| value.len() >= SHORTEST_SECRET);
-        self.secrets.extend(long.map(str::to_owned));
-        self.secrets.sort_by_key(|secret| Reverse(secret.len()));
-    }
-
-    fn is_quoted_in(&self, json: &str) -> bool {
-        // PHP, for one, escapes the slashes of a token in Base64.
-        let text = json.replace("\\/", "/");
-        self.secrets.iter().any(|secret| text.contains(secret))
-    }
-
-    /// A server's words without the secrets that it was sent.
-    fn redact(&self, text: &str) -> String {
-        self.secrets.iter().fold(text.to_owned(), |text, secret| text.replace(secret, "***"))
     }
 }
 

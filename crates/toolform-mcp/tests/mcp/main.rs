@@ -10,5 +10,6 @@ mod peer;
 mod proxy;
 mod proxy_faults;
 mod proxy_results;
+mod remote;
 mod reserved_keys;
 mod serve;
