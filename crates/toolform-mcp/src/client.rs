@@ -104,6 +104,12 @@ impl Client {
         }
     }
 
+    /// Closes the server's input. Its output is to be kept until it has ended, since a server that
+    /// still has something to say would crash on a closed pipe.
+    pub(crate) fn hang_up(self) -> LineReader<ServerOutput> {
+        self.output
+    }
+
     async fn ask(&mut self, method: &str, params: Value) -> Result<Answer, Error> {
         let id = self.request(method, params);
         loop {

@@ -22,7 +22,7 @@ use crate::{Endpoint, Error};
 /// If the server cannot be started or reached, ends, refuses, or has not given the whole list within `timeout`.
 pub async fn list_tools(server: impl Into<Endpoint>, timeout: Duration) -> Result<String, Error> {
     let (connection, client, pages) = start(server.into(), Offer::Everything, timeout).await?;
-    drop(client);
+    let _output = client.hang_up();
     connection.finish().await;
     Ok(pages.to_file())
 }
@@ -45,7 +45,7 @@ pub(crate) async fn start(
         Ok(pages) => return Ok((connection, client, pages)),
         Err(error) => error,
     };
-    drop(client);
+    let _output = client.hang_up();
     match (error, connection.finish().await) {
         (Error::Ended(_), ending) => Err(ending),
         (Error::Protocol(reason), _) => Err(Error::Protocol(variables.redact(&reason))),

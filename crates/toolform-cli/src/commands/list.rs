@@ -13,6 +13,7 @@ use crate::server::ServerOptions;
 /// The tools are sorted by name and indented. Each keeps all its fields, in the server's order.
 #[derive(Debug, clap::Args)]
 #[command(mut_group("server", |group| group.required(true)))]
+#[command(override_usage = "toolform list [OPTIONS] <--url <URL>|-- <COMMAND>...>")]
 #[command(after_help = "Examples:
   toolform list -- python3 server.py > tools.json
   toolform list --url https://example.com/mcp --header-env Authorization=AUTHORIZATION")]

@@ -18,6 +18,7 @@ use crate::{Status, handler, runtime};
 /// validated, and each result is checked. All else passes through.
 #[derive(Debug, clap::Args)]
 #[command(mut_group("server", |group| group.required(true)))]
+#[command(override_usage = "toolform proxy [OPTIONS] --target <T> <--url <URL>|-- <COMMAND>...>")]
 #[command(after_help = "Examples:
   toolform proxy --target gemini -- npx -y @modelcontextprotocol/server-filesystem .
   toolform proxy --target gemini --url https://example.com/mcp --header-env X-Api-Key=API_KEY")]

@@ -69,3 +69,13 @@ fn a_failure_prints_no_file() {
     let ran = run(&mut toolform(&["list", "--timeout", "0.1", "--url", &server.url()]));
     assert!(ran.code == 2 && ran.out.is_empty() && ran.err.contains("no answer within"), "{ran:?}");
 }
+
+#[test]
+fn a_server_that_asks_late_meets_no_closed_pipe() {
+    let script = r#"
+        read -r _; echo '{"jsonrpc":"2.0","id":1,"result":{}}'; read -r _
+        read -r _; echo '{"jsonrpc":"2.0","id":2,"result":{"tools":[]}}'
+        read -r _; sleep 0.05; echo '{"jsonrpc":"2.0","id":0,"method":"roots/list"}'; echo bye >&2"#;
+    let ran = run(&mut toolform(&["list", "--", "sh", "-c", script]));
+    assert_eq!((ran.code, ran.err.as_str()), (0, "bye\n"));
+}

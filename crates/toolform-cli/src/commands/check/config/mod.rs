@@ -42,7 +42,7 @@ pub(super) fn read(path: &Path) -> Result<Servers> {
 
     let workspace = workspace(path)?;
     // Claude Code keeps a project's private servers in the user's file, and they win.
-    let project = child_pointer("/projects", &workspace.to_string_lossy()) + "/mcpServers";
+    let project = child_pointer("/projects", workspace.to_string_lossy()) + "/mcpServers";
     let mut entries = Map::new();
     for pointer in SERVER_LISTS.into_iter().chain([project.as_str()]) {
         match root.pointer(pointer) {
