@@ -104,6 +104,11 @@ impl Api {
                 vec![("x-goog-api-key", key.clone())],
                 json!({"contents": messages, "tools": tools}),
             ),
+            Wire::GeminiInteractions => (
+                "interactions".to_owned(),
+                vec![("x-goog-api-key", key.clone())],
+                json!({"model": model, "input": messages, "tools": tools, "store": false}),
+            ),
             Wire::Bedrock => (
                 // The model may be named by an ARN, which holds a slash.
                 format!("model/{}/converse", model.replace('/', "%2F")),

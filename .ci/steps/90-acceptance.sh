@@ -10,9 +10,7 @@ accept() { ../shared/accept/run target/release/toolform "$@"; }
 accept
 accept faults --only calls/
 accept faults --only files/
-for api in anthropic/ bedrock/ gemini/ ollama-native/ openai-chat/ openai-responses/; do
-  accept recorded --only "$api"
-done
+accept recorded
 
 # The packages give the command's declarations and decoded calls on the real tools.
 python3 bindings/agreement/expected.py target/release/toolform ../shared/data/mcp >target/agreement.jsonl

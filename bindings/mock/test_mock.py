@@ -20,6 +20,7 @@ PATHS = {
     "responses": "/v1/responses",
     "anthropic": "/v1/messages?beta=true",
     "gemini": "/v1beta/models/gemini-3-flash:generateContent",
+    "interactions": "/v1beta/interactions",
     "bedrock": "/model/claude/converse",
 }
 OPENAI = ["chat", "responses"]
@@ -54,12 +55,15 @@ def request(api: str, schema: Json | None = None, names: tuple[str, ...] = ("f",
         return {"messages": [], "tools": [{**t, "input_schema": schema} for t in tools]}
     if api == "gemini":
         return {"contents": [], "tools": [{"functionDeclarations": [{"name": n, "parameters": schema} for n in names]}]}
+    if api == "interactions":
+        return {"input": [], "tools": [{"type": "function", "name": n, "parameters": schema} for n in names]}
     specs = [{"toolSpec": {**t, "inputSchema": {"json": schema}}} for t in tools]
     return {"messages": [], "toolConfig": {"tools": specs}}
 
 
 def with_history(api: str, history: list[Json]) -> Json:
-    return {**request(api), {"responses": "input", "gemini": "contents"}.get(api, "messages"): history}
+    key = {"responses": "input", "interactions": "input", "gemini": "contents"}.get(api, "messages")
+    return {**request(api), key: history}
 
 
 @pytest.fixture(scope="module")
@@ -93,6 +97,9 @@ def exchange(server: MockServer, api: str) -> tuple[list[Json], Json]:
     if api == "gemini":
         result = {"functionResponse": {"name": "f", "response": {"output": 1}}}
         return [reply["candidates"][0]["content"]], {"role": "user", "parts": [result]}
+    if api == "interactions":
+        steps = reply["steps"]
+        return steps, {"type": "function_result", "call_id": steps[-1]["id"], "result": "1"}
     message = reply["output"]["message"]
     result = {"toolResult": {"toolUseId": message["content"][-1]["toolUse"]["toolUseId"], "content": [{"text": "1"}]}}
     return [message], {"role": "user", "content": [result]}
@@ -191,6 +198,7 @@ def test_calls_and_results_pair_up(server: MockServer, api: str) -> None:
         ("anthropic", "signature"),
         ("anthropic", "thinking"),
         ("gemini", "thoughtSignature"),
+        ("interactions", "signature"),
         ("bedrock", "signature"),
         ("bedrock", "redactedContent"),
     ],
@@ -199,6 +207,11 @@ def test_signed_data_encoded_twice(server: MockServer, api: str, key: str) -> No
     turn, result = exchange(server, api)
     turn = edited(turn, key, lambda text: base64.b64encode(text.encode()).decode())
     assert "changed" in refusal(server, api, with_history(api, [*turn, result]))
+
+
+def test_an_interaction_needs_its_thought(server: MockServer) -> None:
+    (_, call), result = exchange(server, "interactions")
+    assert "lacks its signature" in refusal(server, "interactions", with_history("interactions", [call, result]))
 
 
 def test_gemini_signatures(server: MockServer) -> None:

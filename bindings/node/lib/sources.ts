@@ -13,6 +13,7 @@ export type Target =
   | `${"openai-chat" | "openai-responses" | "anthropic" | "bedrock"}${"" | "-strict"}`
   | "gemini"
   | "gemini-openapi"
+  | "gemini-interactions"
   | "mcp"
   | (string & {})
   | URL;

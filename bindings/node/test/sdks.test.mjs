@@ -33,6 +33,18 @@ function gemini(baseUrl) {
   };
 }
 
+function interactions(baseUrl) {
+  const client = new GoogleGenAI({ apiKey: "dummy", vertexai: false, httpOptions: { baseUrl } });
+  const { whole, events } = ways(client.interactions, undefined, (input, tools, tool_choice, format) => ({
+    model: "m",
+    input,
+    tools: tools.declarations,
+    generation_config: { tool_choice },
+    ...format,
+  }));
+  return { whole, events };
+}
+
 const SDKS = {
   "openai-chat-strict": (url) =>
     ways(openai(url).chat.completions, "finalChatCompletion", (messages, ...rest) => ({
@@ -49,7 +61,9 @@ const SDKS = {
     })),
   gemini,
   "gemini-openapi": gemini,
+  "gemini-interactions": interactions,
 };
+const takesMaps = (target) => target === "gemini" || target === "gemini-interactions";
 
 const Shelf = z.object({
   kind: z.literal("shelf"),
@@ -131,7 +145,7 @@ for (const [target, sdk] of Object.entries(SDKS)) {
         [null, null, null],
       );
       const [first, second, third] = requests.map((request) => JSON.stringify(request.body));
-      const path = target === "gemini" ? "jars.salt" : "jars[0].value";
+      const path = takesMaps(target) ? "jars.salt" : "jars[0].value";
       assert.ok(first.includes("pantry_restock"));
       assert.equal(first.includes('"strict":true'), target.endsWith("strict"));
       assert.ok(
@@ -175,7 +189,7 @@ for (const [target, sdk] of Object.entries(SDKS)) {
   test(`structured output: ${target}`, async () => {
     const tools = compile({ now: {} }, target, { answer: z.object({ byName: z.record(z.string(), z.int()) }) });
     const server = await scenario([
-      { text: JSON.stringify({ byName: target === "gemini" ? { a: 1 } : entries({ a: 1 }) }) },
+      { text: JSON.stringify({ byName: takesMaps(target) ? { a: 1 } : entries({ a: 1 }) }) },
     ]);
     const response = await sdk(server.url).whole([tools.userMessage("Score.")], tools, undefined, tools.responseFormat);
     assert.deepEqual(await tools.calls(response).answer(), { byName: { a: 1 } });

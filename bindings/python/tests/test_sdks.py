@@ -89,6 +89,24 @@ class GeminiOpenApi(Gemini):
     target = "gemini-openapi"
 
 
+class Interactions:
+    target = "gemini-interactions"
+
+    def __init__(self, url, is_async=False):
+        self.client = genai.Client(http_options={"base_url": url})
+        self.api = (self.client.aio if is_async else self.client).interactions
+
+    def request(self, tools, messages, choice):
+        config = {"tool_choice": choice}
+        return {"model": "m", "input": messages, "tools": tools.declarations, "generation_config": config}
+
+    def whole(self, request):
+        return self.api.create(**request)
+
+    def events(self, request):
+        return self.api.create(**request, stream=True)
+
+
 class Bedrock:
     target = "bedrock-strict"
 
@@ -105,7 +123,7 @@ class Bedrock:
         return self.api.converse_stream(**request)["stream"]
 
 
-SDKS = [Chat, Responses, Anthropic, Gemini, GeminiOpenApi, Bedrock]
+SDKS = [Chat, Responses, Anthropic, Gemini, GeminiOpenApi, Interactions, Bedrock]
 WAYS = [(sdk, way) for sdk in SDKS for way in ("whole", "events", "helper", "gathered") if hasattr(sdk, way)]
 
 
@@ -166,7 +184,7 @@ def assert_conversation(scenario, tools, received, calls):
     assert received == [({"salt": 4}, Crate(kind="crate", label=None), "acme", None)]
     assert [request["refusal"] for request in scenario.requests] == [None] * 3
     first, second, third = (json.dumps(request["body"]) for request in scenario.requests)
-    path = "jars.salt" if tools.target == "gemini" else "jars[0].value"
+    path = "jars.salt" if tools.target in ("gemini", "gemini-interactions") else "jars[0].value"
     assert "pantry_restock" in first and ('"strict": true' in first) == tools.target.endswith("strict")
     assert f"{path}: expected at least 0, got -2" in second and f"{path}: jars come in pairs" in second
     assert "1004" in third and "acme" not in third and "tenant" not in third
@@ -195,11 +213,11 @@ def test_a_bad_call_its_feedback_the_corrected_call_and_its_result(server, sdk, 
     assert way in ("whole", "gathered") or {"salt": 4} in [it.get("jars") for it in partials if it]
     # What an SDK adds to its objects is no part of the API.
     assert "parsed" not in json.dumps(scenario.requests[-1]["body"])
-    if sdk in (Anthropic, Bedrock, Responses):
+    if sdk in (Anthropic, Bedrock, Responses, Interactions):
         assert base64.b64encode(b"\x89PNG\xff").decode() in json.dumps(scenario.requests[-1]["body"])
 
 
-@pytest.mark.parametrize("sdk", [Chat, Responses, Anthropic, Gemini])
+@pytest.mark.parametrize("sdk", [Chat, Responses, Anthropic, Gemini, Interactions])
 def test_async_streams(server, sdk):
     received = []
     tools = pantry(sdk.target, received)
@@ -250,7 +268,7 @@ class Scores(BaseModel):
 @pytest.mark.parametrize("sdk", SDKS)
 def test_structured_output(server, sdk):
     tools = toolform.compile([Stock], sdk.target, answer=Scores)
-    by_name = {"a": 1} if sdk is Gemini else [{"key": "a", "value": 1}]
+    by_name = {"a": 1} if sdk in (Gemini, Interactions) else [{"key": "a", "value": 1}]
     scenario = server.scenario([{"text": json.dumps({"by_name": by_name})}])
     client = sdk(scenario.url)
     request = client.request(tools, [tools.user_message("Score.")], tools.tool_choice("auto"))

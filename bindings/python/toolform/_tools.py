@@ -132,7 +132,8 @@ class Tools:
     def tool_choice(self, mode: Choice = "required", *, tool: str | None = None) -> Any:
         """The request's `tool_choice` (Gemini: `tool_config`; Bedrock: `toolConfig["toolChoice"]`).
 
-        With `tool`, the model must call the tool that its author calls so.
+        With `tool`, the model must call the tool that its author calls so. On Gemini's Interactions, the
+        choice goes into `generation_config`.
         """
         return self._native.tool_choice(mode, tool, False)
 

@@ -124,6 +124,20 @@ fn gemini() {
 }
 
 #[test]
+fn gemini_interactions() {
+    let layout = Layout {
+        path: "/interactions",
+        key: ("x-goog-api-key", "k"),
+        tool_name: "/tools/1/name",
+        history: "input",
+        id: "/call_id",
+        error: "/result",
+        result: "/result",
+    };
+    corrects_a_bad_call(Target::GeminiInteractions, map, &layout);
+}
+
+#[test]
 fn bedrock() {
     let layout = Layout {
         path: "/model/m/converse",

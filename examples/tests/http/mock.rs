@@ -75,6 +75,9 @@ pub(crate) fn calling(wire: Wire, id: &str, name: &str, arguments: &Value) -> Va
         }
         Wire::Anthropic => json!({"type": "tool_use", "id": id, "name": name, "input": arguments}),
         Wire::Gemini => json!({"functionCall": {"id": id, "name": name, "args": arguments}}),
+        Wire::GeminiInteractions => {
+            json!({"type": "function_call", "id": id, "name": name, "arguments": arguments})
+        }
         _ => json!({"toolUse": {"toolUseId": id, "name": name, "input": arguments}}),
     };
     response(wire, &piece, true)
@@ -89,6 +92,9 @@ pub(crate) fn saying(wire: Wire, text: &str) -> Value {
             "content": [{"type": "output_text", "text": text, "annotations": []}],
         }),
         Wire::Anthropic => json!({"type": "text", "text": text}),
+        Wire::GeminiInteractions => {
+            json!({"type": "model_output", "content": [{"type": "text", "text": text}]})
+        }
         _ => json!({"text": text}),
     };
     response(wire, &piece, false)
@@ -115,6 +121,9 @@ fn response(wire: Wire, piece: &Value, is_call: bool) -> Value {
         Wire::Gemini => json!({"candidates": [
             {"content": {"role": "model", "parts": [piece]}, "finishReason": "STOP"},
         ]}),
+        Wire::GeminiInteractions => {
+            json!({"status": if is_call { "requires_action" } else { "completed" }, "steps": [piece]})
+        }
         _ => json!({
             "output": {"message": {"role": "assistant", "content": [piece]}},
             "stopReason": reason,

@@ -21,6 +21,17 @@ const GEMINI_KEYS: [&str; 12] = [
     "urlContext",
 ];
 
+/// The types that only the Interactions API has. It shares `file_search` and `tool_search`.
+const INTERACTIONS_TYPES: [&str; 7] = [
+    "code_execution",
+    "computer_use",
+    "google_maps",
+    "google_search",
+    "mcp_server",
+    "retrieval",
+    "url_context",
+];
+
 const BEDROCK_KEYS: [&str; 2] = [CACHE_POINT, "systemTool"];
 
 /// The types of Anthropic's tools that do not end in a date.
@@ -106,6 +117,13 @@ impl BuiltInTool {
             // Chat Completions has its name in an inner object. The second is Moonshot's.
             "custom" if has("custom") => (entry["custom"].get("name"), Some(Wire::OpenAiChat)),
             "builtin_function" => (entry.get("function")?.get("name"), Some(Wire::OpenAiChat)),
+            // Responses has both too, but with other keys.
+            "file_search" if has("file_search_store_names") => {
+                (None, Some(Wire::GeminiInteractions))
+            }
+            "tool_search" if has("name") && has("execution") => {
+                (entry.get("name"), Some(Wire::GeminiInteractions))
+            }
             // A client's `tool_search` and OpenRouter's tools have `parameters`, and no name.
             _ if tag != "custom"
                 && !has("name")
@@ -128,6 +146,13 @@ impl BuiltInTool {
         Some(Self::new(name.and_then(Value::as_str).unwrap_or(tag), wire, entry.clone().into()))
     }
 
+    /// Whether this API takes it. Two of them spell the server's search for tools alike.
+    pub(crate) fn is_for(&self, wire: Wire) -> bool {
+        let is_shared =
+            self.declaration["type"] == "tool_search" && self.declaration["execution"] != "client";
+        self.wire == Some(wire) || (is_shared && wire == Wire::GeminiInteractions)
+    }
+
     /// A cache point gives the model nothing, so it stays wherever tools are chosen.
     pub(crate) fn is_cache_point(&self) -> bool {
         self.name == CACHE_POINT && self.wire == Some(Wire::Bedrock)
@@ -147,6 +172,9 @@ pub(super) fn wire_of_type(tag: &str) -> Option<Wire> {
     }
     if tag.starts_with("openrouter:") {
         return Some(Wire::OpenAiChat);
+    }
+    if INTERACTIONS_TYPES.contains(&tag) {
+        return Some(Wire::GeminiInteractions);
     }
     RESPONSES_TYPES.contains(&tag).then_some(Wire::OpenAiResponses)
 }

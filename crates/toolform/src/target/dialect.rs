@@ -246,7 +246,7 @@ impl Dialect {
     /// What the provider does with a root that has no `type`. Where no refusal is on record, it is doubtful.
     pub(crate) fn untyped_root(&self, is_empty: bool) -> Support {
         match self.wire {
-            Wire::Gemini => Support::Doubtful,
+            Wire::Gemini | Wire::GeminiInteractions => Support::Doubtful,
             Wire::OpenAiChat | Wire::OpenAiResponses if is_empty => Support::Doubtful,
             _ => Support::Refused,
         }

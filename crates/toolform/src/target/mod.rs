@@ -89,6 +89,8 @@ targets! {
     Gemini = "gemini",
     /// The Gemini API and Vertex, with the OpenAPI subset in `parameters`.
     GeminiOpenApi = "gemini-openapi",
+    /// Gemini's Interactions API.
+    GeminiInteractions = "gemini-interactions",
     /// AWS Bedrock Converse.
     Bedrock = "bedrock",
     /// AWS Bedrock Converse, with strict tool use.

@@ -54,7 +54,9 @@ impl<T> Toolset<T> {
                 None => {
                     Some("it has no schema, and no API is known to have it built in".to_owned())
                 }
-                Some(own) if own != wire => Some(format!("only the API {own} has it built in")),
+                Some(own) if !tool.is_for(wire) => {
+                    Some(format!("only the API {own} has it built in"))
+                }
                 _ if tool.is_cache_point() => None,
                 _ if tool.is_named() && !names.insert(tool.name.clone()) => {
                     Some("another tool has the name of this built-in one".to_owned())

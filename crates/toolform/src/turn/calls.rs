@@ -151,6 +151,10 @@ impl<T> DeclaredTools for Compiled<T> {
         self.built_in().iter().any(|tool| tool.name == name && tool.is_named())
     }
 
+    fn has_built_in_type(&self, tag: &str) -> bool {
+        self.built_in().iter().any(|tool| tool.declaration["type"] == tag)
+    }
+
     fn is_in_namespace(&self, name: &str, namespace: &str) -> bool {
         let name = self.name_in(Some(namespace), name);
         self.declared_tool(name).is_ok_and(|tool| tool.definition().namespace() == Some(namespace))

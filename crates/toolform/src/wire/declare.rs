@@ -58,7 +58,7 @@ impl Wire {
         }
         // On Responses, a missing flag lets the server rewrite the schema to be strict.
         if (tool.strict || self == Self::OpenAiResponses)
-            && !matches!(self, Self::Gemini | Self::Mcp)
+            && !matches!(self, Self::Gemini | Self::GeminiInteractions | Self::Mcp)
         {
             fields.insert("strict".to_owned(), tool.strict.into());
         }

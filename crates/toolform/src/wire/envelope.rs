@@ -67,6 +67,9 @@ impl Envelope {
         Some("response_json_schema"),
     );
 
+    const INTERACTIONS: Self =
+        Self { wire: Wire::GeminiInteractions, output: None, ..Self::RESPONSES };
+
     /// Every envelope that a [`ToolsFile`](crate::ToolsFile) reads.
     pub const ALL: &[Self] = &[
         Self::CHAT,
@@ -78,6 +81,7 @@ impl Envelope {
         Self::GEMINI_OPENAPI,
         Self::GEMINI_SNAKE_CASE,
         Self::FUNCTIONS,
+        Self::INTERACTIONS,
     ];
 
     const fn flat(
@@ -97,6 +101,7 @@ impl Envelope {
             Wire::Anthropic => Self::ANTHROPIC,
             Wire::Gemini if openapi => Self::GEMINI_OPENAPI,
             Wire::Gemini => Self::GEMINI,
+            Wire::GeminiInteractions => Self::INTERACTIONS,
             Wire::Bedrock => Self::BEDROCK,
             Wire::Mcp => Self::MCP,
         }

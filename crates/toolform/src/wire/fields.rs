@@ -8,10 +8,12 @@ pub(crate) const EXAMPLES: &str = "input_examples";
 const CALLERS: &str = "allowed_callers";
 pub(super) const CACHE: &str = "cache_control";
 const DEFERRED: &str = "defer_loading";
+/// What the model is shown of a deferred tool.
+const SUMMARY: &str = "short_description";
 
 /// The keys that mean something to some provider.
-pub(crate) const PROVIDER_KEYS: [&str; 7] =
-    [EXAMPLES, CALLERS, CACHE, DEFERRED, "eager_input_streaming", "async", "behavior"];
+pub(crate) const PROVIDER_KEYS: [&str; 8] =
+    [EXAMPLES, CALLERS, CACHE, DEFERRED, SUMMARY, "eager_input_streaming", "async", "behavior"];
 
 /// Keys of a tool's `_meta` that begin so are toolform's own, and are never declared.
 const OWN_META_PREFIX: &str = "toolform/";
@@ -78,6 +80,7 @@ impl Wire {
                 (Self::Mcp, _) => Some(value.clone()),
                 _ if value.is_null() => None,
                 _ if (key == CACHE && !value.is_object())
+                    || (key == SUMMARY && !value.is_string())
                     || (key == DEFERRED && !value.is_boolean()) =>
                 {
                     dropped.push((key.as_str(), "its value is of the wrong type"));
@@ -89,7 +92,8 @@ impl Wire {
                 }
                 (Self::Anthropic | Self::OpenAiResponses, CALLERS) => Some(self.callers(value)),
                 (Self::Anthropic, CACHE | DEFERRED | "eager_input_streaming")
-                | (Self::OpenAiResponses, DEFERRED | "async") => Some(value.clone()),
+                | (Self::OpenAiResponses, DEFERRED | "async")
+                | (Self::GeminiInteractions, DEFERRED | SUMMARY) => Some(value.clone()),
                 // It becomes an entry of its own.
                 (Self::Bedrock, CACHE) => None,
                 (_, key) if PROVIDER_KEYS.contains(&key) => {

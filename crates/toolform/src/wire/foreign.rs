@@ -20,6 +20,9 @@ pub(crate) trait DeclaredTools {
     /// Whether one of the provider's own tools is.
     fn has_built_in(&self, name: &str) -> bool;
 
+    /// Whether one of the provider's own tools has this `type`.
+    fn has_built_in_type(&self, tag: &str) -> bool;
+
     /// Whether `name` means a tool that was defined in `namespace`.
     fn is_in_namespace(&self, name: &str, namespace: &str) -> bool;
 }
@@ -46,6 +49,11 @@ impl Wire {
             }),
             Self::Anthropic => label("toolset_name").is_some() || is_claudes(),
             Self::Bedrock => label("type").is_some() || is_claudes(),
+            // The actions of `computer_use` come as functions, whose names vary with the model.
+            Self::GeminiInteractions => {
+                (tools.has_built_in(&call.name) || tools.has_built_in_type("computer_use"))
+                    && !tools.has(&call.name)
+            }
             Self::OpenAiChat | Self::Gemini | Self::Mcp => false,
         }
     }
@@ -59,6 +67,7 @@ impl Wire {
         let (kind, id_key, arguments) = match self {
             Self::Anthropic => ("tool_use", "id", ("input", input())),
             Self::Bedrock => ("tool_use", "toolUseId", ("input", input())),
+            Self::GeminiInteractions => ("function_call", "id", ("arguments", input())),
             _ => ("function_call", "call_id", ("arguments", json!(call.arguments))),
         };
         let own = [("type", json!(kind)), (id_key, json!(call.id)), ("name", json!(call.name))];

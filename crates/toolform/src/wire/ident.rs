@@ -97,7 +97,7 @@ impl Wire {
             (_, Self::Anthropic | Self::Bedrock) => false,
             (_, Self::OpenAiChat) => id.len() <= 40,
             (_, Self::OpenAiResponses) => id.len() <= 64,
-            (_, Self::Gemini | Self::Mcp) => true,
+            (_, Self::Gemini | Self::GeminiInteractions | Self::Mcp) => true,
         }
     }
 
@@ -105,12 +105,12 @@ impl Wire {
     pub(crate) fn legal_name(self, name: &str) -> String {
         let name = if name.is_empty() { NAMELESS } else { name };
         let (is_legal, longest): (fn(char) -> bool, usize) = match self {
-            Self::Gemini => (is_dotted_word, 64),
+            Self::Gemini | Self::GeminiInteractions => (is_dotted_word, 64),
             Self::Anthropic => (is_word, 128),
             _ => (is_word, 64),
         };
         let starts_well = name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
-        let prefix = (self == Self::Gemini && !starts_well).then_some('_');
+        let prefix = (self.is_googles() && !starts_well).then_some('_');
         let rest = name.chars().map(|c| if is_legal(c) { c } else { '_' });
         prefix.into_iter().chain(rest).take(longest).collect()
     }

@@ -14,6 +14,7 @@ mod fields;
 mod foreign;
 mod gemini;
 mod ident;
+mod interactions;
 mod mcp;
 mod read;
 mod request;
@@ -66,6 +67,16 @@ pub enum Wire {
     Bedrock,
     /// The Model Context Protocol's `tools/call`.
     Mcp,
+    /// Google's Interactions.
+    #[serde(rename = "gemini-interactions")]
+    GeminiInteractions,
+}
+
+impl Wire {
+    /// Whether it is one of the two APIs of the Gemini models, which read a tool alike.
+    pub(crate) fn is_googles(self) -> bool {
+        matches!(self, Self::Gemini | Self::GeminiInteractions)
+    }
 }
 
 /// The name that target files and saved turns use.

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Fields, Wire};
+use super::{Fields, Wire, interactions};
 
 /// Whether the model may, must or must not call a tool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +44,7 @@ impl Wire {
                 json!({"role": "user", "content": text})
             }
             Self::Gemini => json!({"role": "user", "parts": [{"text": text}]}),
+            Self::GeminiInteractions => interactions::text_step("user_input", text),
             Self::Bedrock => json!({"role": "user", "content": [{"text": text}]}),
             Self::Mcp => json!({"role": "user", "content": {"type": "text", "text": text}}),
         }
@@ -77,6 +78,14 @@ impl Wire {
                 calling(json!({"mode": "ANY", "allowedFunctionNames": [name]}))
             }
 
+            (Self::GeminiInteractions, Auto) => json!("auto"),
+            (Self::GeminiInteractions, Validated) => json!("validated"),
+            (Self::GeminiInteractions, ToolChoice::None) => json!("none"),
+            (Self::GeminiInteractions, Required) => json!("any"),
+            (Self::GeminiInteractions, Tool(name)) => {
+                json!({"allowed_tools": {"mode": "any", "tools": [name]}})
+            }
+
             (Self::Bedrock, Auto | Validated) => json!({"auto": {}}),
             (Self::Bedrock, Required) => json!({"any": {}}),
             (Self::Bedrock, Tool(name)) => json!({"tool": {"name": name}}),
@@ -96,7 +105,7 @@ impl Wire {
             // The choice of no tool has no such key.
             Self::Anthropic if choice["type"] == "none" => {}
             Self::Anthropic => choice["disable_parallel_tool_use"] = true.into(),
-            Self::Gemini | Self::Bedrock | Self::Mcp => return None,
+            Self::Gemini | Self::GeminiInteractions | Self::Bedrock | Self::Mcp => return None,
         }
         fields.insert("tool_choice".to_owned(), choice);
         Some(fields)
@@ -104,7 +113,7 @@ impl Wire {
 
     /// Whether a format has a place for its description outside the schema.
     pub(crate) fn describes_formats(self) -> bool {
-        !matches!(self, Self::Anthropic | Self::Gemini)
+        !matches!(self, Self::Anthropic | Self::Gemini | Self::GeminiInteractions)
     }
 
     /// An object to merge into the request's body, if the API has structured output.
@@ -131,6 +140,9 @@ impl Wire {
                 let field = if format.openapi { "responseSchema" } else { "responseJsonSchema" };
                 json!({"generationConfig": {"responseMimeType": "application/json", field: schema}})
             }
+            Self::GeminiInteractions => json!({"response_format":
+                {"type": "text", "mime_type": "application/json", "schema": schema},
+            }),
             Self::Bedrock => {
                 let definition = described(json!({"name": name, "schema": schema.to_string()}));
                 json!({"outputConfig": {"textFormat": {

@@ -67,6 +67,13 @@ impl Usage {
                 cache_write_tokens: 0,
                 reasoning_tokens: count("/thoughtsTokenCount"),
             },
+            Wire::GeminiInteractions => Self {
+                input_tokens: sum(&["/total_input_tokens", "/total_tool_use_tokens"]),
+                output_tokens: sum(&["/total_output_tokens", "/total_thought_tokens"]),
+                cache_read_tokens: count("/total_cached_tokens"),
+                cache_write_tokens: 0,
+                reasoning_tokens: count("/total_thought_tokens"),
+            },
             Wire::Bedrock => {
                 let (read, written) = ("/cacheReadInputTokens", "/cacheWriteInputTokens");
                 Self {

@@ -151,6 +151,9 @@ fn response(target: &Target, arguments: &Value) -> Option<Value> {
         Wire::Gemini => {
             json!({"candidates": [{"finishReason": "STOP", "content": {"parts": [{"functionCall": {"name": "t", "args": arguments}}]}}]})
         }
+        Wire::GeminiInteractions => {
+            json!({"status": "requires_action", "steps": [{"type": "function_call", "id": "c", "name": "t", "arguments": arguments}]})
+        }
         Wire::Bedrock => {
             json!({"stopReason": "tool_use", "output": {"message": {"content": [{"toolUse": {"toolUseId": "c", "name": "t", "input": arguments}}]}}})
         }

@@ -7,6 +7,7 @@ mod feedback;
 mod foreign;
 mod history;
 mod in_text;
+mod interactions;
 mod model;
 mod properties;
 mod released;

@@ -100,6 +100,7 @@ impl Script {
             Wire::OpenAiResponses => ["", "max_output_tokens", "content_filter"],
             Wire::Anthropic => ["end_turn", "max_tokens", "refusal"],
             Wire::Gemini => ["STOP", "MAX_TOKENS", "SAFETY"],
+            Wire::GeminiInteractions => ["completed", "incomplete", "failed"],
             _ => ["end_turn", "max_tokens", "content_filtered"],
         };
         reasons[self.ending as usize]
@@ -114,6 +115,9 @@ impl Script {
                 {"type": "output_text", "text": self.text},
             ]}),
             Wire::Anthropic => json!({"type": "text", "text": self.text}),
+            Wire::GeminiInteractions => {
+                json!({"type": "model_output", "content": [{"type": "text", "text": self.text}]})
+            }
             _ => json!({"text": self.text}),
         };
         Some(text).filter(|_| !self.text.is_empty()).into_iter().chain(calls).collect()
@@ -137,6 +141,13 @@ impl Script {
             Wire::Gemini => json!({"candidates": [
                 {"content": {"role": "model", "parts": blocks}, "finishReason": reason},
             ]}),
+            Wire::GeminiInteractions => {
+                let mut body = json!({"object": "interaction", "status": reason, "steps": blocks});
+                if reason == "failed" {
+                    body["errors"] = json!([{"code": "safety", "message": "Blocked."}]);
+                }
+                body
+            }
             _ => json!({"output": {"message": {"content": blocks}}, "stopReason": reason}),
         }
     }
@@ -159,6 +170,10 @@ impl Script {
                     Some(json!({"type": "content_block_stop", "index": at})),
                 ),
                 Wire::Gemini => (json!({"candidates": [{"content": {"parts": [whole]}}]}), None),
+                Wire::GeminiInteractions => (
+                    json!({"event_type": "step.start", "index": at, "step": start}),
+                    Some(json!({"event_type": "step.stop", "index": at})),
+                ),
                 _ => (
                     json!({"contentBlockStart": {"contentBlockIndex": at, "start": start}}),
                     Some(json!({"contentBlockStop": {"contentBlockIndex": at}})),
@@ -176,6 +191,10 @@ impl Script {
                     "delta": {"type": "input_json_delta", "partial_json": piece},
                 })),
                 Wire::Gemini => None,
+                Wire::GeminiInteractions => Some(json!({
+                    "event_type": "step.delta", "index": at,
+                    "delta": {"type": "arguments_delta", "arguments": piece},
+                })),
                 _ => Some(json!({"contentBlockDelta": {
                     "contentBlockIndex": at, "delta": {"toolUse": {"input": piece}},
                 }})),
@@ -193,6 +212,9 @@ impl Script {
             }
             Wire::Anthropic => json!({"type": "message_delta", "delta": {"stop_reason": reason}}),
             Wire::Gemini => json!({"candidates": [{"finishReason": reason}]}),
+            Wire::GeminiInteractions => {
+                json!({"event_type": "interaction.completed", "interaction": self.body(wire)})
+            }
             _ => json!({"messageStop": {"stopReason": reason}}),
         });
         events
@@ -218,6 +240,9 @@ fn call(wire: Wire, at: usize, name: &str, text: &str) -> Value {
         }
         Wire::Anthropic => json!({"type": "tool_use", "id": id, "name": name, "input": input}),
         Wire::Gemini => json!({"functionCall": {"id": id, "name": name, "args": input}}),
+        Wire::GeminiInteractions => {
+            json!({"type": "function_call", "id": id, "name": name, "arguments": input})
+        }
         _ if text.is_empty() => json!({"toolUse": {"toolUseId": id, "name": name}}),
         _ => json!({"toolUse": {"toolUseId": id, "name": name, "input": input}}),
     }
@@ -226,13 +251,13 @@ fn call(wire: Wire, at: usize, name: &str, text: &str) -> Value {
 /// The response in which a model would have said the first of these rendered messages.
 pub(crate) fn as_response(wire: Wire, messages: &[Value]) -> Value {
     let said = &messages[0];
+    let calls: Vec<_> = messages.iter().filter(|item| item["type"] == "function_call").collect();
     match wire {
         Wire::OpenAiChat => json!({"choices": [{"message": said, "finish_reason": "stop"}]}),
         Wire::OpenAiResponses => {
-            let calls: Vec<_> =
-                messages.iter().filter(|item| item["type"] == "function_call").collect();
             json!({"object": "response", "status": "completed", "output": calls})
         }
+        Wire::GeminiInteractions => json!({"status": "requires_action", "steps": calls}),
         Wire::Anthropic => {
             json!({"type": "message", "content": said["content"], "stop_reason": "tool_use"})
         }

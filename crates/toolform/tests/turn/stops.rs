@@ -199,7 +199,7 @@ fn an_api_that_is_not_read_is_named() {
     for (body, name) in [
         (json!({"finish_reason": "MAX_TOKENS", "message": {"tool_calls": [call]}}), "Cohere"),
         (json!({"choices": [{"text": "Hi.", "finish_reason": "stop"}]}), "older Completions"),
-        (json!({"status": "completed", "steps": []}), "Interactions"),
+        (json!({"status": "completed", "outputs": []}), "older form of Gemini's Interactions"),
         (json!({"toolCall": {"functionCalls": [{"name": "f"}]}}), "Gemini Live"),
         (json!({"response": "Hi.", "done": true}), "Ollama"),
     ] {

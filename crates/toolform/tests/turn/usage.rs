@@ -44,6 +44,12 @@ fn the_input_includes_the_cache_and_the_output_includes_reasoning() {
             json!({"promptTokenCount": 100, "cachedContentTokenCount": 60, "candidatesTokenCount": 15, "thoughtsTokenCount": 5}),
             5,
         ),
+        (
+            Target::GeminiInteractions,
+            "usage",
+            json!({"total_input_tokens": 90, "total_tool_use_tokens": 10, "total_cached_tokens": 60, "total_output_tokens": 15, "total_thought_tokens": 5}),
+            5,
+        ),
     ] {
         let mut body = Script::default().saying("Hi.").body(target.wire());
         let tools = lenient(target);

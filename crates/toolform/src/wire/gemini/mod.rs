@@ -5,5 +5,5 @@ mod path;
 mod read;
 mod write;
 
-pub(super) use read::GeminiReader;
-pub(super) use write::messages;
+pub(super) use read::{GeminiReader, rejection};
+pub(super) use write::{IMAGE_TYPES, messages};

@@ -165,29 +165,37 @@ fn stop_reason(candidate: &RawObject<'_>) -> Result<Option<StopReason>, Response
         "" | "FINISH_REASON_UNSPECIFIED" | "0" => return Ok(None),
         "STOP" | "1" => StopReason::Finished,
         "MAX_TOKENS" | "2" => StopReason::OutOfTokens,
+        "3" | "4" => StopReason::Refused(explained),
+        // The request is at fault, so the model cannot do better on another try.
+        "MISSING_THOUGHT_SIGNATURE" => {
+            let message = message.unwrap_or_else(|| "the history lacks a signature".to_owned());
+            return Err(ResponseError::Provider { message, code: Some(reason) });
+        }
+        _ => rejection(&reason, explained.clone()).unwrap_or(StopReason::Interrupted(explained)),
+    }))
+}
+
+/// What it means if this is one of Gemini's words for a bad call or for blocked content.
+pub(crate) fn rejection(word: &str, explained: String) -> Option<StopReason> {
+    match word.to_ascii_uppercase().as_str() {
         "MALFORMED_FUNCTION_CALL"
+        | "MALFORMED_TOOL_CALL"
         | "MALFORMED_RESPONSE"
         | "UNEXPECTED_TOOL_CALL"
-        | "TOO_MANY_TOOL_CALLS" => StopReason::Malformed(explained),
+        | "TOO_MANY_TOOL_CALLS" => Some(StopReason::Malformed(explained)),
         "SAFETY"
-        | "3"
         | "RECITATION"
-        | "4"
         | "LANGUAGE"
         | "BLOCKLIST"
         | "PROHIBITED_CONTENT"
+        | "CONTENT_BLOCKED"
         | "SPII"
         | "IMAGE_SAFETY"
         | "IMAGE_PROHIBITED_CONTENT"
         | "IMAGE_RECITATION"
         | "ESCALATION"
         | "PUP_LIMITED_DISABLED"
-        | "MODEL_ARMOR" => StopReason::Refused(explained),
-        // The request is at fault, so the model cannot do better on another try.
-        "MISSING_THOUGHT_SIGNATURE" => {
-            let message = message.unwrap_or_else(|| "the history lacks a signature".to_owned());
-            return Err(ResponseError::Provider { message, code: Some(reason) });
-        }
-        _ => StopReason::Interrupted(explained),
-    }))
+        | "MODEL_ARMOR" => Some(StopReason::Refused(explained)),
+        _ => None,
+    }
 }

@@ -8,7 +8,7 @@ const SIGNATURE: &str = "thoughtSignature";
 /// What Google says to send for a call that Gemini did not sign.
 const SKIP_SIGNATURE: &str = "skip_thought_signature_validator";
 /// The pictures that a function's response may hold.
-const IMAGE_TYPES: &[&str] = &["image/png", "image/jpeg", "image/webp"];
+pub(crate) const IMAGE_TYPES: &[&str] = &["image/png", "image/jpeg", "image/webp"];
 
 /// What to append to `contents`.
 pub(crate) fn messages(replay: &Replay<'_>) -> Vec<Value> {

@@ -5,8 +5,8 @@ use super::{
     EventReader, Failure, Progress, RawObject, StopReason, TurnBuilder, Unreadable, detect,
 };
 use crate::wire::{
-    Assistant, DeclaredTools, RawCall, ResponseError, Wire, anthropic, bedrock, chat, gemini, mcp,
-    responses,
+    Assistant, DeclaredTools, RawCall, ResponseError, Wire, anthropic, bedrock, chat, gemini,
+    interactions, mcp, responses,
 };
 
 const UNKNOWN_SHAPE: &str = "it is JSON, but has the shape of no known API";
@@ -40,6 +40,7 @@ impl Assembler {
             Wire::OpenAiResponses => Box::<responses::ResponsesReader>::default(),
             Wire::Anthropic => Box::<anthropic::AnthropicReader>::default(),
             Wire::Gemini => Box::<gemini::GeminiReader>::default(),
+            Wire::GeminiInteractions => Box::<interactions::InteractionsReader>::default(),
             Wire::Bedrock => Box::<bedrock::BedrockReader>::default(),
             Wire::Mcp => Box::new(mcp::McpReader),
         };
@@ -170,7 +171,9 @@ impl Assembler {
     fn read(&mut self, event: &RawObject<'_>) -> Result<(), Failure> {
         // Mistral's SDKs dump each chunk inside `data`.
         let event = if event.keys().eq(["data"]) { &event.require("data")? } else { event };
-        if let Some(error) = detect::provider_error(event) {
+        // An interaction lists its errors beside its steps, and its reader needs both.
+        let has_steps = self.wire == Wire::GeminiInteractions && event.has("steps");
+        if !has_steps && let Some(error) = detect::provider_error(event) {
             return self.read_error(error, event);
         }
         let is_first = matches!(self.recognition, Recognition::Pending(_));
@@ -205,6 +208,11 @@ impl Assembler {
     /// An error loses the response, unless it only complains of a bad call. Groq validates calls
     /// itself and answers `tool_use_failed`, which the model can mend like any other feedback.
     fn read_error(&mut self, error: ResponseError, event: &RawObject<'_>) -> Result<(), Failure> {
+        if let Some(reason) = self.reader.stop_for(&error) {
+            self.recognition = Recognition::Recognised;
+            self.turn.stop(reason);
+            return Ok(());
+        }
         let complaint = match error {
             ResponseError::Provider { message, code: Some(code) } if code == "tool_use_failed" => {
                 message

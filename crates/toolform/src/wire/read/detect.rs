@@ -26,7 +26,8 @@ const TELLING_KEYS: [(Wire, &[&str]); 3] = [
 ];
 
 /// Keys that suggest an API where nothing else does, each with the start of its value.
-const HINTS: [(&str, &str, Wire); 10] = [
+const HINTS: [(&str, &str, Wire); 11] = [
+    ("steps", "[", Wire::GeminiInteractions),
     ("done", "", Wire::OpenAiChat),
     ("usageMetadata", "", Wire::Gemini),
     ("usage_metadata", "", Wire::Gemini),
@@ -44,6 +45,13 @@ pub(super) fn marked_wire(event: &RawObject<'_>) -> Option<Wire> {
     let kind = event.label("type");
     if kind.starts_with("response.") || event.label("object") == "response" {
         return Some(Wire::OpenAiResponses);
+    }
+    let step = event.label("event_type");
+    if step.starts_with("interaction.")
+        || step.starts_with("step.")
+        || event.label("object") == "interaction"
+    {
+        return Some(Wire::GeminiInteractions);
     }
     let told = TELLING_KEYS.iter().find(|(_, keys)| keys.iter().any(|key| event.has(key)));
     let is_anthropic =
@@ -74,14 +82,16 @@ pub(super) fn unsupported_api(event: &RawObject<'_>) -> Option<&'static str> {
     };
     if choices.iter().any(is_text_choice) {
         Some("OpenAI's older Completions")
+    } else if event.label("event_type") == "interaction.start"
+        || (event.has("outputs") && event.has("status") && !event.has("steps"))
+    {
+        Some("the older form of Gemini's Interactions, which has `outputs`")
     } else if marked_wire(event).is_some() {
         None
     } else if kind == "message-start"
         || has_any(&["finish_reason", "finishReason", "generation_id"])
     {
         Some("Cohere")
-    } else if object == "interaction" || has_any(&["steps", "interaction"]) {
-        Some("Gemini's Interactions")
     } else if has_any(&["toolCall", "tool_call", "serverContent", "server_content"]) {
         Some("Gemini Live")
     } else if object.starts_with("conversation.") || kind.starts_with("conversation.response.") {
@@ -96,8 +106,9 @@ pub(super) fn unsupported_api(event: &RawObject<'_>) -> Option<&'static str> {
 /// The error that an object reports, in any API's spelling: a gateway may answer in its own.
 pub(crate) fn provider_error(event: &RawObject<'_>) -> Option<ResponseError> {
     let kind = event.label("type").to_ascii_lowercase();
-    let is_marked =
-        kind.ends_with("error") || kind.ends_with("exception") || event.label("object") == "error";
+    let is_marked = kind.ends_with("error")
+        || kind.ends_with("exception")
+        || ["object", "event_type"].iter().any(|key| event.label(key) == "error");
     match kind.as_str() {
         _ if is_marked => Some(as_error(event)),
         "" => complaint(event),

@@ -31,6 +31,11 @@ pub(super) trait EventReader: Debug + Send + Sync {
     /// Reads a body or one event. Events of unknown types are skipped.
     fn read(&mut self, event: &RawObject<'_>, turn: &mut TurnBuilder) -> Result<(), Failure>;
 
+    /// Why the turn ended, if this API says that in the form of an error.
+    fn stop_for(&mut self, _error: &ResponseError) -> Option<StopReason> {
+        None
+    }
+
     /// Hears the `[DONE]` marker.
     fn done(&mut self, _turn: &mut TurnBuilder) {}
 

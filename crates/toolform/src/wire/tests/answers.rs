@@ -28,6 +28,16 @@ fn the_answer_is_the_text_after_the_last_break() {
             json!({"content": [text("Wait."), search, found, text("["), text("1]")]}),
         ),
         (Wire::Gemini, gemini_chunk(&blocks(json!({"executableCode": {"code": "1"}})))),
+        (
+            Wire::GeminiInteractions,
+            json!({"status": "completed", "steps": [
+                {"type": "model_output", "content": [text("Wait.")]},
+                {"type": "google_search_call", "id": "s"},
+                {"type": "model_output", "content": [text("[")]},
+                {"type": "thought"},
+                {"type": "model_output", "content": [text("1]")]},
+            ]}),
+        ),
         (Wire::Bedrock, json!({"output": {"message": {"content": blocks(run)}}})),
     ] {
         let turn = body(wire, &response);

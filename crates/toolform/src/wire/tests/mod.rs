@@ -7,6 +7,7 @@ mod chat;
 mod doubts;
 mod errors;
 mod gemini;
+mod interactions;
 mod mcp;
 mod moved;
 mod orphans;
@@ -21,8 +22,14 @@ use serde_json::Value;
 use super::{Answered, Assistant, Content, Fault, Wire};
 
 /// The APIs that a model answers on.
-const APIS: [Wire; 5] =
-    [Wire::OpenAiChat, Wire::OpenAiResponses, Wire::Anthropic, Wire::Gemini, Wire::Bedrock];
+const APIS: [Wire; 6] = [
+    Wire::OpenAiChat,
+    Wire::OpenAiResponses,
+    Wire::Anthropic,
+    Wire::Gemini,
+    Wire::Bedrock,
+    Wire::GeminiInteractions,
+];
 
 fn body(wire: Wire, body: &Value) -> Assistant {
     wire.read(body.to_string().as_bytes()).unwrap()

@@ -16,6 +16,9 @@ fn read_back(wire: Wire, messages: &Value) -> Assistant {
             Wire::OpenAiChat => json!({"choices": [{"message": first}]}),
             Wire::OpenAiResponses => json!({"output": items.collect::<Vec<_>>()}),
             Wire::Gemini => json!({"candidates": [{"content": first, "finishReason": "STOP"}]}),
+            Wire::GeminiInteractions => {
+                json!({"status": "requires_action", "steps": items.collect::<Vec<_>>()})
+            }
             Wire::Bedrock => json!({"output": {"message": first}, "stopReason": "tool_use"}),
             _ => json!({"content": first["content"], "stop_reason": "tool_use"}),
         },
@@ -66,9 +69,9 @@ fn ids_and_names_are_made_legal() {
         let moved = read_back(to, &replay(to, &turn));
         assert_ne!(moved.calls[0].id, moved.calls[1].id);
         for call in moved.calls {
-            assert_eq!(call.id.len(), if to == Wire::Gemini { 72 } else { 9 });
+            assert_eq!(call.id.len(), if to.is_googles() { 72 } else { 9 });
             assert_eq!(call.name.len(), if to == Wire::Anthropic { 72 } else { 64 });
-            assert!(call.name.starts_with(if to == Wire::Gemini { "_1_x" } else { "1_x" }));
+            assert!(call.name.starts_with(if to.is_googles() { "_1_x" } else { "1_x" }));
         }
     }
 }

@@ -7,8 +7,13 @@ use super::{body, faults, good, stream};
 use crate::wire::{Fault, Wire};
 
 /// The APIs whose fragments are text, and name their call by its index.
-const INDEXED: [Wire; 4] =
-    [Wire::OpenAiChat, Wire::OpenAiResponses, Wire::Anthropic, Wire::Bedrock];
+const INDEXED: [Wire; 5] = [
+    Wire::OpenAiChat,
+    Wire::OpenAiResponses,
+    Wire::Anthropic,
+    Wire::Bedrock,
+    Wire::GeminiInteractions,
+];
 
 /// The events of two calls, and the position of the one that holds all of `{"b":123}`.
 fn two_calls(wire: Wire) -> (Vec<Value>, usize) {
@@ -64,7 +69,7 @@ fn one_at_an_unknown_index_faults_the_call_that_may_lack_it() {
 
 #[test]
 fn one_before_its_calls_start_or_after_its_end_faults_the_call() {
-    for wire in [Wire::OpenAiResponses, Wire::Anthropic, Wire::Bedrock] {
+    for wire in [Wire::OpenAiResponses, Wire::Anthropic, Wire::Bedrock, Wire::GeminiInteractions] {
         let (events, position) = two_calls(wire);
         for other in [position - 1, position + 1] {
             let mut events = events.clone();
@@ -76,7 +81,7 @@ fn one_before_its_calls_start_or_after_its_end_faults_the_call() {
 
 #[test]
 fn one_in_a_block_of_text_faults_the_call() {
-    for wire in [Wire::Anthropic, Wire::Bedrock] {
+    for wire in [Wire::Anthropic, Wire::Bedrock, Wire::GeminiInteractions] {
         let (mut events, position) = two_calls(wire);
         events[position] = fragment(wire, 0, r#"{"b":123}"#);
         events.remove(if wire == Wire::Anthropic { 2 } else { 1 }); // The text's end.

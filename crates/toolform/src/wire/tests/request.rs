@@ -11,6 +11,7 @@ fn a_forced_tool_in_each_spelling() {
         {"type": "tool", "name": "f"},
         {"functionCallingConfig": {"mode": "ANY", "allowedFunctionNames": ["f"]}},
         {"tool": {"name": "f"}},
+        {"allowed_tools": {"mode": "any", "tools": ["f"]}},
     ]);
     assert_eq!(json!(APIS.map(|wire| wire.tool_choice(ToolChoice::Tool("f")))), expected);
 }
@@ -40,6 +41,7 @@ fn a_response_format_in_each_spelling() {
         {"output_config": {"format": {"type": "json_schema", "schema": {}}}},
         {"generationConfig": {"responseMimeType": "application/json", "responseJsonSchema": {}}},
         {"outputConfig": {"textFormat": {"type": "json_schema", "structure": structure}}},
+        {"response_format": {"type": "text", "mime_type": "application/json", "schema": {}}},
     ]);
     assert_eq!(json!(APIS.map(|wire| wire.response_format(&format))), expected);
     assert_eq!(Wire::Mcp.response_format(&format), None);

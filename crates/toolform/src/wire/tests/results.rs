@@ -37,6 +37,7 @@ fn a_list_is_wrapped_or_sent_as_text() {
         {"content": "[1]"},
         {"response": {"output": [1]}},
         {"content": [{"text": "[1]"}]},
+        {"result": "[1]"},
     ]);
     assert_eq!(results(&[Content::Data(json!([1]))], false), expected);
 }
@@ -49,6 +50,7 @@ fn an_error_is_flagged_or_said() {
         {"content": "No.", "is_error": true},
         {"response": {"error": "No."}},
         {"content": [{"text": "No."}], "status": "error"},
+        {"result": "No.", "is_error": true},
     ]);
     assert_eq!(results(&[Content::Text("No.".into())], true), expected);
 }
@@ -68,6 +70,10 @@ fn an_image_stays_an_image_beside_the_data() {
             "parts": [{"inlineData": {"mimeType": "image/png", "data": "UElD"}}],
         },
         {"content": [{"json": {}}, {"image": {"format": "png", "source": {"bytes": "UElD"}}}]},
+        {"result": [
+            {"type": "text", "text": "{}"},
+            {"type": "image", "mime_type": "image/png", "data": "UElD"},
+        ]},
     ]);
     assert_eq!(results(&[Content::Data(json!({})), image("image/png")], false), expected);
 }
@@ -76,7 +82,7 @@ fn an_image_stays_an_image_beside_the_data() {
 fn an_image_that_would_be_refused_becomes_a_note() {
     for (media_type, is_error) in [("image/tiff", false), ("image/png", true)] {
         let text = results(&[image(media_type)], is_error).to_string();
-        assert_eq!((text.matches("left out").count(), text.contains("UElD")), (5, false));
+        assert_eq!((text.matches("left out").count(), text.contains("UElD")), (APIS.len(), false));
     }
 }
 

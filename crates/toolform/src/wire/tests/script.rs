@@ -32,7 +32,10 @@ impl Script {
             events.extend(call(wire, number, arguments, &fragments));
         }
         let ending = ending(wire, self.is_cut_off).to_string();
-        let without_calls = ending.replace("tool_use", "end_turn").replace("tool_calls", "stop");
+        let without_calls = ending
+            .replace("tool_use", "end_turn")
+            .replace("tool_calls", "stop")
+            .replace("requires_action", "completed");
         let ending = if self.arguments.is_empty() { without_calls } else { ending };
         events.push(serde_json::from_str(&ending).unwrap());
         events
@@ -51,6 +54,11 @@ fn opening(wire: Wire, text: &str) -> Vec<Value> {
             [json!({"type": "text_delta", "text": text})],
         ),
         Wire::Gemini => vec![gemini_chunk(&json!([{"text": text}]))],
+        Wire::GeminiInteractions => step_events(
+            0,
+            &json!({"type": "model_output"}),
+            [json!({"type": "text", "text": text})],
+        ),
         _ => bedrock_block(0, None, [json!({"text": text})]),
     }
 }
@@ -90,6 +98,11 @@ fn call(wire: Wire, number: usize, arguments: &Value, fragments: &[String]) -> V
                 &json!([{"functionCall": {"id": id, "name": name, "args": arguments}}]),
             )]
         }
+        Wire::GeminiInteractions => step_events(
+            at,
+            &json!({"type": "function_call", "id": id, "name": name, "arguments": {}}),
+            fragments.map(|text| json!({"type": "arguments_delta", "arguments": text})),
+        ),
         _ => bedrock_block(
             at,
             Some(json!({"toolUse": {"toolUseId": id, "name": name}})),
@@ -112,6 +125,7 @@ pub(super) fn ending(wire: Wire, is_cut_off: bool) -> Value {
             json!({"type": "message_delta", "delta": {"stop_reason": reason}})
         }
         Wire::Gemini => json!({"candidates": [{"finishReason": either("STOP", "MAX_TOKENS")}]}),
+        Wire::GeminiInteractions => completed(either("requires_action", "incomplete")),
         _ => json!({"messageStop": {"stopReason": either("tool_use", "max_tokens")}}),
     }
 }
@@ -142,6 +156,23 @@ pub(super) fn anthropic_block(
     }
     events.push(json!({"type": "content_block_stop", "index": at}));
     events
+}
+
+pub(super) fn step_events(
+    at: usize,
+    step: &Value,
+    deltas: impl IntoIterator<Item = Value>,
+) -> Vec<Value> {
+    let mut events = vec![json!({"event_type": "step.start", "index": at, "step": step})];
+    for delta in deltas {
+        events.push(json!({"event_type": "step.delta", "index": at, "delta": delta}));
+    }
+    events.push(json!({"event_type": "step.stop", "index": at}));
+    events
+}
+
+pub(super) fn completed(status: &str) -> Value {
+    json!({"event_type": "interaction.completed", "interaction": {"status": status}})
 }
 
 pub(super) fn bedrock_block(

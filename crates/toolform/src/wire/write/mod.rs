@@ -12,7 +12,9 @@ use serde_json::{Value, json};
 pub(super) use replay::{Replay, ReplayItem, ReplayedCall};
 pub(super) use result::{COMMON_IMAGE_TYPES, Shown, ToolResult};
 
-use super::{Assistant, Stop, Wire, anthropic, bedrock, chat, gemini, mcp, responses};
+use super::{
+    Assistant, Stop, Wire, anthropic, bedrock, chat, gemini, interactions, mcp, responses,
+};
 
 /// A piece of a tool's result.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -64,6 +66,7 @@ impl Wire {
             Self::OpenAiResponses => responses::messages(replay),
             Self::Anthropic => anthropic::messages(replay),
             Self::Gemini => gemini::messages(&replay),
+            Self::GeminiInteractions => interactions::messages(replay),
             Self::Bedrock => bedrock::messages(replay),
             Self::Mcp => mcp::messages(&replay),
         }

@@ -61,6 +61,11 @@ impl TurnBuilder {
         Ok(())
     }
 
+    /// Hears that a further request goes on where the last one stopped, with token counts of its own.
+    pub(crate) fn continue_response(&mut self) {
+        self.final_counts.push(mem::take(&mut self.counts));
+    }
+
     /// Holds all of the response's calls to its last word, since some servers give a good reason
     /// after each call and a bad one at the very end.
     fn end_response(&mut self) -> StopReason {
