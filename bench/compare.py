@@ -162,7 +162,7 @@ def main() -> None:
     if folder:
         files = sorted(folder.glob("*.json"))
         taken = min(seconds([TOOLFORM, "check", *files], statuses=(0, 1)) for _ in range(ROUNDS))
-        print(f"`check` takes {taken:.2f} s on {len(files)} files for all targets.")
+        print(f"`check` takes {taken:.2f} s on {len(files)} files for the main targets.")
 
 
 if __name__ == "__main__":

@@ -11,9 +11,9 @@ use serde_json::Value;
 use toolform::{Calls, Compiled, Event, ResponseError, Stop, Target, ValueError};
 use toolform_fuzz::{compile, open_schema, probe};
 
-static APIS: LazyLock<[Compiled; 6]> = LazyLock::new(|| {
-    use Target::{Anthropic, Bedrock, Gemini, Mcp, OpenAiChat, OpenAiResponses};
-    [OpenAiChat, OpenAiResponses, Anthropic, Gemini, Bedrock, Mcp]
+static APIS: LazyLock<[Compiled; 7]> = LazyLock::new(|| {
+    use Target::{Anthropic, Bedrock, Gemini, GeminiInteractions, Mcp, OpenAiChat, OpenAiResponses};
+    [OpenAiChat, OpenAiResponses, Anthropic, Gemini, Bedrock, Mcp, GeminiInteractions]
         .map(|target| compile(&probe(open_schema()), target))
 });
 

@@ -163,17 +163,15 @@ pub fn decode_file(name: &str, bytes: &[u8]) -> Result<String> {
     Ok(json_file::decode(bytes).map_err(|error| unreadable(name, &error))?.into_owned())
 }
 
-/// The names of the built-in targets.
-pub fn targets() -> Value {
-    Target::ALL.iter().map(Target::name).collect()
+/// The names of the built-in targets that a [word](Target::group) stands for.
+pub fn targets(group: &str) -> Result<Value> {
+    Ok(Target::group(group).map_err(Error::usage)?.iter().map(Target::name).collect())
 }
 
-/// The report on a set, for a list of targets or, with `null`, for all.
+/// The report on a set, for a list of targets.
 pub fn check(set: &str, targets: &str, as_is: bool) -> Result<Value> {
-    let targets = match request::<Option<Vec<TargetRequest>>>(targets)? {
-        Some(targets) => targets.iter().map(TargetRequest::read).collect::<Result<_>>()?,
-        None => Target::ALL.to_vec(),
-    };
+    let targets = request::<Vec<TargetRequest>>(targets)?;
+    let targets = targets.iter().map(TargetRequest::read).collect::<Result<Vec<_>>>()?;
     let has_targets = !targets.is_empty();
     let report =
         Check::new(targets).as_is(as_is).tools(&request::<SetRequest>(set)?.build(Vec::new())?.0);

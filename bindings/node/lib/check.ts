@@ -5,7 +5,7 @@ import { attempt } from "./errors.js";
 import { stringify } from "./json.js";
 import { addon } from "./native.js";
 import { type Note, note } from "./records.js";
-import { targets as allTargets, Sources, type Target, targetRequest } from "./sources.js";
+import { Sources, type Target, targetRequest } from "./sources.js";
 
 export type Verdict = "as-written" | "rewritten" | "loses-strict" | "doubtful" | "refused" | "unusable";
 
@@ -25,9 +25,11 @@ export interface Report {
   warnings: Finding[];
 }
 
+type Group = "main" | "all";
+
 export interface CheckOptions {
-  /** All the built-in ones by default. */
-  targets?: readonly Target[];
+  /** `"main"`, the default, is a list that new targets do not join. `"all"` is every built-in one. */
+  targets?: Group | readonly (Target | Group)[];
   /** Ask whether the provider takes the schemas unchanged, and not whether they work through toolform. */
   asIs?: boolean;
   hide?: readonly string[];
@@ -39,9 +41,14 @@ interface Checked {
   findings: Finding[];
 }
 
+function members(chosen: Target | Group): Target[] {
+  return typeof chosen === "string" ? JSON.parse(attempt(() => addon().targets(chosen))) : [chosen];
+}
+
 /** Checks tools that go into one request, against targets and for slips. One that cannot be used is a finding. */
 export function check<Inputs>(tools: Listing | Definitions<Inputs>, options: CheckOptions = {}): Report {
-  const { targets = allTargets(), asIs = false, hide } = options;
+  const { targets: chosen = "main", asIs = false, hide } = options;
+  const targets = [chosen].flat().flatMap(members);
   const sources = new Sources(tools);
   const ask = () => addon().check(sources.request({ hide }), stringify(targets.map(targetRequest)), asIs);
   const checked: Checked[] = sources.isAllUnusable() ? [] : JSON.parse(attempt(ask));

@@ -67,7 +67,7 @@ interface Addon {
   decodeFile(name: string, bytes: Uint8Array): string;
   hasStrictMode(api: string, host: string, model: string): boolean;
   requireFinished(reason: string): void;
-  targets(): string;
+  targets(group: string): string;
   check(set: string, targets: string, asIs: boolean): string;
 }
 

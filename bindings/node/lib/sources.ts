@@ -20,7 +20,7 @@ export type Target =
 
 /** The names of the built-in targets. */
 export function targets(): string[] {
-  return JSON.parse(addon().targets());
+  return JSON.parse(addon().targets("all"));
 }
 
 export function targetRequest(target: Target): unknown {

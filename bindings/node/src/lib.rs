@@ -52,8 +52,8 @@ pub fn require_finished(reason: String) -> Result<()> {
 }
 
 #[napi(catch_unwind)]
-pub fn targets() -> Result<String> {
-    text(&toolform_host::targets())
+pub fn targets(group: String) -> Result<String> {
+    text(&toolform_host::targets(&group).or_throw()?)
 }
 
 #[napi(catch_unwind)]

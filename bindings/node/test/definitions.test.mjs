@@ -212,5 +212,9 @@ test("check", () => {
   );
   assert.deepEqual([report.ok, check({ restock }).ok], [false, true]);
   assert.equal(check({ restock }, { targets: [STRICT], asIs: true }).tools[0].verdicts[STRICT], "refused");
+  const checked = (targets) => Object.keys(check({ restock }, { targets }).tools[0].verdicts);
+  assert.ok(!checked().includes("gemini-interactions") && checked("all").includes("gemini-interactions"));
+  assert.deepEqual(checked(["main", "gemini-interactions"]), [...checked(), "gemini-interactions"]);
+  assert.throws(() => checked(["antropic"]), /did you mean/);
   assert.throws(() => check([]), /no tools/);
 });

@@ -88,8 +88,8 @@ mod native {
     }
 
     #[pyfunction]
-    fn targets(py: Python<'_>) -> PyResult<Bound<'_, PyAny>> {
-        load(py, &toolform_host::targets())
+    fn targets<'py>(py: Python<'py>, group: &str) -> PyResult<Bound<'py, PyAny>> {
+        load(py, &toolform_host::targets(group).or_raise(py)?)
     }
 
     #[pyfunction]

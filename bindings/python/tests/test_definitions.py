@@ -473,6 +473,18 @@ def test_a_misspelt_target_is_named():
         toolform.compile([], "antropic-strict")
 
 
+def test_check_takes_the_main_targets_unless_told_otherwise():
+    def checked(tool, *targets):
+        return list(toolform.check([tool], *targets).tools[0].verdicts)
+
+    main = checked(CreateOrder)
+    assert "anthropic" in main and "gemini-interactions" not in main
+    assert checked(CreateOrder, "all") == checked(connect, "all") == toolform.targets()
+    assert checked(CreateOrder, ["main", "gemini-interactions"]) == [*main, "gemini-interactions"]
+    with pytest.raises(toolform.Error, match="did you mean"):
+        checked(CreateOrder, "antropic")
+
+
 def test_check():
     report = toolform.check([CreateOrder, connect], [STRICT, "anthropic"])
     assert [(tool.name, tool.verdicts) for tool in report.tools] == [

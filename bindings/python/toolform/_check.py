@@ -7,7 +7,6 @@ from typing import Any, Literal, NamedTuple
 from . import _native
 from ._records import Note, note
 from ._sources import Sources, Target, names, target_request
-from ._sources import targets as all_targets
 
 Verdict = Literal["as-written", "rewritten", "loses-strict", "doubtful", "refused", "unusable"]
 
@@ -57,22 +56,22 @@ class Report:
 
 def check(
     tools: Iterable[object] | object,
-    targets: Iterable[Target] | Target | None = None,
+    targets: Iterable[Target] | Target = "main",
     *,
     as_is: bool = False,
     hide: Iterable[str] = (),
 ) -> Report:
-    """Checks tools that go into one request, against some targets or all, and for slips.
+    """Checks tools that go into one request, against targets and for slips.
 
     Args:
         tools: Whatever `compile` takes. One that cannot be used is a finding.
-        targets: Names, or the paths of target files.
+        targets: Names, or the paths of target files. `"main"` is a list that new targets do not join, and
+            `"all"` is every built-in one.
         as_is: Ask whether the provider takes the schemas unchanged, and not whether they work through toolform.
         hide: Parameters to hide, besides those that are marked `Hidden`.
     """
-    chosen = (
-        [targets] if isinstance(targets, str | os.PathLike) else list(all_targets() if targets is None else targets)
-    )
+    given = [targets] if isinstance(targets, str | os.PathLike) else targets
+    chosen = [target for it in given for target in (_native.targets(it) if isinstance(it, str) else [it])]
     sources = Sources(tools, None, {"hide": names(hide)})
     has_nothing_else = sources.unusable and not sources.origins
     found = [] if has_nothing_else else _native.check(sources.request, [target_request(it) for it in chosen], as_is)

@@ -19,7 +19,7 @@ Target = str | os.PathLike[str]
 
 def targets() -> list[str]:
     """The names of the built-in targets."""
-    return _native.targets()
+    return _native.targets("all")
 
 
 class Origin(NamedTuple):

@@ -33,6 +33,10 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
 /// The library parses these names, with better errors than clap's, so clap has to be told them.
 fn with_names(argument: Arg) -> Arg {
     let names: Vec<&'static str> = match argument.get_id().as_str() {
+        // Where it takes several, a word can stand for a group.
+        "target" if argument.get_value_delimiter().is_some() => {
+            Target::ALL.iter().map(Target::name).chain(["main", "all"]).collect()
+        }
         "target" => Target::ALL.iter().map(Target::name).collect(),
         "allow" | "explain" => Rule::ALL.iter().map(|rule| rule.name()).collect(),
         _ => return argument,

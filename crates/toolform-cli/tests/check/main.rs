@@ -8,6 +8,7 @@ mod options;
 mod recorded;
 mod report;
 mod server;
+mod targets;
 mod terminal;
 
 use std::path::Path;

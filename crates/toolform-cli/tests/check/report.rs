@@ -57,11 +57,13 @@ fn many_findings_of_a_rule_are_counted_unless_verbose() {
 }
 
 #[test]
-fn the_table_of_all_targets_fits_in_a_hundred_columns() {
-    let out = feed(toolform("check -"), &many_tools()).out;
-    let table: Vec<&str> = out.lines().take_while(|line| !line.starts_with("warning")).collect();
-    assert!(table.len() > 160 + toolform::Target::ALL.len());
-    assert_eq!(table.iter().find(|line| line.chars().count() > 100), None);
+fn the_tables_fit_in_a_terminal() {
+    for (arguments, width) in [("check -", 80), ("check - --target all", 100)] {
+        let out = feed(toolform(arguments), &many_tools()).out;
+        let table = Vec::from_iter(out.lines().take_while(|line| !line.starts_with("warning")));
+        assert!(table.len() > 160 + 2 * toolform::Target::MAIN.len());
+        assert_eq!(table.iter().find(|line| line.chars().count() > width), None);
+    }
 }
 
 #[test]

@@ -25,6 +25,26 @@ test("the providers panel follows edits, leads to rows, and copies the declarati
   );
 });
 
+test("the main targets come first, and the others on request", async ({ editor, page }) => {
+  await editor.open(fileOf(object({ day: { type: "string" } })));
+  const shown = page.locator("aside .target-head .mono");
+  const checked = (group: string): string[] =>
+    JSON.parse(editor.run(["check", editor.file, "--format", "json", "--target", group]).stdout).targets;
+  const [main, all] = [checked("main"), checked("main,all")];
+  await expect(shown).toHaveText(main);
+
+  await page.getByRole("button", { name: `Show ${all.length - main.length} more target` }).click();
+  await expect(shown).toHaveText(all);
+  await expect(page.locator("aside .lead")).toContainText(`of ${all.length} targets`);
+  const other = page.getByRole("region", { name: "gemini-interactions" });
+  await other.getByRole("button").click();
+  await editor.addRow("the input", "seats", "number");
+  await expect(other).toContainText('"seats"');
+
+  await editor.button("Show only the main targets").click();
+  await expect(shown).toHaveText(main);
+});
+
 test("a note in JSON mode leads to its line, and says what would help", async ({ editor, page }) => {
   await editor.open(
     fileOf(object({ id: { oneOf: [{ type: "string" }, { type: "integer" }] } }, { required: ["id"] })),

@@ -40,7 +40,8 @@ async function ask<Answer>(name: string, question: unknown): Promise<Answer> {
 
 export const api = {
   open: (base: string | null) => ask<Opened>("open", { base }),
-  review: (work: Work, position: number) => ask<Review>("review", { work, position }),
+  review: (work: Work, position: number, all_targets: boolean) =>
+    ask<Review>("review", { work, position, all_targets }),
   save: (work: Work, expected: string, form: Form) => ask<Saved>("save", { work, expected, form }),
   faults: (root: Field) => ask<Fault[]>("faults", root),
   toJson: (root: Field) => ask<string>("to-json", root),

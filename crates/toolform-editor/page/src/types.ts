@@ -192,9 +192,13 @@ export type Review = {
  */
 mistakes: Array<Mistake>,
 /**
- * One for each built-in target, or none while there are mistakes.
+ * One for each target that was asked for, or none while there are mistakes.
  */
 providers: Array<Provider>,
+/**
+ * How many built-in targets are not among the main ones.
+ */
+other_targets: number,
 /**
  * What its author should look at whatever the provider.
  */

@@ -19,8 +19,10 @@ use crate::rows::{Control, Fault, quote};
 pub(crate) struct Review {
     /// What is wrong whatever the provider.
     pub(crate) mistakes: Vec<Mistake>,
-    /// One for each built-in target, or none while there are mistakes.
+    /// One for each target that was asked for, or none while there are mistakes.
     pub(crate) providers: Vec<Provider>,
+    /// How many built-in targets are not among the main ones.
+    pub(crate) other_targets: usize,
     /// What its author should look at whatever the provider.
     pub(crate) remarks: Vec<Remark>,
 }
@@ -84,14 +86,18 @@ impl Mistake {
 }
 
 impl EditedFile {
-    /// Reviews the tool at `position` among `edits`. The review of no tool is empty.
-    pub(crate) fn review(&self, edits: &[Edit], position: usize) -> Review {
+    /// Reviews the tool at `position` among `edits`. The review of no tool is empty. The main
+    /// targets come first among the `targets`.
+    pub(crate) fn review(&self, edits: &[Edit], position: usize, targets: &[Target]) -> Review {
         let mistakes = self.mistakes(edits, position, false);
         if !mistakes.is_empty() {
             return Review { mistakes, ..Review::default() };
         }
 
-        let check = Check::new(Target::ALL.iter().cloned()).keep_declarations(true);
+        let (main, others): (Vec<_>, Vec<_>) =
+            targets.iter().partition(|target| Target::MAIN.contains(target));
+        let check =
+            Check::new(main.iter().chain(&others).copied().cloned()).keep_declarations(true);
         let found = edits.get(position).and_then(|edit| self.resolve(edit));
         let Some(((draft, _), report)) = found.zip(check.tool(&self.toolset(edits), position))
         else {
@@ -101,7 +107,8 @@ impl EditedFile {
         let general = report.findings.iter().filter(|finding| finding.targets.is_empty());
         let remarks = general.map(|finding| finder.remark(finding)).collect();
         let providers = report.outcomes.iter().map(|outcome| finder.provider(outcome, &report));
-        Review { mistakes, remarks, providers: providers.collect() }
+        let other_targets = Target::ALL.len() - Target::MAIN.len();
+        Review { mistakes, remarks, providers: providers.collect(), other_targets }
     }
 
     /// The mistakes of one tool, or those in the parts of it that were changed.

@@ -9,6 +9,7 @@ use axum::routing::{MethodRouter, post};
 use axum::{Json, Router};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use toolform::Target;
 
 use super::disk::Revision;
 use super::vocabulary::{self, KeywordHint, KindInfo};
@@ -97,10 +98,14 @@ fn open(editor: &Editor, Open { base }: Open) -> Result<Opened> {
 struct Focus {
     work: Work,
     position: usize,
+    /// Whether to review it for every built-in target, which takes longer.
+    #[serde(default)]
+    all_targets: bool,
 }
 
-fn review(editor: &Editor, Focus { work, position }: Focus) -> Result<Review> {
-    Ok(editor.file(&work.base)?.review(&work.edits, position))
+fn review(editor: &Editor, Focus { work, position, all_targets }: Focus) -> Result<Review> {
+    let targets = if all_targets { Target::ALL } else { Target::MAIN };
+    Ok(editor.file(&work.base)?.review(&work.edits, position, targets))
 }
 
 #[derive(Debug, Deserialize)]

@@ -14,9 +14,11 @@ fn each_declaration_is_the_one_that_the_whole_file_gets() {
     let edits = changing(&document, 0, |_| {});
     let tools = Toolset::from_file(&ToolsFile::parse(&file).unwrap());
     for position in [0, 10, 11, 13, 14, 15] {
-        let providers = document.review(&edits, position).providers;
+        let providers = document.review(&edits, position, Target::ALL).providers;
         assert_eq!(providers.len(), Target::ALL.len());
-        for (provider, target) in providers.iter().zip(Target::ALL) {
+        assert!(providers.iter().zip(Target::MAIN).all(|(it, main)| it.target == main.name()));
+        for provider in &providers {
+            let target: Target = provider.target.parse().unwrap();
             let whole = tools.compile(target.clone()).unwrap();
             let declared = format!("{:#}", whole.tools()[position].declaration());
             assert_eq!(provider.declaration, Some(declared), "{target}");
@@ -30,7 +32,8 @@ fn a_note_leads_to_its_row_or_its_text() {
     let document =
         EditedFile::open(&json!({"name": "t", "inputSchema": schema}).to_string()).unwrap();
     let spot_of_last_optional = |edits: &[Edit]| {
-        let remarks = document.review(edits, 0).providers.into_iter().flat_map(|p| p.remarks);
+        let remarks =
+            document.review(edits, 0, Target::MAIN).providers.into_iter().flat_map(|p| p.remarks);
         remarks.rev().find(|remark| remark.rule == Rule::OptionalProperty).unwrap().spot
     };
     assert_eq!(spot_of_last_optional(&[Edit::Kept(0)]), Some(Spot::Row(vec![1])));
@@ -46,7 +49,7 @@ fn mistakes_stand_in_for_the_providers() {
         tool.input = text(r#"{"type": "object",}"#);
         tool.output = Some(text(r##"{"$ref": "#/nowhere"}"##));
     });
-    let review = document.review(&edits, 1);
+    let review = document.review(&edits, 1, Target::MAIN);
     let found: Vec<_> =
         review.mistakes.into_iter().map(|mistake| (mistake.part, mistake.spot)).collect();
     let at = |range| Some(Spot::Text(range));

@@ -47,6 +47,13 @@ pub struct Check {
     keeps_declarations: bool,
 }
 
+/// Checks against the [main](Target::MAIN) targets.
+impl Default for Check {
+    fn default() -> Self {
+        Self::new(Target::MAIN.iter().cloned())
+    }
+}
+
 impl Check {
     /// Checks against each of `targets`, such as all of [`Target::ALL`].
     pub fn new(targets: impl IntoIterator<Item = Target>) -> Self {

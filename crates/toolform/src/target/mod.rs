@@ -108,6 +108,39 @@ targets! {
 }
 
 impl Target {
+    /// The targets that a check covers unless it is given others. A new built-in target does not
+    /// join them, so that it cannot fail a check that passed.
+    pub const MAIN: &[Self] = &[
+        Self::OpenAiChat,
+        Self::OpenAiChatStrict,
+        Self::OpenAiResponses,
+        Self::OpenAiResponsesStrict,
+        Self::Anthropic,
+        Self::AnthropicStrict,
+        Self::Gemini,
+        Self::GeminiOpenApi,
+        Self::Bedrock,
+        Self::BedrockStrict,
+        Self::Mcp,
+        Self::Xai,
+        Self::DeepSeekStrict,
+        Self::Moonshot,
+        Self::Ollama,
+    ];
+
+    /// The built-in targets that a word stands for: `all`, `main`, or the name of one.
+    ///
+    /// # Errors
+    ///
+    /// If it is none of those.
+    pub fn group(word: &str) -> Result<&'static [Self], TargetError> {
+        match word {
+            "all" => Ok(Self::ALL),
+            "main" => Ok(Self::MAIN),
+            name => Self::named(name).map(std::slice::from_ref),
+        }
+    }
+
     /// Reads a target file, which may extend a built-in target.
     ///
     /// ```
@@ -134,14 +167,10 @@ impl Target {
     pub fn wire(&self) -> Wire {
         self.dialect().wire
     }
-}
 
-impl FromStr for Target {
-    type Err = TargetError;
-
-    fn from_str(name: &str) -> Result<Self, TargetError> {
+    fn named(name: &str) -> Result<&'static Self, TargetError> {
         let names = || Self::ALL.iter().map(Self::name);
-        Self::ALL.iter().find(|target| target.name() == name).cloned().ok_or_else(|| {
+        Self::ALL.iter().find(|target| target.name() == name).ok_or_else(|| {
             let lower = name.to_lowercase();
             let has_each_word =
                 |known: &&str| lower.split(['-', '_', ' ']).all(|word| known.contains(word));
@@ -151,6 +180,14 @@ impl FromStr for Target {
             };
             TargetError(format!("there is no target {}; {help}", text::quote(name)))
         })
+    }
+}
+
+impl FromStr for Target {
+    type Err = TargetError;
+
+    fn from_str(name: &str) -> Result<Self, TargetError> {
+        Self::named(name).cloned()
     }
 }
 

@@ -36,6 +36,7 @@ use crate::{Status, diagnostic, options};
 #[command(group(ArgGroup::new("targets").multiple(true)))]
 #[command(after_help = "Examples:
   toolform check tools.json
+  toolform check tools.json --target all
   toolform check tools.json --as-is --target anthropic --target gemini
   toolform check --deny warnings --allow missing-description:ping -- python3 server.py
   toolform check --config .vscode/mcp.json --target openai-responses
@@ -44,9 +45,9 @@ pub(crate) struct Args {
     /// Files of tools in MCP's form or any provider's, or bare schemas; - for standard input
     #[arg(value_name = "TOOLS", required_unless_present_any = ["server", "config", "explain"])]
     paths: Vec<PathBuf>,
-    /// A provider and mode to check against; all of them by default
-    #[arg(short, long, value_name = "T", group = "targets", value_delimiter = ',')]
-    target: Vec<Target>,
+    /// A provider and mode to check against, or all; the main ones by default
+    #[arg(short, long, value_name = "T", group = "targets", value_delimiter = ',', value_parser = Target::group)]
+    target: Vec<&'static [Target]>,
     /// A target of your own, in TOML, which may extend a built-in one
     #[arg(long, value_name = "FILE", group = "targets")]
     target_file: Vec<PathBuf>,
@@ -163,7 +164,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
 
 impl Args {
     fn targets(&self) -> Result<Vec<Target>> {
-        let mut targets = self.target.clone();
+        let mut targets = self.target.concat();
         for path in &self.target_file {
             let own = options::read_target(path)?;
             if targets.iter().any(|other| other.name() == own.name() && *other != own) {
@@ -171,7 +172,7 @@ impl Args {
             }
             targets.push(own);
         }
-        Ok(if targets.is_empty() { Target::ALL.to_vec() } else { targets })
+        Ok(if targets.is_empty() { Target::MAIN.to_vec() } else { targets })
     }
 
     /// A file that cannot be read fails the check, but does not keep the others from it.
@@ -237,6 +238,9 @@ impl Args {
         let out = &mut BufWriter::new(anstream::stdout().lock());
         if self.format == Format::Full {
             table::write(out, files, targets, self.as_is)?;
+            if self.target.is_empty() && self.target_file.is_empty() {
+                table::write_unchecked(out)?;
+            }
             findings::write_full(out, files, targets, self.verbose)?;
         } else {
             findings::write_concise(out, files, targets, self.verbose)?;

@@ -4,15 +4,20 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use toolform::check::{Outcome, ToolReport, Verdict};
-use toolform::escape_controls;
+use toolform::{Target, escape_controls};
 use unicode_width::UnicodeWidthStr;
 
 use super::Checked;
+use super::findings::wrapping;
 
-/// With more targets than this, a cell is one character and a column's heading is a number.
+/// With more targets than this, a cell is one character, and the targets' names stand above the table.
 const SPELT_OUT: usize = 2;
-/// Longer names lose their middle, so that 15 targets fit in 100 columns.
-const WIDEST_NAME: usize = 38;
+/// What the tables of the main targets fit in.
+const TERMINAL_WIDTH: usize = 80;
+/// Longer names lose their middle, so that a row does.
+const WIDEST_NAME: usize = 36;
+/// The space between columns.
+const GAP: usize = 2;
 const BOLD: Style = Style::new().bold();
 
 pub(super) fn write(
@@ -26,29 +31,58 @@ pub(super) fn write(
     } else {
         [Verdict::AsWritten, Verdict::Rewritten, Verdict::LosesStrict, Verdict::Unusable]
     };
-    let is_spelt_out = targets.len() <= SPELT_OUT;
-    let columns: Vec<String> = if is_spelt_out {
-        targets.iter().flat_map(|target| [*target, "bytes"]).map(str::to_owned).collect()
+    if targets.len() <= SPELT_OUT {
+        for file in files {
+            let columns = targets.iter().flat_map(|target| [*target, "bytes"]);
+            let mut rows = vec![heading(&file.source.name, columns)];
+            rows.extend(file.report.tools.iter().map(in_words));
+            grid(out, &rows)?;
+        }
     } else {
-        (1..=targets.len()).map(|number| format!("{number:>2}")).chain(["bytes".into()]).collect()
-    };
-    for file in files {
-        let mut rows = vec![heading(&file.source.name, columns.iter())];
-        rows.extend(file.report.tools.iter().map(if is_spelt_out { in_words } else { in_signs }));
-        grid(out, &rows, if is_spelt_out { 2 } else { 1 })?;
-    }
-
-    if !is_spelt_out {
-        let legend = verdicts.map(|verdict| {
-            let (sign, style) = sign(verdict);
-            format!("{style}{sign}{style:#} {verdict}")
-        });
+        matrix(out, files, targets)?;
+        let legend = verdicts.map(|verdict| format!("{} {verdict}", painted_sign(verdict)));
         writeln!(out, "{}\n", legend.join("   "))?;
     }
     totals(out, files, targets, verdicts, as_is)
 }
 
-/// A row for each target, which is also the key to the numbered columns.
+/// Names the built-in targets that a check of the main ones leaves out.
+pub(super) fn write_unchecked(out: &mut impl Write) -> io::Result<()> {
+    let others = Target::ALL.iter().filter(|target| !Target::MAIN.contains(target));
+    let names = Vec::from_iter(others.map(Target::name)).join(", ");
+    let hint = format!("`--target all` also checks {names}.");
+    writeln!(out, "{}\n", textwrap::fill(&hint, wrapping(TERMINAL_WIDTH)))
+}
+
+/// A sign for each tool and target. A line leads from each target's name down to its column.
+fn matrix(out: &mut impl Write, files: &[Checked], targets: &[&str]) -> io::Result<()> {
+    let tools = || files.iter().flat_map(|file| &file.report.tools);
+    let file_names = files.iter().map(|file| abridged(&file.source.name));
+    let names = tools().map(|tool| name(tool).text).chain(file_names);
+    let indent = names.map(|name| name.width()).max().unwrap_or(0) + GAP;
+    let widths = tools().map(|tool| sizes(&tool.outcomes).text.len());
+    let bytes = widths.fold("bytes".len(), usize::max) + GAP;
+
+    for (column, target) in targets.iter().enumerate() {
+        let (lines, target) = ("| ".repeat(column), escape_controls(target));
+        writeln!(out, "{:indent$}{lines}{BOLD}{target}{BOLD:#}", "")?;
+    }
+    let lines = vec!["|"; targets.len()].join(" ");
+    let padded = |name: String| format!("{name}{:1$}", "", indent - name.width());
+    for file in files {
+        let name_of_file = padded(abridged(&file.source.name));
+        writeln!(out, "{BOLD}{name_of_file}{BOLD:#}{lines}{BOLD}{:>bytes$}{BOLD:#}", "bytes")?;
+        for tool in &file.report.tools {
+            let signs = Vec::from_iter(tool.outcomes.iter().map(|it| painted_sign(it.verdict)));
+            let (name, sizes) = (padded(name(tool).text), sizes(&tool.outcomes).text);
+            writeln!(out, "{name}{}{sizes:>bytes$}", signs.join(" "))?;
+        }
+        writeln!(out)?;
+    }
+    Ok(())
+}
+
+/// A row for each target.
 fn totals(
     out: &mut impl Write,
     files: &[Checked],
@@ -61,13 +95,12 @@ fn totals(
         other => other.to_string(),
     });
     let further = (!as_is).then_some("need toolform").into_iter().chain(["bytes"]);
-    let mut totals = vec![heading("target", headings.iter().map(String::as_str).chain(further))];
+    let headings = Vec::from_iter(headings.iter().map(String::as_str).chain(further));
+    let mut totals = vec![heading("target", headings.iter())];
     for (column, target) in targets.iter().enumerate() {
         let outcomes =
             || files.iter().flat_map(|file| &file.report.tools).map(|tool| &tool.outcomes[column]);
-        let number =
-            if targets.len() > SPELT_OUT { format!("{:>2} ", column + 1) } else { String::new() };
-        let mut row = vec![Cell::plain(number + &escape_controls(target))];
+        let mut row = vec![Cell::plain(escape_controls(target))];
         for verdict in verdicts {
             let tools = outcomes().filter(|outcome| outcome.verdict == verdict).count();
             row.push(Cell::count(tools, sign(verdict).1));
@@ -79,7 +112,13 @@ fn totals(
         row.push(Cell::plain(outcomes().filter_map(|outcome| outcome.bytes).sum::<usize>()));
         totals.push(row);
     }
-    grid(out, &totals, 2)
+    if widths(&totals).iter().map(|width| width + GAP).sum::<usize>() - GAP > TERMINAL_WIDTH {
+        let (above, below): (Vec<_>, Vec<_>) =
+            headings.iter().map(|text| text.split_once(' ').unwrap_or(("", text))).unzip();
+        let folded = [heading("", above.iter()), heading("target", below.iter())];
+        totals.splice(..1, folded);
+    }
+    grid(out, &totals)
 }
 
 struct Cell {
@@ -107,6 +146,11 @@ fn sign(verdict: Verdict) -> (char, Style) {
         Verdict::Unusable => ('X', AnsiColor::Red),
     };
     (sign, colour.on_default())
+}
+
+fn painted_sign(verdict: Verdict) -> String {
+    let (sign, style) = sign(verdict);
+    format!("{style}{sign}{style:#}")
 }
 
 fn heading(first: &str, others: impl Iterator<Item: AsRef<str>>) -> Vec<Cell> {
@@ -137,12 +181,6 @@ fn in_words(tool: &ToolReport) -> Vec<Cell> {
     std::iter::once(name(tool)).chain(tool.outcomes.iter().flat_map(cells)).collect()
 }
 
-fn in_signs(tool: &ToolReport) -> Vec<Cell> {
-    let signs = tool.outcomes.iter().map(|outcome| sign(outcome.verdict));
-    let cells = signs.map(|(sign, style)| Cell { text: sign.to_string(), style });
-    std::iter::once(name(tool)).chain(cells).chain([sizes(&tool.outcomes)]).collect()
-}
-
 /// From the smallest declaration to the largest.
 fn sizes(outcomes: &[Outcome]) -> Cell {
     let sizes = || outcomes.iter().filter_map(|outcome| outcome.bytes);
@@ -153,14 +191,20 @@ fn sizes(outcomes: &[Outcome]) -> Cell {
     })
 }
 
-/// The first column is set to the left and the others to the right. An empty line follows.
-fn grid(out: &mut impl Write, rows: &[Vec<Cell>], gap: usize) -> io::Result<()> {
+fn widths(rows: &[Vec<Cell>]) -> Vec<usize> {
     let width = |column: usize| rows.iter().map(|row| row[column].text.width()).max().unwrap_or(0);
-    let widths: Vec<usize> = (0..rows.first().map_or(0, Vec::len)).map(width).collect();
+    (0..rows.first().map_or(0, Vec::len)).map(width).collect()
+}
+
+/// The first column is set to the left and the others to the right. An empty line follows.
+fn grid(out: &mut impl Write, rows: &[Vec<Cell>]) -> io::Result<()> {
+    let widths = widths(rows);
     for row in rows {
-        for (column, (Cell { text, style }, width)) in row.iter().zip(&widths).enumerate() {
+        let filled = row.iter().rposition(|cell| !cell.text.is_empty()).map_or(0, |last| last + 1);
+        for (column, (Cell { text, style }, width)) in row[..filled].iter().zip(&widths).enumerate()
+        {
             let padding = width - text.width();
-            let (before, after) = if column == 0 { (0, padding) } else { (padding + gap, 0) };
+            let (before, after) = if column == 0 { (0, padding) } else { (padding + GAP, 0) };
             write!(out, "{:before$}{style}{text}{style:#}{:after$}", "", "")?;
         }
         writeln!(out)?;

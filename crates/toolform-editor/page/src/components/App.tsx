@@ -17,11 +17,12 @@ export function App({ store }: { store: Store }) {
   store.onChange = () => rerender(null);
   const [alert, setAlert] = useState("");
   const [side, setSide] = useState<"providers" | "try">("providers");
+  const [showsAll, setShowsAll] = useState(false);
   const { tool, tools, view } = store;
 
   const answer = useAnswer(
-    async () => ({ ...(await api.review(store.work, view.selected)), position: view.selected }),
-    [tools, view.selected],
+    async () => ({ ...(await api.review(store.work, view.selected, showsAll)), position: view.selected }),
+    [tools, view.selected, showsAll],
   );
   // An older review of the same tool is better than a blank, but that of another tool is not.
   const review = { ...answer, value: answer.value?.position === view.selected ? answer.value : undefined };
@@ -92,7 +93,7 @@ export function App({ store }: { store: Store }) {
           onChoose={setSide}
         />
         <div id="side" role="tabpanel" aria-labelledby={`side-${side}`}>
-          {tool && side === "providers" && <Providers tool={tool} review={review} onReveal={reveal} />}
+          {tool && side === "providers" && <Providers tool={tool} review={review} showsAll={showsAll} onShowAll={setShowsAll} onReveal={reveal} />}
           {tool && !tool.broken && (
             <TryIt
               key={`${view.selected}/${tools.length}`}

@@ -23,9 +23,16 @@ interface Context {
   onReveal: (found: Located) => void;
 }
 
-export function Providers({ review, ...context }: Context & { review: Answer<Review> }) {
+interface ProvidersProps extends Context {
+  review: Answer<Review>;
+  /** Whether the other targets follow the main ones. */
+  showsAll: boolean;
+  onShowAll: (showsAll: boolean) => void;
+}
+
+export function Providers({ review, showsAll, onShowAll, ...context }: ProvidersProps) {
   const [opened, setOpened] = useState<string[]>([]);
-  const { mistakes = [], providers = [], remarks = [] } = review.value ?? {};
+  const { mistakes = [], providers = [], remarks = [], other_targets = 0 } = review.value ?? {};
   const plain = providers.filter(({ verdict }) => verdict === "as-written").length;
   const toggle = (target: string) =>
     setOpened(opened.includes(target) ? opened.filter((other) => other !== target) : [...opened, target]);
@@ -61,6 +68,13 @@ export function Providers({ review, ...context }: Context & { review: Answer<Rev
           {...context}
         />
       ))}
+      {providers.length > 0 && (
+        <div class="more-targets">
+          <button type="button" class="quiet" onClick={() => onShowAll(!showsAll)}>
+            {showsAll ? "Show only the main targets" : `Show ${count(other_targets, "more target")}`}
+          </button>
+        </div>
+      )}
     </div>
   );
 }
