@@ -11,7 +11,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::{ChildStdin, ChildStdout};
 use tokio::time::timeout;
 use toolform::limits::VALUE_BYTES;
-use toolform::{CompiledTool, Content, Output, ValueError, json_file};
+use toolform::{CompiledTool, ValueError, json_file};
 use toolform_mcp::ProcessTree;
 
 /// How long a handler's output may stay open after it has exited, held by something it started.
@@ -28,30 +28,6 @@ pub(crate) struct Handler {
     /// The handler. It gets the arguments on standard input, and the tool's name in TOOLFORM_TOOL
     #[arg(last = true, required = true, value_name = "COMMAND")]
     pub(crate) command: Vec<OsString>,
-}
-
-/// A result that has passed its checks.
-#[derive(Debug)]
-pub(crate) struct Printed {
-    /// Exactly what the handler printed.
-    pub(crate) text: String,
-}
-
-impl Printed {
-    /// With an output schema the result is JSON. Without one it is text, whatever it holds.
-    pub(crate) fn to_output(&self, tool: &CompiledTool) -> Result<Output, Failure> {
-        let Some(schema) = tool.output_schema() else {
-            return Ok(Output::text(self.text.strip_suffix('\n').unwrap_or(&self.text)));
-        };
-        let json = json_file::strip_bom(&self.text);
-        // The text is valid, so this refuses only an integer that a `Value` cannot hold.
-        match (schema.validate_text(json), json_file::parse(json)) {
-            (Ok(()), Ok(data)) => Ok(Output::default().with(Content::Data(data))),
-            _ => Err(Failure::Invalid(ValueError::withheld_for(
-                "it has an integer that would be rounded",
-            ))),
-        }
-    }
 }
 
 /// Why a handler gave no result. The message is for the model, so it never holds the handler's
@@ -88,19 +64,30 @@ pub(crate) fn command(words: &[OsString]) -> Command {
 }
 
 impl Handler {
-    /// Runs the handler on valid arguments, and checks its result. Dropping the future kills it.
+    /// Runs the handler on valid arguments, and checks what it printed. Dropping the future kills it.
     pub(crate) async fn run(
         &self,
         tool: &CompiledTool,
         arguments: &Value,
-    ) -> Result<Printed, Failure> {
+    ) -> Result<String, Failure> {
+        let printed = self.run_unchecked(tool, arguments.to_string()).await?;
+        tool.check_output_text(json_file::strip_bom(&printed)).map_err(Failure::Invalid)?;
+        Ok(printed)
+    }
+
+    /// The same from one line of JSON, for a caller that checks the result itself.
+    pub(crate) async fn run_unchecked(
+        &self,
+        tool: &CompiledTool,
+        arguments: String,
+    ) -> Result<String, Failure> {
         let mut command = command(&self.command);
         command.env("TOOLFORM_TOOL", tool.name());
         let (mut process, input, output) = ProcessTree::spawn(command).map_err(Failure::Start)?;
         let exchange = async {
             tokio::select! {
                 ended = collect(&mut process, output) => ended,
-                never = feed(input, format!("{arguments}\n")) => match never {},
+                never = feed(input, arguments) => match never {},
             }
         };
         let Ok(ended) = timeout(self.timeout, exchange).await else {
@@ -113,17 +100,16 @@ impl Handler {
             let reason = printed.trim().chars().take(REASON_CHARACTERS).collect();
             return Err(Failure::Exit { status, reason });
         }
-        let text = String::from_utf8(bytes)
-            .map_err(|_| Failure::Invalid(ValueError::withheld_for("it is not UTF-8")))?;
-        tool.check_output_text(json_file::strip_bom(&text)).map_err(Failure::Invalid)?;
-        Ok(Printed { text })
+        String::from_utf8(bytes)
+            .map_err(|_| Failure::Invalid(ValueError::withheld_for("it is not UTF-8")))
     }
 }
 
-/// Writes the arguments and closes the pipe. A handler is free to leave them unread.
-async fn feed(mut input: ChildStdin, arguments: String) -> std::convert::Infallible {
+/// Writes the arguments as a line and closes the pipe. A handler is free to leave them unread.
+async fn feed(mut input: ChildStdin, mut arguments: String) -> std::convert::Infallible {
+    arguments.push('\n');
     let _ = input.write_all(arguments.as_bytes()).await;
-    drop(input);
+    drop((input, arguments));
     std::future::pending().await
 }
 

@@ -31,9 +31,11 @@
 mod client;
 mod connect;
 mod error;
+mod fields;
 mod lines;
 mod list;
 mod listing;
+mod output_schema;
 mod pages;
 mod process;
 mod proxy;

@@ -6,7 +6,8 @@ use std::io::{self, Write};
 
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWrite, AsyncWriteExt, BufReader};
 use toolform::json_file::{BOM, strip_bom};
-use toolform::{ErrorKind, ValueError};
+use toolform::limits::PROBLEMS;
+use toolform::{ErrorKind, Misspelling, Repair, ValueError};
 
 /// The longest message, which is a list of tools as large as a tools file.
 pub(crate) const LINE_BYTES: usize = toolform::limits::FILE_BYTES;
@@ -98,6 +99,7 @@ pub(crate) struct Outbox {
 
 impl Outbox {
     pub(crate) fn push(&mut self, line: &str) {
+        self.bytes.reserve(line.len() + 1);
         self.bytes.extend(line.as_bytes());
         self.bytes.push_back(b'\n');
         self.needs_flush = true;
@@ -139,5 +141,18 @@ pub(crate) fn log_binding(tool: &str, error: &ValueError) {
         for problem in error.problems() {
             log(format_args!("toolform: {tool:?}: with the bound values, {problem}"));
         }
+    }
+}
+
+/// Logs what was mended in a call, and the keys in it that look like slips.
+pub(crate) fn log_repairs(tool: &str, repairs: &[Repair], misspellings: &[Misspelling]) {
+    for repair in repairs.iter().take(PROBLEMS) {
+        log(format_args!("toolform: {tool:?}: repaired: {repair}"));
+    }
+    if repairs.len() > PROBLEMS {
+        log(format_args!("toolform: {tool:?}: repaired: {} more", repairs.len() - PROBLEMS));
+    }
+    for misspelling in misspellings {
+        log(format_args!("toolform: {tool:?}: {misspelling}"));
     }
 }

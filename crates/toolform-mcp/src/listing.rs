@@ -1,11 +1,12 @@
 //! One tool in a `tools/list` result.
 
-use rmcp::model::{Icon, JsonObject, ToolAnnotations};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use toolform::{CompiledTool, McpRevision};
 
+use crate::fields;
 use crate::lines::log;
+use crate::output_schema::{self, Formats};
 use crate::rpc::{self, Object};
 
 pub(crate) const NO_CURSORS: &str = "Unknown cursor. All the tools are on the first page.";
@@ -16,16 +17,18 @@ pub(crate) fn entry(
     written: &str,
     tool: &CompiledTool,
     revision: McpRevision,
+    formats: Formats,
 ) -> Option<Box<RawValue>> {
     let left_out =
         |reason| log(format_args!("toolform: {:?} is not listed: {reason}", tool.name()));
-    write(written, tool, revision).map_err(left_out).ok()
+    write(written, tool, revision, formats).map_err(left_out).ok()
 }
 
 fn write(
     written: &str,
     tool: &CompiledTool,
     revision: McpRevision,
+    formats: Formats,
 ) -> Result<Box<RawValue>, String> {
     let mut entry = Object::try_parse(written)?;
     entry.set("name", &tool.declared_name());
@@ -34,8 +37,8 @@ fn write(
         description => entry.set("description", &description),
     }
     entry.set("inputSchema", &rpc::try_raw(&input_schema(tool))?);
-    match tool.mcp_output_schema(revision) {
-        Some(schema) => entry.set("outputSchema", &rpc::try_raw(&schema)?),
+    match output_schema::listed(tool, revision, formats) {
+        Some(schema) => entry.set("outputSchema", &rpc::try_raw(&without_booleans(schema))?),
         None => entry.remove("outputSchema"),
     }
 
@@ -47,31 +50,29 @@ fn write(
         }
     }
 
-    // A client that cannot read one field of one tool refuses the whole list.
-    for (key, is_valid) in [
-        ("title", entry.read::<String>("title").is_some()),
-        ("annotations", entry.read::<ToolAnnotations>("annotations").is_some()),
-        ("icons", entry.read::<Vec<Icon>>("icons").is_some()),
-        ("execution", entry.read::<JsonObject>("execution").is_some()),
-        ("_meta", entry.read::<JsonObject>("_meta").is_some()),
-    ] {
-        if !is_valid && entry.get(key).is_some() {
-            log(format_args!("toolform: {:?} is listed without its invalid `{key}`", tool.name()));
-            entry.remove(key);
-        }
+    for key in fields::prune(&mut entry, fields::TOOL).into_iter().flatten() {
+        let name = tool.name();
+        log(format_args!("toolform: {name:?} is listed without what is invalid in its `{key}`"));
     }
     rpc::try_raw(&entry)
 }
 
-/// A provider may take what MCP does not: a root without a type, or a boolean for a parameter.
+/// A provider may take a root without a type, and MCP does not.
 fn input_schema(tool: &CompiledTool) -> Value {
     let mut schema = tool.declared_schema().as_object().cloned().unwrap_or_default();
     schema.insert("type".to_owned(), "object".into());
-    let parameters = schema.get_mut("properties").and_then(Value::as_object_mut);
-    for parameter in parameters.into_iter().flat_map(|parameters| parameters.values_mut()) {
-        if let Some(allows_all) = parameter.as_bool() {
-            *parameter = if allows_all { json!({}) } else { json!({"not": {}}) };
+    without_booleans(schema.into())
+}
+
+/// MCP takes only an object as a tool's schema, and as that of one of its properties.
+fn without_booleans(mut schema: Value) -> Value {
+    let spell_out = |schema: &mut Value| {
+        if let Some(allows_all) = schema.as_bool() {
+            *schema = if allows_all { json!({}) } else { json!({"not": {}}) };
         }
-    }
-    schema.into()
+    };
+    spell_out(&mut schema);
+    let properties = schema.get_mut("properties").and_then(Value::as_object_mut);
+    properties.into_iter().flat_map(|properties| properties.values_mut()).for_each(spell_out);
+    schema
 }

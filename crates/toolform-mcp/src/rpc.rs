@@ -58,10 +58,10 @@ impl<'a> Message<'a> {
         self.error.filter(|error| error.get() != "null")
     }
 
-    /// This response, which is written in `line`, in a form that clients take: they drop one with
-    /// a malformed error, or with both a result and an error, and go on waiting.
+    /// This message, which is written in `line`, in a form that clients take. They drop one with a
+    /// malformed error, or with a member that does not belong, and go on waiting.
     pub(crate) fn mended(&self, line: &'a str) -> Cow<'a, str> {
-        if let (Some(fault), Err(reason)) = (self.error(), self.outcome()) {
+        if let (None, Some(fault), Err(reason)) = (&self.method, self.error(), self.outcome()) {
             let fault = Object::of(Some(fault));
             let code = fault.read::<i64>("code");
             if code.is_none() || fault.read::<String>("message").is_none() {
@@ -70,12 +70,16 @@ impl<'a> Message<'a> {
                 return error(&self.id, code, &message).into();
             }
         }
-        if self.result.is_none() || self.error.is_none() {
-            return line.into();
-        }
+        let outcome = if self.error().is_some() { "error" } else { "result" };
         let mut members = members_of(line);
-        members.remove(if self.error().is_some() { "result" } else { "error" });
-        text(&members).into()
+        let written = members.0.len();
+        members.retain_mut(|key, value| match key {
+            "jsonrpc" => true,
+            "id" => self.id.is_some() || self.method.is_none(),
+            _ if self.method.is_none() => key == outcome,
+            _ => matches!(key, "method" | "params") && value.get() != "null",
+        });
+        if members.0.len() == written { line.into() } else { text(&members).into() }
     }
 
     /// A response's result, or else what went wrong.
@@ -111,11 +115,19 @@ pub(crate) fn last_id(ends: &str) -> Option<Value> {
 }
 
 fn id_in(object: &str) -> Option<Value> {
-    match Object::parse(object) {
-        Some(members) => members.read("id"),
-        // It may hold a key that only our own parser takes.
-        None => json_file::parse(object).ok()?.get_mut("id").map(Value::take),
+    #[derive(Deserialize)]
+    struct Identified<'a> {
+        #[serde(borrow)]
+        id: &'a RawValue,
     }
+    let Identified { id } =
+        serde_json::from_str(object).ok().filter(|_| object.trim_start().starts_with('{'))?;
+    read_id(id)
+}
+
+/// An id, unless it is a list or an object, which no id is and which may be of any size.
+pub(crate) fn read_id(id: &RawValue) -> Option<Value> {
+    (!id.get().starts_with(['[', '{'])).then(|| serde_json::from_str(id.get()).ok())?
 }
 
 /// A JSON object, taken apart one level deep.
@@ -166,6 +178,21 @@ impl<'a> Object<'a> {
         self.0.shift_remove(key);
     }
 
+    /// Removes a member, and returns it if it is as it was parsed.
+    pub(crate) fn take(&mut self, key: &str) -> Option<&'a RawValue> {
+        match self.0.shift_remove(key)? {
+            Cow::Borrowed(value) => Some(value),
+            Cow::Owned(_) => None,
+        }
+    }
+
+    pub(crate) fn retain_mut(
+        &mut self,
+        mut keep: impl FnMut(&str, &mut Cow<'a, RawValue>) -> bool,
+    ) {
+        self.0.retain(|key, value| keep(key, value));
+    }
+
     pub(crate) fn retain(&mut self, keep: impl Fn(&str) -> bool) {
         self.0.retain(|key, _| keep(key));
     }
@@ -207,8 +234,8 @@ fn members_of(line: &str) -> Object<'_> {
 
 /// The message in `line`, with one of its members replaced.
 pub(crate) fn replacing(line: &str, key: &str, value: &impl Serialize) -> String {
-    let mut message = members_of(line);
-    message.set(key, value);
+    let (value, mut message) = (raw(value), members_of(line));
+    message.0.insert(key.to_owned(), Cow::Borrowed(&value));
     text(&message)
 }
 
@@ -218,6 +245,11 @@ pub(crate) fn unreadable(line: &str, reason: &str) -> String {
     let code = if is_json { INVALID_REQUEST } else { PARSE_ERROR };
     let id = id_in(line).or_else(|| salvage_id(line));
     error(&id, code, &format!("The message cannot be read: {reason}."))
+}
+
+/// The answer to a request whose id is that of one which is still open.
+pub(crate) fn repeated_id(id: &impl Serialize) -> String {
+    error(id, INVALID_REQUEST, "An open request has the same id.")
 }
 
 pub(crate) fn request(id: &impl Serialize, method: &str, params: &impl Serialize) -> String {

@@ -4,6 +4,7 @@
 use std::fmt;
 
 use serde::de::{Deserializer as _, IgnoredAny, MapAccess, Visitor};
+use serde_json::value::RawValue;
 use serde_json::{Deserializer, Value};
 
 use crate::rpc::{self, Message};
@@ -141,7 +142,7 @@ impl<'de> Visitor<'de> for &mut Outline {
         while let Some(key) = members.next_key::<String>()? {
             match key.as_str() {
                 "id" => {
-                    self.id = members.next_value()?;
+                    self.id = members.next_value::<Option<&RawValue>>()?.and_then(rpc::read_id);
                     continue;
                 }
                 "jsonrpc" => self.has_version = true,

@@ -53,7 +53,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
             let handler = handler.clone();
             async move {
                 let ran = handler.run(&tool, &arguments).await;
-                ran.map(|printed| printed.text).map_err(|failure| failure.to_string())
+                ran.map_err(|failure| failure.to_string())
             }
         });
     }

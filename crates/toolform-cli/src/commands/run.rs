@@ -82,7 +82,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
     match runtime::block_on(async { Ok(args.handler.run(tool, &arguments.value).await) })? {
         Ok(printed) => {
             let mut out = io::stdout().lock();
-            out.write_all(printed.text.as_bytes())?;
+            out.write_all(printed.as_bytes())?;
             out.flush()?;
             Ok(Status::Fine)
         }

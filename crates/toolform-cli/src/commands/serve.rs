@@ -6,13 +6,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Context as _, Result, bail};
-use serde_json::Value;
 use tokio::net::TcpListener;
-use toolform::{Context, Handled, Output, Severity, Target, Toolset};
+use toolform::{CompiledTool, Severity, Target, Toolset};
 use toolform_mcp::Server;
 
 use crate::diagnostic::{self, Diagnostic, count};
-use crate::handler::Handler;
+use crate::handler::{Failure, Handler};
 use crate::input::{self, Source};
 use crate::set_options::{Bind, Declaring, Formats, SetOptions, Subset};
 use crate::{Status, options, runtime};
@@ -60,8 +59,8 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
     let file = source.tools()?;
     let set = SetOptions::new(&args.subset, &Declaring::default(), &args.bind)?;
     let tools = Toolset::from_file(&file).assert_formats(args.formats.are_asserted);
-    let toolbox = set.apply(tools.repair(!args.no_repair))?.handle_async(call);
-    let tools = set.bind(toolbox.compile_isolated(Target::Mcp))?;
+    let tools = set.apply(tools.repair(!args.no_repair))?;
+    let tools = set.bind(tools.compile_isolated(Target::Mcp))?;
     let status = options::report_left_out(&tools, &source, file.entries());
     options::warn_of_omissions(&tools);
     for tool in tools.tools() {
@@ -72,7 +71,9 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
         total => count(total, "tool"),
     };
 
-    let server = Server::from_compiled(tools, Arc::new(args.handler.clone()))?
+    let handler = Arc::new(args.handler.clone());
+    let handler = move |tool, arguments| call(Arc::clone(&handler), tool, arguments);
+    let server = Server::with_text_handler(tools, handler)?
         .concurrency(args.concurrency)
         // The handler keeps the time itself, so that it can let the command clean up.
         .timeout(None)
@@ -87,9 +88,17 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
     })
 }
 
-async fn call(arguments: Value, context: Context<Arc<Handler>>) -> Handled<Output> {
-    let tool = context.called_tool();
-    Ok(context.run(tool, &arguments).await?.to_output(tool)?)
+async fn call(
+    handler: Arc<Handler>,
+    tool: CompiledTool,
+    arguments: String,
+) -> Result<String, Failure> {
+    let mut printed = handler.run_unchecked(&tool, arguments).await?;
+    // The end of the last line is no part of a text.
+    if printed.ends_with('\n') {
+        printed.pop();
+    }
+    Ok(printed)
 }
 
 async fn listen(address: SocketAddr, served: &str) -> Result<TcpListener> {

@@ -6,8 +6,9 @@ use toolform::{
 };
 
 use super::Proxy;
-use crate::lines::{log, log_binding};
+use crate::lines::{log, log_binding, log_repairs};
 use crate::listing;
+use crate::output_schema::Formats;
 use crate::pages::Pages;
 use crate::rpc::{self, Object};
 
@@ -48,8 +49,9 @@ impl ServerTools {
     }
 
     pub(super) fn list(&self, revision: McpRevision) -> Vec<Box<RawValue>> {
-        let entry =
-            |tool: &CompiledTool| listing::entry(&self.written[tool.position()], tool, revision);
+        let entry = |tool: &CompiledTool| {
+            listing::entry(&self.written[tool.position()], tool, revision, Formats::Ignored)
+        };
         self.tools.tools().iter().filter_map(entry).collect()
     }
 
@@ -59,25 +61,14 @@ impl ServerTools {
         tool: &CompiledTool,
         params: &mut Object<'_>,
     ) -> Result<(), ValueError> {
-        let arena = Arena::new();
         let written = params.get("arguments").map_or("{}", RawValue::get);
-        let decoded = self.tools.decode_in(&arena, tool.declared_name(), written);
-        let decoded = decoded.inspect_err(|error| log_binding(tool.name(), error))?;
-        for repair in &decoded.repairs {
-            log(format_args!("toolform: {:?}: repaired: {repair}", tool.name()));
-        }
-        for misspelling in &decoded.misspellings {
-            log(format_args!("toolform: {:?}: {misspelling}", tool.name()));
-        }
+        let arguments = self.decoded(tool, written)?;
         // Arguments that mean what they meant keep their text, and so every digit of a decimal,
         // unless only its double is sure to be valid.
-        let arguments = rpc::try_raw(&decoded.value).map_err(|reason| {
-            ValueError::new(ErrorKind::Syntax, format!("Invalid arguments: {reason}"))
-        })?;
         let completed = with_bound_values(written, &arguments, tool);
         let text = completed.as_deref().map_or(written, RawValue::get);
         let is_unchanged = arguments.get() == text
-            || (json_file::parse(text).is_ok_and(|value| value == decoded.value.to_value())
+            || (json_file::compact(text).is_ok_and(|compact| compact == arguments.get())
                 && tool.input_schema().validate_verbatim(text).is_ok());
         if !is_unchanged {
             params.set("arguments", &arguments);
@@ -86,6 +77,17 @@ impl ServerTools {
         }
         params.set("name", &tool.name());
         Ok(())
+    }
+
+    /// The valid arguments that the `written` ones stand for.
+    fn decoded(&self, tool: &CompiledTool, written: &str) -> Result<Box<RawValue>, ValueError> {
+        let arena = Arena::new();
+        let decoded = self.tools.decode_in(&arena, tool.declared_name(), written);
+        let decoded = decoded.inspect_err(|error| log_binding(tool.name(), error))?;
+        log_repairs(tool.name(), &decoded.repairs, &decoded.misspellings);
+        rpc::try_raw(&decoded.value).map_err(|reason| {
+            ValueError::new(ErrorKind::Syntax, format!("Invalid arguments: {reason}"))
+        })
     }
 }
 

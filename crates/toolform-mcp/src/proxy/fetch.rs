@@ -6,6 +6,7 @@ use toolform::McpRevision;
 
 use super::clock::Clock;
 use super::pending::Key;
+use crate::fields;
 use crate::pages::Pages;
 use crate::rpc::{self, Object};
 
@@ -13,6 +14,8 @@ use crate::rpc::{self, Object};
 pub(super) struct Fetch {
     /// The client's requests that are held for it, in their order.
     pub(super) waiting: Vec<Key>,
+    /// The size of the calls among them.
+    pub(super) held_bytes: usize,
     /// Whether the server has announced a change since it began.
     pub(super) is_outdated: bool,
     pub(super) clock: Clock,
@@ -26,6 +29,7 @@ impl Fetch {
     pub(super) fn new(params: &Object<'_>, waiting: Key, clock: Clock) -> Self {
         Self {
             waiting: vec![waiting],
+            held_bytes: 0,
             is_outdated: false,
             clock,
             pages: Pages::default(),
@@ -77,6 +81,7 @@ impl Fetch {
     /// The `tools/list` result for the client, with all of `tools` on one page.
     pub(super) fn result(&self, tools: &[Box<RawValue>], revision: McpRevision) -> Object<'_> {
         let mut result = Object::of(Some(&self.extras));
+        fields::prune(&mut result, fields::TOOL_LIST);
         result.set("tools", &tools);
         if revision == McpRevision::Stateless {
             let required: [(_, Value); 3] = [

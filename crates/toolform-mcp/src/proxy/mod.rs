@@ -2,7 +2,9 @@
 
 mod catalog;
 mod clock;
+mod content;
 mod fetch;
+mod nulls;
 mod pending;
 mod relay;
 mod results;
@@ -183,7 +185,7 @@ impl<R: AsyncRead + Unpin, W: AsyncWrite + Unpin> Session<R, W> {
         Self { input: LineReader::new(input), output, relay: Relay::new(proxy) }
     }
 
-    /// Moves lines both ways. Neither side can hold up the other by not reading.
+    /// Moves lines both ways. A side that does not read holds up the other only at the limits.
     async fn pump(
         &mut self,
         (server_output, mut server_input): (impl AsyncRead + Unpin, impl AsyncWrite + Unpin),
@@ -195,6 +197,7 @@ impl<R: AsyncRead + Unpin, W: AsyncWrite + Unpin> Session<R, W> {
         let mut has_input = true;
         while has_input || !relay.is_idle() {
             let has_room = relay.to_client.len() < BACKLOG_BYTES;
+            let hears_client = has_input && !relay.is_backed_up();
             tokio::select! {
                 sent = relay.to_client.send(output), if !relay.to_client.is_empty() => {
                     if sent.is_err() {
@@ -203,7 +206,7 @@ impl<R: AsyncRead + Unpin, W: AsyncWrite + Unpin> Session<R, W> {
                 }
                 // If the server has gone, its output tells so, after its last words.
                 _ = relay.to_server.send(&mut server_input), if !relay.to_server.is_empty() => {}
-                line = input.next(), if has_input => match line {
+                line = input.next(), if hears_client => match line {
                     Some(line) => relay.client_wrote(line),
                     None => {
                         has_input = false;

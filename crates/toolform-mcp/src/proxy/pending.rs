@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
-use serde_json::Value;
 use serde_json::value::RawValue;
-use toolform::{CompiledTool, McpRevision};
+use toolform::{CompiledTool, McpRevision, json_file};
 
 use super::catalog::ServerTools;
 use super::clock::Clock;
 use super::results;
 use crate::rpc::{self, Object};
+
+/// A larger value is compared as it was written, since reading it takes many times its size.
+const RESPELT_BYTES: usize = 1 << 20;
 
 /// A JSON value such as an id or a progress token, spelt in one way however it was written.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -17,8 +19,8 @@ pub(super) struct Key(String);
 
 impl Key {
     pub(super) fn of(id: &RawValue) -> Self {
-        let value = serde_json::from_str::<Value>(id.get());
-        Self(value.map_or_else(|_| id.get().to_owned(), |value| value.to_string()))
+        let respelt = (id.get().len() <= RESPELT_BYTES).then(|| json_file::parse(id.get()).ok());
+        Self(respelt.flatten().map_or_else(|| id.get().to_owned(), |value| value.to_string()))
     }
 }
 

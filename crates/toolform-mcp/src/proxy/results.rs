@@ -1,13 +1,16 @@
 //! Checks a tool's result on its way to the client, and changes it as little as possible.
 
-use serde_json::json;
+use std::borrow::Cow;
+
 use serde_json::value::RawValue;
 use toolform::limits::VALUE_BYTES;
-use toolform::{CompiledTool, Output, ValueError};
+use toolform::{CompiledTool, McpRevision, Output, ValueError};
 
+use super::content;
 use super::pending::{Key, Origin};
+use crate::fields;
+use crate::lines::log;
 use crate::rpc::{self, Object};
-use toolform::McpRevision;
 
 const STRUCTURED: &str = "structuredContent";
 
@@ -108,32 +111,41 @@ fn mend(
     tool: Option<&CompiledTool>,
     revision: McpRevision,
 ) -> Result<Option<Box<RawValue>>, String> {
-    let blocks: Vec<&RawValue> = match result.get("content") {
+    // Some servers write null for a member that they mean to leave out.
+    let given = |key| result.get(key).filter(|value| value.get() != "null");
+    let written: Vec<&RawValue> = match given("content") {
         Some(_) => result.read("content").ok_or_else(|| withheld("its `content` is not a list"))?,
         None => Vec::new(),
     };
-    // Some servers write null for a member that they mean to leave out.
     let takes_null = || {
         tool.and_then(CompiledTool::output_schema)
             .is_some_and(|schema| schema.validate_text("null").is_ok())
     };
     let data = result.get(STRUCTURED).filter(|data| data.get() != "null" || takes_null());
-    if result.read("isError") != Some(true) {
+    // Only a flag that is absent or `false` means success.
+    let is_error = given("isError").is_some_and(|flag| flag.get() != "false");
+    if !is_error {
         validate(data, tool.ok_or(UNKNOWN_TASK)?)?;
     }
+    // Clients hold even an error's data to the output schema.
+    let misfit = data.filter(|_| is_error && tool.is_some_and(|it| validate(data, it).is_err()));
+
+    let mut blocks = content::mend(&written).map_err(|reason| withheld(&reason))?;
+    // Many clients show a model only the content.
+    if let Some(data) = misfit.or(data.filter(|_| !written.iter().any(|it| content::is_text(it)))) {
+        let place = if misfit.is_some() { blocks.len() } else { 0 };
+        blocks.insert(place, Cow::Owned(rpc::raw(&content::text_block(data.get()))));
+    }
+    let data = data.filter(|_| misfit.is_none());
 
     let mut changes = Object::default();
-    let is_text = |block: &&RawValue| Object::of(Some(block)).read::<&str>("type") == Some("text");
-    match data {
-        // Many clients show a model only the content.
-        Some(data) if !blocks.iter().any(is_text) => {
-            let text = rpc::raw(&json!({"type": "text", "text": data.get()}));
-            changes.set("content", &[&[&*text], blocks.as_slice()].concat());
-        }
-        _ if result.get("content").is_none() => changes.set("content", &blocks),
-        _ => {}
+    if given("content").is_none() || blocks.iter().any(|block| matches!(block, Cow::Owned(_))) {
+        changes.set("content", &blocks);
     }
-    if revision == McpRevision::Stateless && result.get("resultType").is_none() {
+    if result.get("isError").is_some() && result.read::<bool>("isError").is_none() {
+        changes.set("isError", &is_error);
+    }
+    if revision == McpRevision::Stateless && result.read::<String>("resultType").is_none() {
         changes.set("resultType", &"complete");
     }
     if let Some((key, data)) = revision.wrapper().zip(data)
@@ -143,14 +155,17 @@ fn mend(
         wrapper.set(key, &data);
         changes.set(STRUCTURED, &wrapper);
     }
-    let drops_null =
-        revision == McpRevision::Handshake && data.is_none() && result.get(STRUCTURED).is_some();
-    if changes.is_empty() && !drops_null {
+    let drops_data = misfit.is_some()
+        || (revision == McpRevision::Handshake
+            && data.is_none()
+            && result.get(STRUCTURED).is_some());
+    let mut mended = result.clone();
+    let pruned = fields::prune(&mut mended, fields::RESULT).unwrap_or_default();
+    if changes.is_empty() && !drops_data && pruned.is_empty() {
         return Ok(None);
     }
-    let mut mended = result.clone();
     mended.extend(changes);
-    mended.retain(|key| !(drops_null && key == STRUCTURED));
+    mended.retain(|key| !(drops_data && key == STRUCTURED));
     rpc::try_raw(&mended).map(Some).map_err(|reason| withheld(&reason))
 }
 
@@ -163,11 +178,20 @@ fn is_interim(result: &Object<'_>) -> bool {
     result.get("content").or(result.get(STRUCTURED)).is_none() && (is_marked || names_task)
 }
 
+/// A server that worked without the proxy works behind it, so a broken `format` is only logged.
 fn validate(data: Option<&RawValue>, tool: &CompiledTool) -> Result<(), String> {
-    let verdict = match data {
-        Some(data) => tool.check_output_text(data.get()),
-        None => tool.check_output(&Output::default()),
+    let Some(data) = data else {
+        return tool.check_output(&Output::default()).map_err(|error| error.to_string());
     };
+    let verdict = tool.check_output_text(data.get()).or_else(|error| {
+        let Some(problem) = error.problems().first() else { return Err(error) };
+        tool.check_output_text_without_formats(data.get())?;
+        log(format_args!(
+            "toolform: {:?}: passed on a result that breaks a format: {problem}",
+            tool.name()
+        ));
+        Ok(())
+    });
     verdict.map_err(|error| error.to_string())
 }
 

@@ -1,27 +1,51 @@
 //! Streamable HTTP, without sessions.
 
-use std::borrow::Cow;
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::Router;
-use axum::body::{Body, to_bytes};
-use axum::extract::Request;
-use axum::http::header::CONTENT_TYPE;
-use axum::http::{HeaderName, StatusCode, Uri};
-use axum::middleware::map_request;
+use axum::body::{Body, Bytes, to_bytes};
+use axum::extract::{Request, State};
+use axum::http::header::{CONTENT_TYPE, RETRY_AFTER};
+use axum::http::{StatusCode, Uri};
+use axum::middleware::{Next, from_fn_with_state};
+use axum::response::{IntoResponse, Response};
+use http_body_util::BodyExt;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
+use tokio::sync::OwnedSemaphorePermit;
+use tokio::time::{Instant, timeout_at};
 use toolform::limits::VALUE_BYTES;
 
 use super::Server;
-use super::request;
+use super::capacity::Reservation;
+use super::connections::SILENCE;
+use super::exchange::{Exchange, Outcome, Stop};
+use super::request::{ENVELOPE_BYTES, Prepared};
 use super::service::Service;
 use crate::rpc;
 
 /// The largest arguments, and room for the request around them.
-const BODY_BYTES: usize = VALUE_BYTES + (1 << 20);
+const BODY_BYTES: usize = VALUE_BYTES + ENVELOPE_BYTES;
 
-type Refusal = (StatusCode, [(HeaderName, &'static str); 1], String);
+/// How long a body may take to arrive, however steadily it comes.
+const BODY_TIME: Duration = Duration::from_secs(300);
+
+/// Why a request does not reach rmcp.
+enum Refusal {
+    TooLarge,
+    TooSlow,
+    Busy,
+    /// With the JSON-RPC error for it.
+    Unreadable(String),
+}
+
+/// A response's body, which keeps its request's room and turn until the client has taken it.
+struct Unsent {
+    body: String,
+    _reservation: Reservation,
+    _turn: Option<OwnedSemaphorePermit>,
+}
 
 pub(super) fn config<C>(server: &Server<C>) -> StreamableHttpServerConfig {
     let mut config = StreamableHttpServerConfig::default()
@@ -55,28 +79,94 @@ pub(super) fn router<C: Clone + Send + Sync + 'static>(
 ) -> Router {
     let service = Service::new(server);
     let sessions = Arc::new(NeverSessionManager::default());
+    let middleware = from_fn_with_state(service.clone(), answer);
     let endpoint = StreamableHttpService::new(move || Ok(service.clone()), sessions, config);
-    Router::new().route_service("/mcp", endpoint).route_layer(map_request(prepare))
+    Router::new().route_service("/mcp", endpoint).route_layer(middleware)
 }
 
-async fn prepare(request: Request) -> Result<Request, Refusal> {
+/// Takes the arguments out of a request on its way to rmcp, and puts the answer into the response.
+async fn answer<C: Clone + Send + Sync + 'static>(
+    State(service): State<Service<C>>,
+    request: Request,
+    next: Next,
+) -> Result<Response, Refusal> {
     let (mut parts, body) = request.into_parts();
-    // The other way for this to fail is a lost connection, which nobody is left to hear of.
-    let mut body = to_bytes(body, BODY_BYTES).await.map_err(|_| {
-        let message = format!("The request is larger than the limit of {} MiB.", BODY_BYTES >> 20);
-        (StatusCode::PAYLOAD_TOO_LARGE, [(CONTENT_TYPE, "text/plain; charset=utf-8")], message)
-    })?;
-    if let Ok(text) = str::from_utf8(&body) {
-        let (rest, arguments) = request::prepare(text).map_err(|reason| {
-            let error = rpc::unreadable(text, &reason);
-            (StatusCode::BAD_REQUEST, [(CONTENT_TYPE, "application/json")], error)
-        })?;
-        if let Some(arguments) = arguments {
-            parts.extensions.insert(arguments);
-        }
-        if let Cow::Owned(rest) = rest {
-            body = rest.into();
+    let mut reservation = service.others().reserve(0).await.ok_or(Refusal::Busy)?;
+    let body = read(body, &mut reservation).await?;
+    let prepared = Prepared::new(&body, |tool| service.header_schema(tool))
+        .map_err(|reason| Refusal::Unreadable(rpc::unreadable(&body, &reason)))?;
+    let room =
+        if prepared.is_call { service.calls().reserve(prepared.bytes()).await } else { None };
+    let exchange = Exchange::new(prepared.arguments.filter(|_| room.is_some()));
+    match room {
+        Some(room) => reservation = room,
+        None => {
+            reservation.grow(prepared.envelope_bytes()).await.ok_or(Refusal::Busy)?;
+            // Only a call heeds this.
+            exchange.stop(Stop::Busy);
         }
     }
-    Ok(Request::from_parts(parts, Body::from(body)))
+    let envelope = Body::from(prepared.envelope.into_owned());
+    drop(body);
+
+    parts.extensions.insert(Arc::clone(&exchange));
+    let response = next.run(Request::from_parts(parts, envelope)).await;
+    let Some(Outcome { answer, turn }) = exchange.take_outcome() else { return Ok(response) };
+    let (parts, body) = response.into_parts();
+    let body = to_bytes(body, usize::MAX).await.unwrap_or_default();
+    let body = answer.fill(&String::from_utf8_lossy(&body));
+    let unsent = Unsent { body, _reservation: reservation, _turn: turn };
+    Ok(Response::from_parts(parts, Bytes::from_owner(unsent).into()))
+}
+
+/// Room is taken as the bytes arrive, so that a client which only announces a large body holds none.
+async fn read(mut body: Body, reservation: &mut Reservation) -> Result<String, Refusal> {
+    let (mut bytes, deadline) = (Vec::new(), Instant::now() + BODY_TIME);
+    loop {
+        let frame = timeout_at(deadline.min(Instant::now() + SILENCE), body.frame()).await;
+        let data = match frame {
+            Ok(Some(Ok(frame))) => frame.into_data().unwrap_or_default(),
+            Ok(None) => break,
+            Ok(Some(Err(_))) | Err(_) => return Err(Refusal::TooSlow),
+        };
+        if bytes.len() + data.len() > BODY_BYTES {
+            return Err(Refusal::TooLarge);
+        }
+        reservation.grow(data.len()).await.ok_or(Refusal::Busy)?;
+        bytes.extend_from_slice(&data);
+    }
+    String::from_utf8(bytes).map_err(|error| {
+        let text = String::from_utf8_lossy(error.as_bytes());
+        Refusal::Unreadable(rpc::unreadable(&text, "it is not UTF-8"))
+    })
+}
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        match self {
+            Self::TooLarge => {
+                let limit = BODY_BYTES >> 20;
+                let message = format!("The request is larger than the limit of {limit} MiB.");
+                (StatusCode::PAYLOAD_TOO_LARGE, message).into_response()
+            }
+            Self::TooSlow => {
+                let message = "The request's body did not arrive in time.";
+                (StatusCode::REQUEST_TIMEOUT, message).into_response()
+            }
+            Self::Busy => {
+                let message = "The server is at its limit on open requests.";
+                (StatusCode::SERVICE_UNAVAILABLE, [(RETRY_AFTER, "1")], message).into_response()
+            }
+            Self::Unreadable(error) => {
+                let json = [(CONTENT_TYPE, "application/json")];
+                (StatusCode::BAD_REQUEST, json, error).into_response()
+            }
+        }
+    }
+}
+
+impl AsRef<[u8]> for Unsent {
+    fn as_ref(&self) -> &[u8] {
+        self.body.as_bytes()
+    }
 }

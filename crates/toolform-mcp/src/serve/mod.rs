@@ -1,26 +1,29 @@
 //! A toolbox as an MCP server.
 
+mod answer;
+mod capacity;
+mod connections;
+mod exchange;
 mod http;
 mod request;
 mod service;
 mod stdio;
+mod tools;
 
 use std::fmt::{self, Display};
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use axum::http::request::Parts;
-use rmcp::ServiceExt;
 use rmcp::model::{Implementation, ServerCapabilities, ServerConfig};
-use rmcp::service::ServerInitializeError;
 use serde_json::Value;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpListener;
 use toolform::target::Wire;
-use toolform::{Compiled, Job, Target, Toolbox};
+use toolform::{Compiled, CompiledTool, Job, Target, Toolbox};
 
 use self::service::Service;
-use self::stdio::LineTransport;
+use self::tools::{TextHandler, Tools};
 use crate::Error;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
@@ -49,7 +52,7 @@ pub async fn serve(toolbox: &Toolbox) -> Result<(), Error> {
 /// # }
 /// ```
 pub struct Server<C = ()> {
-    tools: Compiled<Job<C>>,
+    tools: Tools<C>,
     state: Box<StateOf<C>>,
     bindings: Vec<(String, Box<BoundValue<C>>)>,
     info: ServerConfig,
@@ -67,6 +70,39 @@ type BoundValue<C> = dyn Fn(&C) -> Value + Send + Sync;
 impl Server {
     /// How many calls run at once, unless [`concurrency`](Self::concurrency) says otherwise.
     pub const CONCURRENCY: NonZeroUsize = NonZeroUsize::new(16).unwrap();
+
+    /// A server whose one handler takes and gives text, as another program or a remote service does.
+    /// No [`Value`] is built, so a large call takes far less memory than with a toolbox.
+    ///
+    /// The handler gets the valid arguments as one line of JSON. Its result is JSON that must fit
+    /// the tool's output schema, or any text if there is none. Its error is for the model.
+    ///
+    /// ```
+    /// # use toolform::{Target, Tool, Toolset};
+    /// let echo = Tool::new("echo", "Repeat the arguments.", serde_json::json!({"type": "object"}));
+    /// let tools = Toolset::from_tools([echo]).compile(Target::Mcp)?;
+    /// let server = toolform_mcp::Server::with_text_handler(tools, async |_tool, arguments| {
+    ///     Ok::<_, std::io::Error>(arguments)
+    /// })?;
+    /// # Ok::<(), toolform_mcp::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As [`from_compiled`](Self::from_compiled).
+    pub fn with_text_handler<E: Display, F>(
+        tools: Compiled,
+        handler: impl Fn(CompiledTool, String) -> F + Send + Sync + 'static,
+    ) -> Result<Self, Error>
+    where
+        F: Future<Output = Result<String, E>> + Send + 'static,
+    {
+        let handler: Box<TextHandler> = Box::new(move |tool, arguments| {
+            let running = handler(tool, arguments);
+            Box::pin(async { running.await.map_err(|error| error.to_string()) })
+        });
+        Self::with_state(Tools::Text(tools, handler), Box::new(|_| Ok(())))
+    }
 }
 
 impl<C: Clone + Send + Sync + 'static> Server<C> {
@@ -85,7 +121,7 @@ impl<C: Clone + Send + Sync + 'static> Server<C> {
     ///
     /// If they are not compiled for [`Target::Mcp`], or a target that extends it.
     pub fn from_compiled(tools: Compiled<Job<C>>, state: C) -> Result<Self, Error> {
-        Self::with_state(tools, Box::new(move |_| Ok(state.clone())))
+        Self::with_state(Tools::Toolbox(tools), Box::new(move |_| Ok(state.clone())))
     }
 
     /// A server over HTTP whose handlers get a state that is made for each call from its request,
@@ -116,10 +152,10 @@ impl<C: Clone + Send + Sync + 'static> Server<C> {
             let request = request.ok_or("This server takes calls only over HTTP.")?;
             state(request).map_err(|reason| reason.to_string())
         };
-        Self::with_state(toolbox.compile(Target::Mcp)?, Box::new(state))
+        Self::with_state(Tools::Toolbox(toolbox.compile(Target::Mcp)?), Box::new(state))
     }
 
-    fn with_state(tools: Compiled<Job<C>>, state: Box<StateOf<C>>) -> Result<Self, Error> {
+    fn with_state(tools: Tools<C>, state: Box<StateOf<C>>) -> Result<Self, Error> {
         if tools.target().wire() != Wire::Mcp {
             return Err(Error::Target(tools.target().to_string()));
         }
@@ -146,7 +182,7 @@ impl<C: Clone + Send + Sync + 'static> Server<C> {
         name: &str,
         value: impl Fn(&C) -> V + Send + Sync + 'static,
     ) -> Result<Self, Error> {
-        self.tools.bind(name, Value::Null)?;
+        self.tools.check_hidden(name)?;
         self.bindings.push((name.to_owned(), Box::new(move |state| value(state).into())));
         Ok(self)
     }
@@ -165,7 +201,7 @@ impl<C: Clone + Send + Sync + 'static> Server<C> {
         self
     }
 
-    /// Sets how many calls run at once. The others wait their turn.
+    /// Sets how many calls run at once. Up to 1,024 others wait their turn.
     #[must_use]
     pub fn concurrency(mut self, calls: NonZeroUsize) -> Self {
         self.concurrency = calls;
@@ -197,7 +233,8 @@ impl<C: Clone + Send + Sync + 'static> Server<C> {
         self
     }
 
-    /// Serves on standard input and output. When the input ends, running calls get five seconds.
+    /// Serves on standard input and output. When the input ends, open calls get five seconds, and
+    /// are then stopped and answered.
     ///
     /// # Errors
     ///
@@ -217,18 +254,12 @@ impl<C: Clone + Send + Sync + 'static> Server<C> {
         input: impl AsyncRead + Send + Unpin + 'static,
         output: impl AsyncWrite + Send + Unpin + 'static,
     ) -> Result<(), Error> {
-        match Service::new(self).serve(LineTransport::new(input, output)).await {
-            Ok(running) => Ok(running.waiting().await.map(drop).map_err(std::io::Error::from)?),
-            Err(
-                ServerInitializeError::ConnectionClosed(_)
-                | ServerInitializeError::TransportError { .. },
-            ) => Ok(()),
-            Err(error) => Err(Error::Protocol(error.to_string())),
-        }
+        stdio::serve(Service::new(self), input, output).await
     }
 
     /// Serves streamable HTTP at the path `/mcp`, until the future is dropped. There are no sessions,
-    /// and no authentication.
+    /// and no authentication. A connection on which nothing moves for 30 seconds is closed, unless
+    /// its call is still open.
     ///
     /// # Errors
     ///
@@ -238,10 +269,11 @@ impl<C: Clone + Send + Sync + 'static> Server<C> {
         let server = self.allow_hosts((!own.ip().is_unspecified()).then(|| own.ip().to_string()));
         let config = http::config(&server);
         let _cancels_calls = config.cancellation_token.clone().drop_guard();
-        Ok(axum::serve(listener, http::router(server, config)).await?)
+        match connections::accept(listener, http::router(server, config)).await {}
     }
 
     /// The same as a router, to merge into an application or to put authentication around.
+    /// Timing out idle connections is then left to the application.
     pub fn into_router(self) -> axum::Router {
         let config = http::config(&self);
         http::router(self, config)
@@ -250,6 +282,7 @@ impl<C: Clone + Send + Sync + 'static> Server<C> {
 
 impl<C> fmt::Debug for Server<C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Server").field("tools", &self.tools).finish_non_exhaustive()
+        let names = Vec::from_iter(self.tools.all().iter().map(CompiledTool::name));
+        f.debug_struct("Server").field("tools", &names).finish_non_exhaustive()
     }
 }

@@ -1,62 +1,95 @@
-//! Makes a request fit for rmcp, and carries a call's arguments past it as text.
-//!
-//! rmcp reads them into a map. That would round a large integer, settle a repeated key in silence,
-//! obey a key that serde_json reserves, and turn arguments that deserve feedback or a repair into a
-//! protocol error.
+//! Takes a call's arguments out of a request, and makes the rest fit for rmcp.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
-use axum::http::request::Parts;
-use rmcp::model::{Extensions, JsonObject};
 use serde_json::value::RawValue;
+use serde_json::{Map, Value};
 use toolform::json_file::RESERVED_KEY_PREFIX;
 
 use crate::rpc::{self, Message, Object};
 
-/// A call's `arguments` as the client wrote them.
-#[derive(Debug, Clone)]
-pub(super) struct Arguments(Arc<RawValue>);
+/// The most that a request may hold beside a call's arguments.
+pub(super) const ENVELOPE_BYTES: usize = 1 << 20;
 
-/// What rmcp is to read of a message, and the arguments if it is a call. The error says why rmcp
-/// must not see it.
-pub(super) fn prepare(line: &str) -> Result<(Cow<'_, str>, Option<Arguments>), String> {
-    let (arguments, rest) = Arguments::lift(line).unzip();
-    let rest = rest.flatten().map_or(Cow::Borrowed(line), Cow::Owned);
-    if has_reserved_key(&rest) {
-        return Err(format!(
-            "a key begins with `{RESERVED_KEY_PREFIX}`, which the JSON parser reserves"
-        ));
-    }
-    Ok((rest, arguments))
+/// About how many times its size that part takes in rmcp's hands.
+const ENVELOPE_GROWTH: usize = 32;
+
+#[derive(Debug)]
+pub(super) struct Prepared<'a> {
+    /// What rmcp is to read.
+    pub(super) envelope: Cow<'a, str>,
+    pub(super) is_call: bool,
+    pub(super) arguments: Option<&'a RawValue>,
 }
 
-impl Arguments {
-    /// Copies them from a `tools/call` request. If rmcp could not read them, the request comes
-    /// back too, without them.
-    fn lift(line: &str) -> Option<(Self, Option<String>)> {
-        let message = Message::parse(line).ok()?;
-        if message.method.as_deref() != Some("tools/call") {
-            return None;
+impl<'a> Prepared<'a> {
+    /// Takes a message apart. rmcp compares headers with arguments, so it still gets those that
+    /// `header_schema` marks for the tool. The error says why rmcp must not see the message.
+    pub(super) fn new<'s>(
+        line: &'a str,
+        header_schema: impl Fn(&str) -> Option<&'s Map<String, Value>>,
+    ) -> Result<Self, String> {
+        let call = Message::parse(line).ok();
+        let call = call.filter(|message| message.method.as_deref() == Some("tools/call"));
+        let mut params = Object::of(call.as_ref().and_then(|call| call.params));
+        let arguments = params.take("arguments");
+        let mut envelope = Cow::Borrowed(line);
+        if let Some(arguments) = arguments {
+            if let Some(schema) = params.read::<String>("name").and_then(|it| header_schema(&it)) {
+                params.set("arguments", &in_headers(arguments, schema));
+            }
+            envelope = rpc::replacing(line, "params", &params).into();
         }
-        let mut params = Object::of(message.params);
-        let arguments = Self(params.get("arguments")?.to_owned().into());
-        // Read from the top, since the levels around them count towards rmcp's limit on nesting.
-        let is_readable = arguments.0.get().starts_with('{')
-            && !has_reserved_key(line)
-            && serde_json::from_str::<JsonObject>(line).is_ok();
-        let rest = (!is_readable).then(|| {
-            params.remove("arguments");
-            rpc::replacing(line, "params", &params)
-        });
-        Some((arguments, rest))
+        if has_reserved_key(&envelope) {
+            return Err(format!(
+                "a key begins with `{RESERVED_KEY_PREFIX}`, which the JSON parser reserves"
+            ));
+        }
+        if envelope.len() > ENVELOPE_BYTES {
+            // Then its arguments could not be told from the rest.
+            Message::parse(line)?;
+            return Err(format!(
+                "apart from a call's arguments, it is larger than the limit of {} MiB",
+                ENVELOPE_BYTES >> 20
+            ));
+        }
+        Ok(Self { envelope, is_call: call.is_some(), arguments })
     }
 
-    /// Finds them again beside the request, where either transport has put them.
-    pub(super) fn of(extensions: &Extensions) -> Option<&RawValue> {
-        let over_http = || extensions.get::<Parts>()?.extensions.get::<Self>();
-        extensions.get::<Self>().or_else(over_http).map(|arguments| &*arguments.0)
+    /// About how many bytes rmcp holds while the request is open.
+    pub(super) fn envelope_bytes(&self) -> usize {
+        self.envelope.len() * ENVELOPE_GROWTH
     }
+
+    /// The same with the arguments.
+    pub(super) fn bytes(&self) -> usize {
+        self.envelope_bytes() + self.arguments.map_or(0, |it| it.get().len())
+    }
+}
+
+/// Whether a property at any depth of `schema` is copied into a header.
+pub(super) fn has_headers(schema: &Map<String, Value>) -> bool {
+    schema.contains_key("x-mcp-header") || properties(schema).any(|(_, inner)| has_headers(inner))
+}
+
+fn properties(schema: &Map<String, Value>) -> impl Iterator<Item = (&str, &Map<String, Value>)> {
+    let properties = schema.get("properties").and_then(Value::as_object).into_iter().flatten();
+    properties.filter_map(|(name, inner)| Some((name.as_str(), inner.as_object()?)))
+}
+
+/// Those of the `arguments` that are copied into headers.
+fn in_headers(arguments: &RawValue, schema: &Map<String, Value>) -> Object<'static> {
+    let (written, mut kept) = (Object::of(Some(arguments)), Object::default());
+    for (name, inner) in properties(schema).filter(|(_, inner)| has_headers(inner)) {
+        match written.get(name) {
+            Some(value) if value.get().starts_with('{') => {
+                kept.set(name, &in_headers(value, inner))
+            }
+            Some(value) if !value.get().starts_with('[') => kept.set(name, &value),
+            _ => {}
+        }
+    }
+    kept
 }
 
 /// Whether JSON text has a reserved key, at any depth and in any spelling.

@@ -125,6 +125,9 @@ impl From<JiterError> for Box<ParseError> {
     }
 }
 
+/// How many items of one array wait on the stack before the rest are counted.
+const LONG_ARRAY: usize = 1 << 15;
+
 /// Children wait on two shared stacks until their container ends and its size is known.
 struct TreeBuilder<'a> {
     tokens: Jiter<'a>,
@@ -135,6 +138,8 @@ struct TreeBuilder<'a> {
     /// The doubles that differ from their digits, if they are asked for.
     rounded: Option<Vec<f64>>,
     has_whole_float: bool,
+    /// Up to where the items of a long array have been counted.
+    counted_to: usize,
 }
 
 /// Where a string of the tree lives: in the text, or in the arena if it had escapes.
@@ -164,6 +169,7 @@ impl<'a> TreeBuilder<'a> {
             rounds_integers,
             rounded: None,
             has_whole_float: false,
+            counted_to: 0,
         }
     }
 
@@ -244,6 +250,11 @@ impl<'a> TreeBuilder<'a> {
         let start = self.items.len();
         let mut next = self.tokens.known_array()?;
         while let Some(first) = next {
+            if self.items.len() - start == LONG_ARRAY
+                && self.tokens.current_index() >= self.counted_to
+            {
+                return self.long_array(start, first, depth);
+            }
             let item = self.value(first, depth)?;
             self.items.push(item);
             next = self.tokens.array_step()?;
@@ -251,6 +262,28 @@ impl<'a> TreeBuilder<'a> {
         let array = Json::array(&self.items[start..], self.strings.arena);
         self.items.truncate(start);
         Ok(array)
+    }
+
+    /// Counts the items from `first` on, and reads them straight into their place. On the growing
+    /// stack they would take four times the memory. No text is counted twice.
+    #[cold]
+    fn long_array(&mut self, start: usize, first: Peek, depth: usize) -> ParseResult<Json<'a>> {
+        let (mut ahead, mut next, mut count) = (self.tokens.clone(), Some(first), LONG_ARRAY);
+        while let Some(item) = next {
+            count += 1;
+            // An error is met again below.
+            next = ahead.known_skip(item).and_then(|()| ahead.array_step()).unwrap_or(None);
+        }
+        self.counted_to = ahead.current_index();
+
+        let mut items = ArenaVec::with_capacity_in(count, self.strings.arena);
+        items.extend(self.items.drain(start..));
+        next = Some(first);
+        while let Some(item) = next {
+            items.push(self.value(item, depth)?);
+            next = self.tokens.array_step()?;
+        }
+        Ok(Json::Array(items.into_bump_slice()))
     }
 
     #[inline(never)]
@@ -346,6 +379,15 @@ mod tests {
                 .map_err(|error| ParseError::new(&error, text).kind);
             assert_eq!(read(text), expected, "{text}");
         }
+    }
+
+    #[test]
+    fn a_long_array_reads_as_a_short_one_does() {
+        let long = |last: &str| format!("[{}{last}]", "7,".repeat(LONG_ARRAY + 1));
+        let nested = format!("[1,{},2]", long(&long(r#"{"a":["\n"]}"#)));
+        assert_eq!(read(&nested), Ok(serde_json::from_str(&nested).unwrap()));
+        assert_eq!(read(&long("1,")), Err(ParseErrorKind::Syntax));
+        assert_eq!(read(&long("[")), Err(ParseErrorKind::CutOff));
     }
 
     #[test]

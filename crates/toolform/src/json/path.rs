@@ -25,6 +25,12 @@ impl Path {
         &self.0
     }
 
+    /// About how many bytes it takes.
+    pub(crate) fn memory(&self) -> usize {
+        let key = |step: &Step| if let Step::Key(key) = step { key.len() } else { 0 };
+        self.0.iter().map(|step| size_of::<Step>() + key(step)).sum()
+    }
+
     /// The JSON pointer, such as `/drinks/0/milk`.
     pub fn pointer(&self) -> String {
         self.0.iter().fold(String::new(), |parent, step| match step {
@@ -85,6 +91,15 @@ impl Trail<'_> {
         match self {
             Self::Root => 0,
             Self::Key(parent, _) | Self::Index(parent, _) => parent.depth() + 1,
+        }
+    }
+
+    /// About how many bytes its [`path`](Self::path) takes.
+    pub(crate) fn memory(&self) -> usize {
+        match self {
+            Self::Root => 0,
+            Self::Key(parent, key) => parent.memory() + size_of::<Step>() + key.len(),
+            Self::Index(parent, _) => parent.memory() + size_of::<Step>(),
         }
     }
 

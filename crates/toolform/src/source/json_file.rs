@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use bumpalo::Bump;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
@@ -28,6 +29,19 @@ pub(super) const NO_COMMENTS: &str =
 pub fn parse(text: &str) -> Result<Value, FileError> {
     let json = content(text)?;
     json::parse_document(json).map_err(|error| FileError::syntax(text, json, &error))
+}
+
+/// Writes one value of plain JSON anew, with no spaces or needless escapes, and without building a
+/// [`Value`].
+///
+/// # Errors
+///
+/// As [`parse`], and if an integer would be rounded.
+pub fn compact(text: &str) -> Result<String, FileError> {
+    let (json, arena) = (content(text)?, Bump::new());
+    let parsed =
+        json::parse(json, &arena).map_err(|error| FileError::syntax(text, json, &error))?;
+    serde_json::to_string(&parsed.value).map_err(|error| FileError::at(text, 0, describe(&error)))
 }
 
 /// The bytes of JSON `text` that a pointer leads to, or those of the nearest place that exists.

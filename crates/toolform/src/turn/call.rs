@@ -122,6 +122,11 @@ impl<T> Call<T> {
         self.tools.read(&self.tools.complete(tool, view, &arena)?, &arena)
     }
 
+    /// Why the call must not run, if it must not. This builds no [JSON](Self::json).
+    pub fn error(&self) -> Option<&ValueError> {
+        self.verdict.as_ref().err()
+    }
+
     /// The validated arguments as JSON in the author's shape, say to show for approval. Hidden
     /// parameters are not among them.
     ///
@@ -151,8 +156,7 @@ impl<T> Call<T> {
     /// If the set does not hide that name.
     pub fn bind(&self, name: &str, value: impl Into<Value>) -> Result<Self, ToolError> {
         let call = Self { tools: self.tools.bind(name, value)?, ..self.clone() };
-        let error = self.verdict.as_ref().err();
-        let is_sound = error.is_none_or(|error| error.kind() == ErrorKind::Binding);
+        let is_sound = self.error().is_none_or(|error| error.kind() == ErrorKind::Binding);
         let Some(arguments) = self.turn.calls()[self.index].arguments().filter(|_| is_sound) else {
             return Ok(call);
         };
@@ -220,6 +224,11 @@ impl Reply {
     /// What the model will be shown.
     pub fn output(&self) -> &Output {
         &self.output
+    }
+
+    /// The same, owned.
+    pub fn into_output(self) -> Output {
+        self.output
     }
 
     /// The [error](Output::cause) behind an error result: the handler's own, a [`ValueError`] for

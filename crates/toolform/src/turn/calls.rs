@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::call::{Arguments, check_fault};
 use super::history::{PastCall, Turn};
+use super::kept::KeptArguments;
 use super::{Call, Foreign};
 use crate::call::repair::RepairKind;
 use crate::call::{Arena, Decoded};
@@ -126,7 +127,7 @@ impl<T> Compiled<T> {
                 let typed = completed.and_then(|completed| self.read(&completed, &arena.0));
                 // A call that only its binding failed can be resumed with a better one.
                 if typed.as_ref().err().is_none_or(|error| error.kind() == ErrorKind::Binding) {
-                    past.arguments = Some(view.to_value());
+                    past.arguments = Some(KeptArguments::new(&view, raw.arguments.len()));
                 }
                 typed
             })

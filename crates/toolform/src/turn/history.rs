@@ -8,6 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use super::Reply;
+use super::kept::{self, KeptArguments};
 use crate::toolset::{Compiled, CompiledTool};
 use crate::wire::{Answered, Assistant, Content, RawCall, Stop};
 
@@ -31,12 +32,8 @@ pub struct Turn {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct PastCall {
     name: String,
-    #[serde(
-        default,
-        skip_serializing_if = "Option::is_none",
-        deserialize_with = "crate::json::present"
-    )]
-    pub(super) arguments: Option<Value>,
+    #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "kept::present")]
+    pub(super) arguments: Option<KeptArguments>,
     /// A fingerprint of the declaration that the model wrote them for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) declaration: Option<u32>,
@@ -86,7 +83,7 @@ impl PastCall {
 
     /// The arguments in the author's shape, if they were valid. Hidden parameters are not among them.
     pub fn arguments(&self) -> Option<&Value> {
-        self.arguments.as_ref()
+        self.arguments.as_ref().map(KeptArguments::value)
     }
 
     /// The result, once there is one.

@@ -5,6 +5,7 @@ mod calls;
 mod calls_in_text;
 mod foreign;
 mod history;
+mod kept;
 mod mcp_result;
 mod output;
 mod output_check;

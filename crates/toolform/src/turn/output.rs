@@ -152,7 +152,7 @@ impl Output {
     pub(super) fn check_limits(&self) -> Result<(), ValueError> {
         let size = |content: &Content| match content {
             Content::Text(text) | Content::Image { data: text, .. } => Ok(text.len()),
-            Content::Data(data) => json::measure(data).map(|_| data.to_string().len()),
+            Content::Data(data) => json::measure(data).map(|_| json::text_length(data)),
         };
         ValueError::check_size(self.content.iter().map(size).sum::<Result<usize, _>>()?)
     }

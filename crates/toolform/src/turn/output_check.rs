@@ -4,7 +4,7 @@ use bumpalo::Bump;
 
 use super::Output;
 use crate::json::{self, ParseError, ParseErrorKind};
-use crate::schema::{ErrorKind, ValueError};
+use crate::schema::{ErrorKind, Schema, ValueError};
 use crate::source::TextPosition;
 use crate::toolset::CompiledTool;
 use crate::wire::Content;
@@ -51,16 +51,31 @@ impl CompiledTool {
     /// If it is invalid, or cannot be checked. The error is for the model: it says that the tool did
     /// run, and gives paths but never values.
     pub fn check_output_text(&self, text: &str) -> Result<(), ValueError> {
-        let check = || {
-            ValueError::check_size(text.len())?;
-            let Some(schema) = self.output_schema() else { return Ok(()) };
-            let arena = Bump::new();
-            let parsed =
-                json::parse_verbatim(text, &arena).map_err(|error| unreadable(text, &error))?;
-            schema.check_verbatim(&parsed, &arena)
-        };
-        check().map_err(|error| error.masked().withheld())
+        check_text(self.output_schema(), text)
     }
+
+    /// The same with `format` left unasserted, for the result of a server that has the last word
+    /// on it. The schema is compiled for each call, so try the other first.
+    ///
+    /// # Errors
+    ///
+    /// As [`check_output_text`](Self::check_output_text).
+    pub fn check_output_text_without_formats(&self, text: &str) -> Result<(), ValueError> {
+        let lenient = self.output_schema().and_then(|it| it.clone().assert_formats(false).ok());
+        check_text(lenient.as_ref().or(self.output_schema()), text)
+    }
+}
+
+fn check_text(schema: Option<&Schema>, text: &str) -> Result<(), ValueError> {
+    let check = || {
+        ValueError::check_size(text.len())?;
+        let Some(schema) = schema else { return Ok(()) };
+        let arena = Bump::new();
+        let parsed =
+            json::parse_verbatim(text, &arena).map_err(|error| unreadable(text, &error))?;
+        schema.check_verbatim(&parsed, &arena)
+    };
+    check().map_err(|error| error.masked().withheld())
 }
 
 /// The parser's own message can quote the text, so this gives only the place.

@@ -1,6 +1,9 @@
 //! What becomes of the client's messages.
 
 use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::Instant;
 
 use super::{CANCELLED, Relay, content};
 use crate::lines::log;
@@ -11,6 +14,11 @@ use crate::proxy::pending::{Called, Key, Origin, Request, Stage};
 use crate::proxy::results;
 use crate::rpc::{self, Message, Object};
 use crate::{listing, stray};
+
+/// How long after one listing for a name that is not known the next may be.
+const SEARCH_INTERVAL: Duration = Duration::from_secs(10);
+
+const FULL: &str = "the proxy is at its limit on requests that wait; try again later";
 
 impl Relay {
     pub(super) fn client_sent(&mut self, line: &str, message: &Message<'_>) {
@@ -57,10 +65,9 @@ impl Relay {
     fn begin(&mut self, mut request: Request, line: &str, params: Object<'_>) {
         let key = Key::of(&request.id);
         if self.requests.contains_key(&key) {
-            let message = "An open request has the same id.";
-            return self.to_client.push(&rpc::error(&request.id, rpc::INVALID_REQUEST, message));
+            return self.to_client.push(&rpc::repeated_id(&request.id));
         }
-        if let Some(reason) = &self.ending {
+        if let Some(reason) = self.ending.as_deref().or(self.is_full().then_some(FULL)) {
             request.stage = Stage::Held(String::new());
             return self.to_client.push(&request.failure(reason));
         }
@@ -76,21 +83,21 @@ impl Relay {
                 self.ask_for_page(Fetch::new(&params, key.clone(), request.clock.clone()), None);
             }
             "tools/call" => {
-                // A name that is not known may be that of a tool that came unannounced.
-                let name: String = params.read("name").unwrap_or_default();
-                let knows = |catalog: &Arc<ServerTools>| catalog.tools.declared_tool(&name).is_ok();
-                if let Some(catalog) = self.catalog.clone().filter(knows) {
+                if let Some(catalog) = self.catalog_for(&params) {
                     return self.call(request, line, params, catalog);
                 }
                 request.stage = Stage::Held(line.to_owned());
                 if let Some(fetch) = self.fetches.values_mut().find(|fetch| !fetch.is_outdated) {
                     fetch.waiting.push(key.clone());
+                    fetch.held_bytes += line.len();
                 } else {
+                    if self.catalog.is_some() {
+                        self.next_search = Instant::now() + SEARCH_INTERVAL;
+                    }
                     let params = Fetch::params_for(&params);
-                    self.ask_for_page(
-                        Fetch::new(&params, key.clone(), request.clock.clone()),
-                        None,
-                    );
+                    let mut fetch = Fetch::new(&params, key.clone(), request.clock.clone());
+                    fetch.held_bytes = line.len();
+                    self.ask_for_page(fetch, None);
                 }
             }
             "tasks/result" | "tasks/get" => {
@@ -101,6 +108,15 @@ impl Relay {
             _ => self.to_server.push(line),
         }
         self.requests.insert(key, request);
+    }
+
+    /// The tools by which to judge a call now. A name that is not known may be that of a tool that
+    /// came unannounced, so it waits for a listing if one is under way or may be made.
+    fn catalog_for(&self, call: &Object<'_>) -> Option<Arc<ServerTools>> {
+        let name: String = call.read("name").unwrap_or_default();
+        let may_wait = Instant::now() >= self.next_search
+            || self.fetches.values().any(|fetch| !fetch.is_outdated);
+        self.catalog.clone().filter(|it| !may_wait || it.tools.declared_tool(&name).is_ok())
     }
 
     /// Forwards a good call, and answers a bad one.

@@ -17,11 +17,18 @@ use super::clock::Clock;
 use super::fetch::Fetch;
 use super::pending::{Key, Request, Stage};
 use super::tasks::Tasks;
-use crate::lines::{Line, Outbox};
+use crate::lines::{LINE_BYTES, Line, Outbox};
 use crate::rpc::{self, Message};
 use crate::{Error, stray};
 
 const CANCELLED: &str = "notifications/cancelled";
+
+/// While this many requests are open, or this much waits for the server, new ones are refused.
+const MOST_OPEN: usize = 10_000;
+const WAITING_BYTES: usize = LINE_BYTES;
+
+/// Each item that is no message gets an answer, which can be fifty times its size.
+const BATCH_ITEMS: usize = MOST_OPEN;
 
 #[derive(Debug)]
 pub(super) struct Relay {
@@ -30,6 +37,8 @@ pub(super) struct Relay {
     proxy: Proxy,
     /// The server's tools, unless they are yet to be fetched or have changed.
     catalog: Option<Arc<ServerTools>>,
+    /// When a name that is not known may next cause a listing.
+    next_search: Instant,
     requests: HashMap<Key, Request>,
     /// Our own listings, by the id of the page that each waits for.
     fetches: HashMap<Key, Fetch>,
@@ -47,6 +56,7 @@ impl Relay {
             to_server: Outbox::default(),
             proxy,
             catalog: None,
+            next_search: Instant::now(),
             requests: HashMap::new(),
             fetches: HashMap::new(),
             tasks: Tasks::default(),
@@ -58,6 +68,17 @@ impl Relay {
     /// Whether the server has got all that is for it, and owes no answer.
     pub(super) fn is_idle(&self) -> bool {
         self.to_server.is_empty() && self.requests.values().all(Request::is_open_ended)
+    }
+
+    fn is_full(&self) -> bool {
+        let held: usize = self.fetches.values().map(|fetch| fetch.held_bytes).sum();
+        self.requests.len().max(self.fetches.len()) >= MOST_OPEN
+            || held + self.to_server.len() >= WAITING_BYTES
+    }
+
+    /// Whether the client must not be read, since even refusals and notifications pile up.
+    pub(super) fn is_backed_up(&self) -> bool {
+        self.to_client.len().max(self.to_server.len()) >= 2 * WAITING_BYTES
     }
 
     pub(super) fn client_wrote(&mut self, line: Line) {
@@ -149,8 +170,9 @@ fn for_each_message(line: Line, mut take: impl FnMut(&str, Result<Message<'_>, S
         Line::Text(text) => text,
         Line::Unreadable { ends, reason } => return take(&ends, Err(reason)),
     };
-    let is_batch =
-        |items: &Vec<&RawValue>| items.iter().any(|item| Message::parse(item.get()).is_ok());
+    let is_batch = |items: &Vec<&RawValue>| {
+        items.len() <= BATCH_ITEMS && items.iter().any(|item| Message::parse(item.get()).is_ok())
+    };
     let batch =
         text.trim_start().starts_with('[').then(|| serde_json::from_str(&text).ok()).flatten();
     let mut read = |text: &str| take(text, Message::parse(text));

@@ -10,7 +10,7 @@ use crate::lines::log;
 use crate::proxy::catalog::ServerTools;
 use crate::proxy::fetch::Fetch;
 use crate::proxy::pending::{Key, Origin, Request, Stage};
-use crate::proxy::results;
+use crate::proxy::{nulls, results};
 use crate::rpc::{self, Message, Object};
 use crate::stray::Part;
 
@@ -19,10 +19,10 @@ const HANDSHAKE_TASK_STATUS: &str = "notifications/tasks/status";
 
 impl Relay {
     pub(super) fn server_sent(&mut self, line: &str, message: &Message<'_>) {
+        let line = &message.mended(line);
         let key_in = |name| Object::of(message.params).get(name).map(Key::of);
         match (message.method.as_deref(), message.id.map(Key::of)) {
             (None, Some(key)) => {
-                let line = &message.mended(line);
                 if let Some(fetch) = self.fetches.remove(&key) {
                     self.page(fetch, line, message);
                 } else if let Some(request) = self.requests.remove(&key) {
@@ -66,7 +66,11 @@ impl Relay {
             }
             (_, None) => {}
         }
-        self.to_client.push(line);
+        let params = message.method.as_deref().zip(message.params);
+        match params.and_then(|(method, params)| nulls::remove(method, params)) {
+            Some(params) => self.to_client.push(&rpc::replacing(line, "params", &params)),
+            None => self.to_client.push(line),
+        }
     }
 
     /// Takes a page of the list. After the last one, what was held for it goes on.
@@ -80,14 +84,14 @@ impl Relay {
             self.catalog = Some(Arc::clone(catalog));
         }
         for key in &fetch.waiting {
-            let Some(request) = self.requests.remove(key) else { continue };
-            let answer = match (&catalog, &request.stage) {
+            let Some(mut request) = self.requests.remove(key) else { continue };
+            let answer = match (&catalog, &mut request.stage) {
                 // The server's own error says best what the client should do, such as to retry in
                 // another revision.
                 (Err(_), _) if message.error().is_some() => rpc::replacing(line, "id", &request.id),
                 (Err(reason), _) => request.failure(reason),
                 (Ok(catalog), Stage::Held(call)) if request.method == "tools/call" => {
-                    let call = call.clone();
+                    let call = std::mem::take(call);
                     let params =
                         Object::of(Message::parse(&call).ok().and_then(|call| call.params));
                     self.call(request, &call, params, Arc::clone(catalog));
@@ -144,6 +148,7 @@ impl Relay {
             results::check_task(result, origin, request.revision)
         } else {
             results::check(result, origin, request.revision)
+                .or_else(|| nulls::remove(method, result))
         }
     }
 

@@ -11,7 +11,11 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::json::Path;
+use crate::json::{Path, Trail};
+use crate::util::budget;
+
+/// How many bytes of a repair's path cost one step of the budget.
+const BYTES_IN_A_STEP: usize = 2;
 
 /// One thing that was mended in a call.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -26,6 +30,21 @@ pub struct Repair {
 impl Repair {
     pub(crate) fn new(kind: RepairKind, path: Path) -> Self {
         Self { kind, path }
+    }
+
+    /// A repair at `trail`. Each holds its whole path, so that is charged to the budget: many under
+    /// one long key would fill the memory.
+    pub(crate) fn at(kind: RepairKind, trail: &Trail<'_>) -> Self {
+        if budget::spend(trail.memory() / BYTES_IN_A_STEP) {
+            Self::new(kind, trail.path())
+        } else {
+            kind.into()
+        }
+    }
+
+    /// What a copy of it costs, in the budget's steps.
+    pub(crate) fn cost(&self) -> usize {
+        self.path.memory() / BYTES_IN_A_STEP
     }
 }
 

@@ -55,7 +55,7 @@ pub(crate) fn mend<'a>(
 
 impl<'a> Reading<'a> {
     fn new(value: Json<'a>, kind: RepairKind, trail: &Trail<'_>) -> Self {
-        Self { value, repairs: vec![Repair::new(kind, trail.path())] }
+        Self { value, repairs: vec![Repair::at(kind, trail)] }
     }
 }
 
@@ -223,8 +223,8 @@ impl<'a> Mender<'a> {
     ) -> Json<'a> {
         if !self.schema.admits(id, value)
             && let Some(mended) = self.mend(id, value, trail, may_wrap)
+            && budget::spend(mended.repairs.iter().map(Repair::cost).sum())
         {
-            budget::spend(10 * mended.repairs.len());
             repairs.extend_from_slice(&mended.repairs);
             return mended.value;
         }
@@ -290,7 +290,7 @@ impl<'a> Mender<'a> {
             if property.is_some_and(|property| !property.required)
                 && let Some(kind) = id.and_then(|id| self.stands_for_absent(id, member))
             {
-                repairs.push(Repair::new(kind, trail.path()));
+                repairs.push(Repair::at(kind, &trail));
                 continue;
             }
             let value = id.map_or(*member, |id| self.child(id, member, &trail, true, repairs));

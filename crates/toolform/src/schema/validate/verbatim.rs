@@ -53,7 +53,8 @@ impl Schema {
             }
             let is_rounded = |number| parsed.is_rounded(number);
             let visit = |applied: &[&Subschema], value: &Json<'a>, trail: &Trail<'_>| {
-                if applied.iter().any(|subschema| needs_digits(subschema, value, &is_rounded)) {
+                let asserts_formats = !self.document().ignores_formats;
+                if applied.iter().any(|it| needs_digits(it, value, &is_rounded, asserts_formats)) {
                     let expected = "no number that would be rounded where its last digits count";
                     return Err(Problem::refusal(trail, expected, value));
                 }
@@ -74,7 +75,9 @@ impl Schema {
         if !value.holds(&Number::is_rounded) {
             return Ok(());
         }
-        self.check(&Json::borrow(&value.to_value(), arena)?)
+        // By way of text, which takes far less memory than a `Value`.
+        let text = serde_json::to_string(value).unwrap_or_default();
+        self.check(&json::parse_verbatim(&text, arena)?.value)
     }
 }
 
@@ -84,6 +87,7 @@ fn needs_digits(
     subschema: &Subschema,
     value: &Json<'_>,
     is_rounded: &dyn Fn(Number) -> bool,
+    asserts_formats: bool,
 ) -> bool {
     let listed = subschema.data(Keyword::Enum).and_then(Value::as_array).into_iter().flatten();
     if listed.chain(subschema.data(Keyword::Const)).any(|member| rounds_alike(value, member)) {
@@ -91,7 +95,7 @@ fn needs_digits(
     }
     match value {
         Json::Number(_) => {
-            let format = subschema.text(Keyword::Format);
+            let format = subschema.text(Keyword::Format).filter(|_| asserts_formats);
             let mut bounds = BOUNDS.iter().filter_map(|name| subschema.data(*name));
             subschema.has(Keyword::MultipleOf)
                 || NUMBER_FORMATS.iter().any(|(name, _)| format == Some(name))

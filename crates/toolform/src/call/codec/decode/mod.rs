@@ -100,7 +100,7 @@ impl<'a> Decoder<'a, '_> {
     /// Reports a repair, if repairs may be made.
     fn mends(&mut self, kind: RepairKind, trail: &Trail<'_>) -> bool {
         let Leniency::Mending(repairs, _) = &mut self.leniency else { return false };
-        repairs.push(Repair::new(kind, trail.path()));
+        repairs.push(Repair::at(kind, trail));
         true
     }
 
