@@ -88,8 +88,9 @@ def post(port: int, body: bytes) -> bytes:
         return b""
 
 
-def measure(command: list[str], folder: Path, arguments: str, size: int) -> str:
-    """The peak in MB and as a multiple of `size`. A star marks a refusal."""
+def measure(command: list[str], folder: Path, arguments: str, result: str) -> tuple[int, bytes]:
+    """The peak in bytes, and the answer."""
+    (folder / "result").write_text(result)
     with subprocess.Popen(
         command,
         cwd=folder,
@@ -108,11 +109,15 @@ def measure(command: list[str], folder: Path, arguments: str, size: int) -> str:
             answer = process.stdout.readline()
         status = Path(f"/proc/{process.pid}/status").read_text()
         process.terminate()
+    return sum(int(peak) for peak in re.findall(r"VmHWM:\s+(\d+)", status)) * 1024, answer
+
+
+def cell(peak: int, answer: bytes, idle: int, size: int) -> str:
+    """The peak in MB, and what it adds to that of an empty call, in sizes. A star marks a refusal."""
     if not answer:
         return "aborted"
-    peak = int(re.findall(r"VmHWM:\s+(\d+)", status)[0]) * 1024
     is_refused = b'"isError":true' in answer or b'"result"' not in answer
-    return f"{peak / 1e6:.0f} ({peak / size:.0f}x){'*' * is_refused}"
+    return f"{peak / 1e6:.0f} ({(peak - idle) / size:.0f}x){'*' * is_refused}"
 
 
 def row(toolform: str, shape: Shape, size: int, folder: Path) -> list[str]:
@@ -124,11 +129,13 @@ def row(toolform: str, shape: Shape, size: int, folder: Path) -> list[str]:
         [toolform, "serve", "tool.json", "--http", "0", *handler],
         [toolform, "proxy", "--target", "anthropic", "--", sys.executable, "-c", SERVER],
     ]
-    large, cells = shape.text(size), []
-    for arguments, result in [(large, "{}"), ("{}", large)]:
-        (folder / "result").write_text(result)
-        cells += [measure(command, folder, arguments, size) for command in commands]
-    return cells
+    idle = [measure(command, folder, "{}", "{}")[0] for command in commands]
+    large = shape.text(size)
+    return [
+        cell(*measure(command, folder, arguments, result), base, size)
+        for arguments, result in [(large, "{}"), ("{}", large)]
+        for command, base in zip(commands, idle, strict=True)
+    ]
 
 
 def main() -> None:

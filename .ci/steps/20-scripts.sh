@@ -9,9 +9,9 @@ ruff format --no-cache --check bench bindings "$generated"
 mypy
 mypy "$generated"/*.py
 mypy bindings/agreement
-(cd bench && mypy --strict --cache-dir ../target/mypy --explicit-package-bases compare.py packages.py peers/server.py)
+(cd bench && mypy --strict --cache-dir ../target/mypy --explicit-package-bases compare.py memory.py packages.py peers/server.py)
 python -m mypy.stubtest toolform._native
 
 npm run lint
-biome ci --error-on-warnings --indent-style=space --line-width=110 bench/peers/*.mjs bindings/agreement/*.mjs "$generated"/*.mjs
+biome ci --error-on-warnings --indent-style=space --line-width=110 .ci/mcp/*.mjs bench/peers/*.mjs bindings/agreement/*.mjs "$generated"/*.mjs
 shellcheck test .ci/run .ci/installed .ci/steps/*.sh bench/run bench/packages "$generated/write"

@@ -10,5 +10,7 @@ npm install --prefix "$tools" --no-audit --no-fund --ignore-scripts --loglevel e
 "$tools/venv/bin/ruff" format --no-cache --line-length 100 --check .ci/mcp
 
 cargo build --locked --package toolform-cli
+# The server's own dependency is version 1 of the TypeScript SDK, which is the stricter one.
+timeout 60 node .ci/mcp/sloppy.mjs "$PWD/target/debug/toolform" "$tools"
 timeout 240 "$tools/venv/bin/python" .ci/mcp/clients.py \
   "$PWD/target/debug/toolform" "$tools/node_modules/.bin/mcp-server-filesystem"

@@ -10,6 +10,7 @@ accept() { ../shared/accept/run target/release/toolform "$@"; }
 accept
 accept faults --only calls/
 accept faults --only files/
+accept faults --only servers/
 for api in anthropic/ bedrock/ gemini/ ollama-native/ openai-chat/ openai-responses/; do
   accept recorded --only "$api"
 done

@@ -16,7 +16,9 @@ pub(crate) enum Type {
     Text,
     Flag,
     Number,
-    /// A whole number, 0 or more.
+    /// A whole number that a double holds.
+    Integer,
+    /// The same, 0 or more.
     Count,
     /// A number from 0 to 1.
     Fraction,
@@ -79,12 +81,23 @@ pub(crate) const TOOL: &[Field] = &[
     META,
 ];
 
+const RESULT_META: Field = Optional(
+    "_meta",
+    Type::Record(&[
+        Optional("progressToken", Type::Either(&Type::Text, &Type::Integer)),
+        Optional(
+            "io.modelcontextprotocol/related-task",
+            Type::Record(&[Required("taskId", Type::Text)]),
+        ),
+    ]),
+);
+
 /// What any result may have.
-pub(crate) const RESULT: &[Field] = &[META];
+pub(crate) const RESULT: &[Field] = &[RESULT_META];
 
 /// A `tools/list` result, beside its tools.
 pub(crate) const TOOL_LIST: &[Field] = &[
-    META,
+    RESULT_META,
     Optional("resultType", Type::Text),
     Optional("ttlMs", Type::Count),
     Optional("cacheScope", Type::Word(&["public", "private"])),
@@ -148,11 +161,13 @@ impl Type {
         let json = value.get();
         let text = || serde_json::from_str::<String>(json).ok();
         let number = || json.parse::<f64>().ok().filter(|number| number.is_finite());
+        let integer = || number().filter(|it| it.fract() == 0.0 && it.abs() < 2_f64.powi(53));
         let fits = match self {
             Self::Text => json.starts_with('"'),
             Self::Flag => matches!(json, "true" | "false"),
             Self::Number => number().is_some(),
-            Self::Count => number().is_some_and(|n| n.fract() == 0.0 && (0.0..9e15).contains(&n)),
+            Self::Integer => integer().is_some(),
+            Self::Count => integer().is_some_and(|count| count >= 0.0),
             Self::Fraction => number().is_some_and(|number| (0.0..=1.0).contains(&number)),
             Self::Base64 => text().is_some_and(is_base64),
             Self::Timestamp => TIMESTAMP.as_ref().is_some_and(|it| it.validate_text(json).is_ok()),

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use indexmap::IndexSet;
 use serde_json::value::RawValue;
-use toolform::limits::FILE_BYTES;
+use toolform::json_file::count_values;
+use toolform::limits::{FILE_BYTES, FILE_TOOLS, FILE_VALUES};
 
 use crate::rpc::Object;
 
@@ -14,6 +15,7 @@ pub(crate) struct Pages {
     tools: IndexSet<String>,
     cursors: HashSet<String>,
     bytes: usize,
+    values: usize,
 }
 
 impl Pages {
@@ -25,10 +27,17 @@ impl Pages {
         if self.bytes > FILE_BYTES {
             return Err(format!("its list is larger than the limit of {} MiB", FILE_BYTES >> 20));
         }
+        self.values += count_values(result.get());
+        if self.values > FILE_VALUES {
+            return Err(format!("its list has more than the limit of {FILE_VALUES} JSON values"));
+        }
         let page = Object::of(Some(result));
         let tools: Vec<&RawValue> =
             page.read("tools").ok_or("its answer has no list of `tools`")?;
         self.tools.extend(tools.into_iter().map(|tool| tool.get().to_owned()));
+        if self.tools.len() > FILE_TOOLS {
+            return Err(format!("its list has more than the limit of {FILE_TOOLS} tools"));
+        }
         Ok(page.read::<String>("nextCursor").filter(|cursor| self.cursors.insert(cursor.clone())))
     }
 

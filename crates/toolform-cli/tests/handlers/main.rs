@@ -5,6 +5,8 @@
 mod children;
 mod fixture;
 mod hidden;
+#[cfg(target_os = "linux")]
+mod large;
 mod one_verdict;
 mod proxy;
 mod run;

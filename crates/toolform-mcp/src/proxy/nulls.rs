@@ -1,7 +1,10 @@
 //! Some servers write `null` for each field that they mean to leave out. Clients refuse that.
 
+use std::borrow::Cow;
+
 use serde_json::value::RawValue;
 
+use crate::fields::{self, Type};
 use crate::rpc::{self, Object};
 
 /// The methods whose results or params hold no data, and so no `null` that means something.
@@ -26,21 +29,23 @@ const LEVELS: usize = 6;
 
 /// The result or the params of `method` without such fields, if it has any.
 pub(super) fn remove(method: &str, value: &RawValue) -> Option<Box<RawValue>> {
-    METHODS.contains(&method).then(|| remove_within(value, LEVELS))?
+    if METHODS.contains(&method) {
+        return remove_within(value, LEVELS);
+    }
+    // Of any other, only `_meta` is known.
+    match Type::Record(fields::RESULT).pruned(value)? {
+        Cow::Owned(pruned) => Some(pruned),
+        Cow::Borrowed(_) => None,
+    }
 }
 
 fn remove_within(value: &RawValue, levels: usize) -> Option<Box<RawValue>> {
     let below = levels.checked_sub(1).filter(|_| value.get().contains("null"))?;
     if let Ok(items) = serde_json::from_str::<Vec<&RawValue>>(value.get()) {
-        let mut mended = Vec::new();
-        for (index, item) in items.iter().enumerate() {
-            mended.extend(remove_within(item, below).map(|item| (index, item)));
-        }
-        let mut items = items;
-        for (index, item) in &mended {
-            items[*index] = item;
-        }
-        return (!mended.is_empty()).then(|| rpc::try_raw(&items).ok())?;
+        let mend = |item| remove_within(item, below).map_or(Cow::Borrowed(item), Cow::Owned);
+        let items = Vec::from_iter(items.into_iter().map(mend));
+        let has_changed = items.iter().any(|item| matches!(item, Cow::Owned(_)));
+        return has_changed.then(|| rpc::try_raw(&items).ok())?;
     }
     let mut members = Object::parse(value.get())?;
     let mut has_changed = false;
@@ -49,7 +54,7 @@ fn remove_within(value: &RawValue, levels: usize) -> Option<Box<RawValue>> {
         let mended = (!OPAQUE.contains(&key)).then(|| remove_within(member, below)).flatten();
         has_changed |= is_null || mended.is_some();
         if let Some(mended) = mended {
-            *member = std::borrow::Cow::Owned(mended);
+            *member = Cow::Owned(mended);
         }
         !is_null
     });

@@ -17,7 +17,7 @@ use crate::serve::{Gauge, server};
 
 const LOCAL: &str = "Host: localhost";
 
-async fn start() -> (SocketAddr, Arc<Gauge>) {
+pub(crate) async fn start() -> (SocketAddr, Arc<Gauge>) {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let address = listener.local_addr().unwrap();
     let (server, gauge) = server();
@@ -31,7 +31,12 @@ async fn start() -> (SocketAddr, Arc<Gauge>) {
     (address, gauge)
 }
 
-async fn send(address: SocketAddr, headers: &str, name: &str, arguments: &str) -> TcpStream {
+pub(crate) async fn send(
+    address: SocketAddr,
+    headers: &str,
+    name: &str,
+    arguments: &str,
+) -> TcpStream {
     let params = format!(r#"{{"name":"{name}","arguments":{arguments}}}"#);
     let body = format!(r#"{{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{params}}}"#);
     let request = format!(
@@ -46,7 +51,7 @@ async fn send(address: SocketAddr, headers: &str, name: &str, arguments: &str) -
 }
 
 /// The status of the response, and the result in it.
-async fn receive(mut stream: TcpStream) -> (u16, Value) {
+pub(crate) async fn receive(mut stream: TcpStream) -> (u16, Value) {
     let mut response = String::new();
     stream.read_to_string(&mut response).await.unwrap();
     let (head, body) = response.split_once("\r\n\r\n").unwrap();

@@ -2,10 +2,12 @@
 #![cfg(test)]
 
 mod cases;
+mod client_schemas;
 mod hints;
 mod http;
 #[cfg(unix)]
 mod list;
+mod load;
 mod peer;
 mod proxy;
 mod proxy_faults;

@@ -44,6 +44,11 @@ impl Peer {
         self.output.write_all(format!("{line}\n").as_bytes()).await.unwrap();
     }
 
+    /// Sends a line, unless the other side has stopped reading.
+    pub(crate) async fn try_send(&mut self, line: impl Display) -> bool {
+        timeout(PATIENCE, self.send(line)).await.is_ok()
+    }
+
     pub(crate) async fn hang_up(&mut self) {
         self.output.shutdown().await.unwrap();
     }

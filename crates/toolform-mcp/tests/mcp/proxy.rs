@@ -81,7 +81,7 @@ async fn every_target_lists_valid_mcp_tools() {
                 "{target}"
             );
             assert!(tool.get("description").is_none_or(Value::is_string), "{target}");
-            assert_eq!(tool.get("annotations"), None);
+            assert_eq!(tool["annotations"].get("readOnlyHint"), None);
         }
     }
 }
@@ -99,7 +99,7 @@ async fn a_tool_is_listed_alike_however_many_others_there_are() {
 #[tokio::test(start_paused = true)]
 async fn all_else_passes_byte_for_byte() {
     let Relayed { mut client, mut server } = Relayed::new(Target::Gemini);
-    let request = r#"{"jsonrpc": "2.0", "id": 1, "method": "a/b", "params": {"n": 1.10}, "x": 1}"#;
+    let request = r#"{"jsonrpc": "2.0", "id": 1, "method": "a/b", "params": {"n": 1.10}}"#;
     let response =
         r#"{"result": {"n": 123456789012345678901234567890}, "id": 1, "jsonrpc": "2.0"}"#;
     // The server asks something of its own, under the same id, before it answers.

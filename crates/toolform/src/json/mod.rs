@@ -7,6 +7,7 @@ mod de;
 mod equality;
 mod instance;
 mod literal;
+mod long;
 mod object;
 mod outline;
 mod parse;

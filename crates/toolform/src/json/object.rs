@@ -3,6 +3,7 @@
 use std::hash::BuildHasher;
 
 use bumpalo::Bump;
+use bumpalo::collections::Vec as ArenaVec;
 
 use super::Json;
 
@@ -30,20 +31,35 @@ impl<'a> Object<'a> {
 
     /// An object of members whose keys are known to differ.
     pub(crate) fn distinct(members: &'a [Member<'a>], arena: &'a Bump) -> Self {
-        let count = members.len();
-        if count <= NARROW {
+        if members.len() <= NARROW {
             return Self(members);
         }
-        let twice = arena.alloc_slice_fill_with(2 * count, |index| members[index % count]);
-        twice[count..].sort_by_cached_key(|(key, _)| rank(key));
-        Self(twice)
+        let mut copy = ArenaVec::with_capacity_in(2 * members.len(), arena);
+        copy.extend_from_slice_copy(members);
+        Self::wide(copy)
+    }
+
+    /// An object of more than [`NARROW`] members, which should have room for as many again.
+    pub(super) fn wide(mut members: ArenaVec<'a, Member<'a>>) -> Self {
+        let count = members.len();
+        for index in 0..count {
+            members.push(members[index]);
+        }
+        members[count..].sort_by_cached_key(|(key, _)| rank(key));
+        Self(members.into_bump_slice())
     }
 
     /// An object, or the first key found twice.
     #[inline]
     pub(crate) fn new(members: &[Member<'a>], arena: &'a Bump) -> Result<Self, &'a str> {
         let object = Self::distinct(arena.alloc_slice_copy(members), arena);
-        let repeated = match object.sorted() {
+        object.repeated_key().map_or(Ok(object), Err)
+    }
+
+    #[inline]
+    pub(super) fn repeated_key(self) -> Option<&'a str> {
+        let members = self.0;
+        match self.sorted() {
             Some(sorted) => {
                 sorted.windows(2).find(|pair| pair[0].0 == pair[1].0).map(|pair| pair[0].0)
             }
@@ -51,8 +67,7 @@ impl<'a> Object<'a> {
                 .map(|index| (members[index].0, &members[..index]))
                 .find(|(key, earlier)| earlier.iter().any(|(other, _)| other == key))
                 .map(|(key, _)| key),
-        };
-        repeated.map_or(Ok(object), Err)
+        }
     }
 
     #[inline]

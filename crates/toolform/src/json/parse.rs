@@ -8,6 +8,7 @@ use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
 use serde_json::Value;
 
 use super::literal::{is_exact, is_fraction, is_rounded_integer};
+use super::long::{self, LONG, Lookahead};
 use super::{Json, Member, Number, Object, TooDeep};
 use crate::util::{HashSet, limits, text};
 
@@ -125,9 +126,6 @@ impl From<JiterError> for Box<ParseError> {
     }
 }
 
-/// How many items of one array wait on the stack before the rest are counted.
-const LONG_ARRAY: usize = 1 << 15;
-
 /// Children wait on two shared stacks until their container ends and its size is known.
 struct TreeBuilder<'a> {
     tokens: Jiter<'a>,
@@ -138,8 +136,7 @@ struct TreeBuilder<'a> {
     /// The doubles that differ from their digits, if they are asked for.
     rounded: Option<Vec<f64>>,
     has_whole_float: bool,
-    /// Up to where the items of a long array have been counted.
-    counted_to: usize,
+    ahead: Lookahead,
 }
 
 /// Where a string of the tree lives: in the text, or in the arena if it had escapes.
@@ -169,7 +166,7 @@ impl<'a> TreeBuilder<'a> {
             rounds_integers,
             rounded: None,
             has_whole_float: false,
-            counted_to: 0,
+            ahead: Lookahead::default(),
         }
     }
 
@@ -250,40 +247,24 @@ impl<'a> TreeBuilder<'a> {
         let start = self.items.len();
         let mut next = self.tokens.known_array()?;
         while let Some(first) = next {
-            if self.items.len() - start == LONG_ARRAY
-                && self.tokens.current_index() >= self.counted_to
-            {
-                return self.long_array(start, first, depth);
-            }
             let item = self.value(first, depth)?;
             self.items.push(item);
+            if self.items.len() - start == LONG {
+                self.ahead.reserve(
+                    &mut self.items,
+                    1,
+                    self.strings.text,
+                    self.tokens.current_index(),
+                );
+            }
             next = self.tokens.array_step()?;
+        }
+        if let Some(items) = long::take(&mut self.items, start) {
+            return Ok(Json::Array(items.into_bump_slice()));
         }
         let array = Json::array(&self.items[start..], self.strings.arena);
         self.items.truncate(start);
         Ok(array)
-    }
-
-    /// Counts the items from `first` on, and reads them straight into their place. On the growing
-    /// stack they would take four times the memory. No text is counted twice.
-    #[cold]
-    fn long_array(&mut self, start: usize, first: Peek, depth: usize) -> ParseResult<Json<'a>> {
-        let (mut ahead, mut next, mut count) = (self.tokens.clone(), Some(first), LONG_ARRAY);
-        while let Some(item) = next {
-            count += 1;
-            // An error is met again below.
-            next = ahead.known_skip(item).and_then(|()| ahead.array_step()).unwrap_or(None);
-        }
-        self.counted_to = ahead.current_index();
-
-        let mut items = ArenaVec::with_capacity_in(count, self.strings.arena);
-        items.extend(self.items.drain(start..));
-        next = Some(first);
-        while let Some(item) = next {
-            items.push(self.value(item, depth)?);
-            next = self.tokens.array_step()?;
-        }
-        Ok(Json::Array(items.into_bump_slice()))
     }
 
     #[inline(never)]
@@ -294,7 +275,16 @@ impl<'a> TreeBuilder<'a> {
             let first = self.tokens.peek()?;
             let value = self.value(first, depth)?;
             self.members.push((key, value));
+            if self.members.len() - start == LONG {
+                self.ahead.reserve(&mut self.members, 2, strings.text, self.tokens.current_index());
+            }
             next = self.tokens.next_key()?.map(|key| strings.keep(key));
+        }
+        if let Some(object) = long::take(&mut self.members, start).map(Object::wide) {
+            if object.repeated_key().is_none() {
+                return Ok(Json::Object(object));
+            }
+            self.members.extend_from_slice_copy(object.members());
         }
         let object = match Object::new(&self.members[start..], strings.arena) {
             Ok(object) => Json::Object(object),
@@ -379,15 +369,6 @@ mod tests {
                 .map_err(|error| ParseError::new(&error, text).kind);
             assert_eq!(read(text), expected, "{text}");
         }
-    }
-
-    #[test]
-    fn a_long_array_reads_as_a_short_one_does() {
-        let long = |last: &str| format!("[{}{last}]", "7,".repeat(LONG_ARRAY + 1));
-        let nested = format!("[1,{},2]", long(&long(r#"{"a":["\n"]}"#)));
-        assert_eq!(read(&nested), Ok(serde_json::from_str(&nested).unwrap()));
-        assert_eq!(read(&long("1,")), Err(ParseErrorKind::Syntax));
-        assert_eq!(read(&long("[")), Err(ParseErrorKind::CutOff));
     }
 
     #[test]

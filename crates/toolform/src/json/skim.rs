@@ -35,7 +35,7 @@ pub(crate) fn string(json: &str) -> Option<Cow<'_, str>> {
 }
 
 /// The number of values, at any depth. Each but the first follows a comma or opens its container.
-pub(crate) fn count_values(json: &str) -> usize {
+pub fn count_values(json: &str) -> usize {
     let (bytes, mut at, mut values, mut has_opened) = (json.as_bytes(), 0, 1, false);
     while let Some(&byte) = bytes.get(at) {
         at = if byte == b'"' { string_end(bytes, at) } else { at + 1 };
