@@ -6,7 +6,6 @@ Usage: memory.py TOOLFORM MEGABYTES [SHAPE...]    (Linux only)
 import http.client
 import json
 import re
-import resource
 import subprocess
 import sys
 import tempfile
@@ -92,12 +91,11 @@ def measure(command: list[str], folder: Path, arguments: str, result: str) -> tu
     """The peak in bytes, and the answer."""
     (folder / "result").write_text(result)
     with subprocess.Popen(
-        command,
+        ["prlimit", f"--as={ADDRESS_SPACE}", *command],
         cwd=folder,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE if "--http" in command else subprocess.DEVNULL,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (ADDRESS_SPACE, ADDRESS_SPACE)),
     ) as process:
         assert process.stdin and process.stdout
         if process.stderr:
