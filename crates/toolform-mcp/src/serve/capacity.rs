@@ -25,7 +25,7 @@ pub(super) struct Capacity {
 #[derive(Debug)]
 pub(super) struct Reservation {
     _request: OwnedSemaphorePermit,
-    bytes: OwnedSemaphorePermit,
+    _bytes: OwnedSemaphorePermit,
 }
 
 /// A request that is larger than the whole capacity takes all of it.
@@ -46,28 +46,26 @@ impl Capacity {
     pub(super) fn try_reserve(&self, bytes: usize) -> Option<Reservation> {
         Some(Reservation {
             _request: Arc::clone(&self.requests).try_acquire_owned().ok()?,
-            bytes: Arc::clone(&self.bytes).try_acquire_many_owned(permits(bytes)).ok()?,
+            _bytes: Arc::clone(&self.bytes).try_acquire_many_owned(permits(bytes)).ok()?,
         })
     }
 
     /// Room for a request, if some comes free in a moment.
     pub(super) async fn reserve(&self, bytes: usize) -> Option<Reservation> {
+        self.reserve_within(bytes, PATIENCE).await
+    }
+
+    pub(super) async fn reserve_within(
+        &self,
+        bytes: usize,
+        patience: Duration,
+    ) -> Option<Reservation> {
         let reserved = async {
             Some(Reservation {
                 _request: Arc::clone(&self.requests).acquire_owned().await.ok()?,
-                bytes: Arc::clone(&self.bytes).acquire_many_owned(permits(bytes)).await.ok()?,
+                _bytes: Arc::clone(&self.bytes).acquire_many_owned(permits(bytes)).await.ok()?,
             })
         };
-        timeout(PATIENCE, reserved).await.ok()?
-    }
-}
-
-impl Reservation {
-    /// Takes more bytes, if they come free in a moment.
-    pub(super) async fn grow(&mut self, bytes: usize) -> Option<()> {
-        let most = OPEN_BYTES as usize - self.bytes.num_permits();
-        let more = Arc::clone(self.bytes.semaphore()).acquire_many_owned(permits(bytes.min(most)));
-        self.bytes.merge(timeout(PATIENCE, more).await.ok()?.ok()?);
-        Some(())
+        timeout(patience, reserved).await.ok()?
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
-use axum::body::{Body, Bytes, to_bytes};
+use axum::body::{Body, Bytes, HttpBody, to_bytes};
 use axum::extract::{Request, State};
 use axum::http::header::{CONTENT_TYPE, RETRY_AFTER};
 use axum::http::{StatusCode, Uri};
@@ -27,6 +27,9 @@ use crate::rpc;
 
 /// The largest arguments, and room for the request around them.
 const BODY_BYTES: usize = VALUE_BYTES + ENVELOPE_BYTES;
+
+/// A body past this size waits for room for all of it.
+const SMALL_BODY_BYTES: usize = 64 << 10;
 
 /// How long a body may take to arrive, however steadily it comes.
 const BODY_TIME: Duration = Duration::from_secs(300);
@@ -91,23 +94,21 @@ async fn answer<C: Clone + Send + Sync + 'static>(
     next: Next,
 ) -> Result<Response, Refusal> {
     let (mut parts, body) = request.into_parts();
-    let mut reservation = service.others().reserve(0).await.ok_or(Refusal::Busy)?;
-    let body = read(body, &mut reservation).await?;
+    let (body, room_for_body) = read(&service, body).await?;
     let prepared = Prepared::new(&body, |tool| service.header_schema(tool))
         .map_err(|reason| Refusal::Unreadable(rpc::unreadable(&body, &reason)))?;
     let room =
         if prepared.is_call { service.calls().reserve(prepared.bytes()).await } else { None };
     let exchange = Exchange::new(prepared.arguments.filter(|_| room.is_some()));
-    match room {
-        Some(room) => reservation = room,
-        None => {
-            reservation.grow(prepared.envelope_bytes()).await.ok_or(Refusal::Busy)?;
-            // Only a call heeds this.
-            exchange.stop(Stop::Busy);
-        }
-    }
+    let reservation = if let Some(room) = room {
+        room
+    } else {
+        // Only a call heeds this.
+        exchange.stop(Stop::Busy);
+        service.others().reserve(prepared.envelope_bytes()).await.ok_or(Refusal::Busy)?
+    };
     let envelope = Body::from(prepared.envelope.into_owned());
-    drop(body);
+    drop((body, room_for_body));
 
     parts.extensions.insert(Arc::clone(&exchange));
     let response = next.run(Request::from_parts(parts, envelope)).await;
@@ -119,8 +120,13 @@ async fn answer<C: Clone + Send + Sync + 'static>(
     Ok(Response::from_parts(parts, Bytes::from_owner(unsent).into()))
 }
 
-/// Room is taken as the bytes arrive, so that a client which only announces a large body holds none.
-async fn read(mut body: Body, reservation: &mut Reservation) -> Result<String, Refusal> {
+/// A large body takes its room at once, or several could each hold a part and wait for the rest. It
+/// does so only when it proves large, so that a client which just announces one holds nothing up.
+async fn read<C: Clone + Send + Sync + 'static>(
+    service: &Service<C>,
+    mut body: Body,
+) -> Result<(String, Reservation), Refusal> {
+    let mut room = service.bodies(false).reserve(SMALL_BODY_BYTES).await.ok_or(Refusal::Busy)?;
     let (mut bytes, deadline) = (Vec::new(), Instant::now() + BODY_TIME);
     loop {
         let frame = timeout_at(deadline.min(Instant::now() + SILENCE), body.frame()).await;
@@ -129,13 +135,20 @@ async fn read(mut body: Body, reservation: &mut Reservation) -> Result<String, R
             Ok(None) => break,
             Ok(Some(Err(_))) | Err(_) => return Err(Refusal::TooSlow),
         };
-        if bytes.len() + data.len() > BODY_BYTES {
+        let length = bytes.len() + data.len();
+        if length > BODY_BYTES {
             return Err(Refusal::TooLarge);
         }
-        reservation.grow(data.len()).await.ok_or(Refusal::Busy)?;
+        if bytes.len() <= SMALL_BODY_BYTES && length > SMALL_BODY_BYTES {
+            let rest = body.size_hint().upper().and_then(|rest| usize::try_from(rest).ok());
+            let whole = rest.map_or(BODY_BYTES, |rest| rest.saturating_add(length).min(BODY_BYTES));
+            room =
+                service.bodies(true).reserve_within(whole, SILENCE).await.ok_or(Refusal::Busy)?;
+            bytes.reserve_exact(whole - bytes.len());
+        }
         bytes.extend_from_slice(&data);
     }
-    String::from_utf8(bytes).map_err(|error| {
+    String::from_utf8(bytes).map(|text| (text, room)).map_err(|error| {
         let text = String::from_utf8_lossy(error.as_bytes());
         Refusal::Unreadable(rpc::unreadable(&text, "it is not UTF-8"))
     })

@@ -32,6 +32,8 @@ struct Shared<C> {
     server: Server<C>,
     calls: Capacity,
     others: Capacity,
+    small_bodies: Capacity,
+    large_bodies: Capacity,
     turns: Arc<Semaphore>,
     listings: Arc<Semaphore>,
     handshake_list: Arc<str>,
@@ -57,6 +59,8 @@ impl<C: Clone + Send + Sync + 'static> Service<C> {
         Self(Arc::new(Shared {
             calls: Capacity::new(server.concurrency.get()),
             others: Capacity::new(0),
+            small_bodies: Capacity::new(0),
+            large_bodies: Capacity::new(0),
             turns: Semaphore::new(server.concurrency.get().min(Semaphore::MAX_PERMITS)).into(),
             listings: Semaphore::new(LISTINGS).into(),
             handshake_list: list(McpRevision::Handshake),
@@ -74,6 +78,12 @@ impl<C: Clone + Send + Sync + 'static> Service<C> {
     /// The room for all other requests, which are answered at once.
     pub(super) fn others(&self) -> &Capacity {
         &self.0.others
+    }
+
+    /// The room for HTTP bodies on their way in. Large ones have their own, so that no small one
+    /// waits behind them.
+    pub(super) fn bodies(&self, are_large: bool) -> &Capacity {
+        if are_large { &self.0.large_bodies } else { &self.0.small_bodies }
     }
 
     pub(super) fn header_schema(&self, tool: &str) -> Option<&JsonObject> {

@@ -198,6 +198,29 @@ async fn a_response_that_is_not_taken_gives_up_its_turn() {
 }
 
 #[tokio::test]
+async fn large_bodies_that_come_together_take_turns() {
+    let (address, _) = http::start().await;
+    let arguments = format!(r#"{{"n":1{}}}"#, " ".repeat(64 << 10));
+    // Four that announce the most and then stall take all the room for large bodies.
+    let mut stalled = Vec::new();
+    for _ in 0..4 {
+        let head = format!("POST /mcp HTTP/1.1\r\nContent-Length: {}\r\n\r\n{arguments}", 16 << 20);
+        let mut stream = TcpStream::connect(address).await.unwrap();
+        stream.write_all(head.as_bytes()).await.unwrap();
+        stalled.push(stream);
+    }
+    let nap = async move |arguments: &str| {
+        http::receive(http::send(address, "Host: localhost", "nap", arguments).await).await.0
+    };
+    assert_eq!(nap(r#"{"n":1}"#).await, 200);
+    let large = tokio::spawn(async move { nap(&arguments).await });
+    assert_eq!(nap(r#"{"n":50}"#).await, 200);
+    assert!(!large.is_finished());
+    stalled.pop();
+    assert_eq!(large.await.unwrap(), 200);
+}
+
+#[tokio::test]
 async fn a_header_is_still_compared_with_its_argument() {
     let region = json!({"type": "string", "x-mcp-header": "Region"});
     let schema =

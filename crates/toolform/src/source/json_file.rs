@@ -11,8 +11,8 @@ pub use super::TextPosition;
 pub use super::exact::Exact;
 pub use super::other_file::may_hold_secrets;
 pub use super::text::{Comments, FileText, Syntax, decode};
-use crate::json::{self, ParseError, ParseErrorKind, offset_in};
 pub use crate::json::skim::count_values;
+use crate::json::{self, ParseError, ParseErrorKind, offset_in};
 pub use crate::json::{
     Outline, RESERVED_KEY_PREFIX, child_pointer, describe, items, members, pointer_steps,
 };
