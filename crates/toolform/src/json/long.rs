@@ -16,7 +16,7 @@ pub(super) struct Lookahead {
 
 impl Lookahead {
     /// Makes room on `stack` for `copies` of each child of a container that has just become long,
-    /// and whose last child so far ends at `at`.
+    /// and whose next child begins at `at`.
     #[cold]
     pub(super) fn reserve<T>(
         &mut self,
