@@ -9,7 +9,7 @@ ruff format --no-cache --check bench bindings "$generated"
 mypy
 mypy "$generated"/*.py
 mypy bindings/agreement
-(cd bench && mypy --strict --cache-dir ../target/mypy --explicit-package-bases compare.py packages.py peers/server.py)
+(cd bench && mypy --strict --cache-dir ../target/mypy --explicit-package-bases compare.py memory.py packages.py peers/server.py)
 python -m mypy.stubtest toolform._native
 
 npm run lint

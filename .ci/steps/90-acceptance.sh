@@ -10,6 +10,7 @@ accept() { ../shared/accept/run target/release/toolform "$@"; }
 accept
 accept faults --only calls/
 accept faults --only files/
+accept faults --only servers/
 accept recorded
 
 # The packages give the command's declarations and decoded calls on the real tools.

@@ -10,6 +10,7 @@ use jiter::{JiterError, JiterErrorType, JsonErrorType};
 use serde_json::Value;
 
 use super::literal::{is_exact, is_fraction, is_rounded_integer};
+use super::long::{self, LONG, Lookahead};
 use super::tokens::{Numeral, Token, Tokens};
 use super::{Json, Member, Number, Object, TooDeep};
 use crate::util::{HashSet, limits, text};
@@ -138,6 +139,7 @@ struct TreeBuilder<'a> {
     /// The doubles that differ from their digits, if they are asked for.
     rounded: Option<Vec<f64>>,
     has_whole_float: bool,
+    ahead: Lookahead,
     refusal: Option<Box<ParseError>>,
 }
 
@@ -152,6 +154,7 @@ impl<'a> TreeBuilder<'a> {
             rounds_integers,
             rounded: None,
             has_whole_float: false,
+            ahead: Lookahead::default(),
             refusal: None,
         }
     }
@@ -297,9 +300,15 @@ impl<'a> TreeBuilder<'a> {
     fn array(&mut self, at: usize, depth: usize) -> Token<&'a [Json<'a>]> {
         let start = self.items.len();
         let end = self.children(at, b']', |builder, at| {
+            if builder.items.len() - start == LONG {
+                builder.ahead.reserve(&mut builder.items, 1, builder.tokens.text, at);
+            }
             builder.items.push(Json::Null);
             builder.value(at, depth, |builder| builder.items.last_mut())
         })?;
+        if let Some(items) = long::take(&mut self.items, start) {
+            return Some((items.into_bump_slice(), end));
+        }
         let items = self.tokens.arena.alloc_slice_copy(&self.items[start..]);
         self.items.truncate(start);
         Some((items, end))
@@ -309,12 +318,21 @@ impl<'a> TreeBuilder<'a> {
     fn object(&mut self, at: usize, depth: usize) -> Token<Object<'a>> {
         let start = self.members.len();
         let end = self.children(at, b'}', |builder, at| {
+            if builder.members.len() - start == LONG {
+                builder.ahead.reserve(&mut builder.members, 2, builder.tokens.text, at);
+            }
             let (b'"', quote) = builder.tokens.peek(at)? else { return None };
             let (key, end) = builder.tokens.string(quote)?;
             let (b':', colon) = builder.tokens.peek(end)? else { return None };
             builder.members.push((key, Json::Null));
             builder.value(colon + 1, depth, |builder| Some(&mut builder.members.last_mut()?.1))
         })?;
+        if let Some(object) = long::take(&mut self.members, start).map(Object::wide) {
+            if object.repeated_key().is_none() {
+                return Some((object, end));
+            }
+            self.members.extend_from_slice_copy(object.members());
+        }
         let object = match Object::new(&self.members[start..], self.tokens.arena) {
             Ok(object) => object,
             Err(_) => self.merge_repeats(start, end)?,
