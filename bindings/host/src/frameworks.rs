@@ -1,21 +1,34 @@
 //! What the adapters ask where a framework, and not toolform, talks to the provider.
 
-use toolform::{ErrorKind, Stop, ValueError};
+use toolform::{ErrorKind, Stop, Target, ValueError};
 
 use crate::error::Result;
 
-/// Whether the target `api` is known to have a strict mode there: at its provider's `host`, or for one
-/// of its provider's models behind a gateway. Another server may refuse strict mode, or ignore it.
-pub fn has_strict_mode(api: &str, host: &str, model: &str) -> bool {
+/// The target for a client of the wire format `api`: the one that lists its `host`, or the strict one
+/// for a provider's own model behind a gateway. Another server may refuse strict mode, or ignore it.
+pub fn target_at(api: &str, host: &str, model: &str, may_be_strict: bool) -> String {
+    let is_there = |target: &&Target| {
+        target.wire().to_string() == api
+            && target.dialect().hosts().iter().any(|own| own == host)
+            && (may_be_strict || !target.dialect().is_strict())
+    };
+    match Target::ALL.iter().find(is_there) {
+        Some(target) => target.name().to_owned(),
+        None if may_be_strict && is_providers_model(api, model) => format!("{api}-strict"),
+        None => api.to_owned(),
+    }
+}
+
+/// Whether the model is named as those of the API's own provider are.
+fn is_providers_model(api: &str, model: &str) -> bool {
     match api {
         "openai-chat" | "openai-responses" => {
             let model = model.trim_start_matches("ft:");
             // `gpt-oss` and `olmo` run on other servers.
             let version = model.strip_prefix("gpt-").or_else(|| model.strip_prefix('o'));
-            host == "api.openai.com"
-                || version.is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()))
+            version.is_some_and(|it| it.starts_with(|c: char| c.is_ascii_digit()))
         }
-        "anthropic" => host == "api.anthropic.com" || model.starts_with("claude-"),
+        "anthropic" => model.starts_with("claude-"),
         _ => false,
     }
 }

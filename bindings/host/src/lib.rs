@@ -17,7 +17,7 @@ pub use toolform::{Arena, Decoded, Reply, Turn, View};
 
 pub use self::calls::{Calls, Item};
 pub use self::error::{Error, Result};
-pub use self::frameworks::{has_strict_mode, require_finished};
+pub use self::frameworks::{require_finished, target_at};
 pub use self::history::{load_turn, record};
 pub use self::output::describe_reply;
 pub use self::set::{check, decode_file, targets};

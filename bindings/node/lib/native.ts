@@ -65,7 +65,7 @@ interface Addon {
   Turn: new (json: string) => Turn;
   main(args: string[]): number;
   decodeFile(name: string, bytes: Uint8Array): string;
-  hasStrictMode(api: string, host: string, model: string): boolean;
+  targetAt(api: string, host: string, model: string): string;
   requireFinished(reason: string): void;
   targets(): string;
   check(set: string, targets: string, asIs: boolean): string;

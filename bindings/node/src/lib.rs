@@ -42,8 +42,8 @@ pub fn decode_file(name: String, bytes: &[u8]) -> Result<String> {
 }
 
 #[napi(catch_unwind)]
-pub fn has_strict_mode(api: String, host: String, model: String) -> bool {
-    toolform_host::has_strict_mode(&api, &host, &model)
+pub fn target_at(api: String, host: String, model: String) -> String {
+    toolform_host::target_at(&api, &host, &model, true)
 }
 
 #[napi(catch_unwind)]

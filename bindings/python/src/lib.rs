@@ -78,8 +78,8 @@ mod native {
     }
 
     #[pyfunction]
-    fn has_strict_mode(api: &str, host: &str, model: &str) -> bool {
-        toolform_host::has_strict_mode(api, host, model)
+    fn target_at(api: &str, host: &str, model: &str, may_be_strict: bool) -> String {
+        toolform_host::target_at(api, host, model, may_be_strict)
     }
 
     #[pyfunction]

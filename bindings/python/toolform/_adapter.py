@@ -69,9 +69,8 @@ def is_a(model: object, class_name: str) -> bool:
 
 
 def target_at(api: str, base_url: object, model: object, has_strict_mode: bool = True) -> str:
-    """The strict target where the server is known to have one, unless the framework knows that the model has not."""
-    is_known = _native.has_strict_mode(api, urlsplit(str(base_url)).hostname or "", str(model))
-    return f"{api}-strict" if has_strict_mode and is_known else api
+    """The provider's own target at a known host. It is not strict if the framework knows that the model cannot be."""
+    return _native.target_at(api, urlsplit(str(base_url)).hostname or "", str(model), bool(has_strict_mode))
 
 
 def unknown_model(model: object) -> Error:

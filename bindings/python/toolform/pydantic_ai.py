@@ -125,6 +125,11 @@ def _target(model: Any) -> str:
             return target_at(
                 api, model.base_url, model.model_name, model.profile.get("openai_supports_strict_tool_definition", True)
             )
+    if any(is_a(model, class_name) for class_name in ("OpenAIChatModel", "MistralModel", "GroqModel")):
+        # pydantic-ai has rules of its own for other providers, so only a target made for this one will do.
+        own = target_at("openai-chat", model.base_url, model.model_name, has_strict_mode=False)
+        if own != "openai-chat":
+            return own
     if is_a(model, "AnthropicModel"):
         return target_at(
             "anthropic", model.base_url, model.model_name, model.profile.get("supports_json_schema_output", False)

@@ -94,10 +94,10 @@ export function requireFinished(reason: unknown): void {
   if (typeof reason === "string") attempt(() => addon().requireFinished(reason));
 }
 
-/** The strict target where the server is known to have one. */
+/** The provider's own target at a known host, and the strict one where the server is known to have one. */
 export function targetAt(api: string, baseUrl: string | undefined, model: string | undefined): Target {
   const host = baseUrl && URL.canParse(baseUrl) ? new URL(baseUrl).hostname : "";
-  return addon().hasStrictMode(api, host, model ?? "") ? `${api}-strict` : api;
+  return addon().targetAt(api, host, model ?? "");
 }
 
 export function unknownModel(model: string | object): TypeError {

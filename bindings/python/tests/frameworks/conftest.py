@@ -20,7 +20,7 @@ def script(server, monkeypatch):
 @pytest.fixture
 def another_server(monkeypatch):
     """Neither the address nor the model's name is a provider's."""
-    monkeypatch.setattr(_adapter._native, "has_strict_mode", lambda api, host, model: False)
+    monkeypatch.setattr(_adapter._native, "target_at", lambda api, *_: api)
 
 
 @pytest.fixture

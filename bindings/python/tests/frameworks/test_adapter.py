@@ -14,10 +14,14 @@ from toolform._adapter import Definition, declare, require_finished, target_at
         ("anthropic", "https://api.openai.com", "gpt-5.4", "anthropic"),
         ("openai-chat", "https://api.openai.com.example/v1", "new", "openai-chat"),
         ("openai-chat", "http://localhost:11434/v1", "gpt-oss:20b", "openai-chat"),
+        ("openai-chat", "https://api.deepseek.com/v1", "deepseek-flash", "deepseek"),
+        ("openai-chat", "https://api.groq.com/openai/v1", "openai/gpt-oss-20b", "groq"),
+        ("openai-chat", "https://api.mistral.ai/v1", "mistral-large", "mistral"),
+        ("anthropic", "https://api.deepseek.com/anthropic", "deepseek-flash", "anthropic"),
         ("openai-chat", None, None, "openai-chat"),
     ],
 )
-def test_strict_mode_is_inferred_only_for_the_providers_address_or_models(api, base_url, model, target):
+def test_a_target_is_inferred_only_from_a_providers_address_or_models(api, base_url, model, target):
     assert target_at(api, base_url, model) == target
 
 

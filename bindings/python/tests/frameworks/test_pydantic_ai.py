@@ -32,7 +32,7 @@ from pydantic_ai.models.test import TestModel as ScriptedModel
 from pydantic_ai.models.wrapper import WrapperModel
 from pydantic_ai.providers.bedrock import BedrockProvider
 from pydantic_ai.providers.deepseek import DeepSeekProvider
-from toolform.pydantic_ai import Toolform
+from toolform.pydantic_ai import Toolform, _target
 
 CHAT = PYDANTIC_AI_MODELS["openai-chat"]
 RESTOCK = call({"jars": ENTRIES, "shelf": None})
@@ -246,6 +246,11 @@ def test_bedrock(script, compiled, pantry):
     assert mock.requests[0]["body"]["toolConfig"]["tools"] == compiled[0].declarations
     assert compiled[0].target == "bedrock-strict"
     assert pantry.received == [{"jars": JARS, "shelf": None}]
+
+
+def test_a_provider_with_a_target_of_its_own_gets_that():
+    # Only the inference runs, so nothing is sent to the provider's address.
+    assert _target(OpenAIChatModel("deepseek-chat", provider=DeepSeekProvider(api_key="dummy"))) == "deepseek"
 
 
 def test_another_provider_needs_a_target(pantry):

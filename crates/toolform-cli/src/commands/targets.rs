@@ -12,7 +12,7 @@ use crate::{Status, options, output};
 
 /// List the targets, or show one's keywords, limits and sources
 ///
-/// The rules come from providers' documents and SDKs and from recorded traffic, not from live calls.
+/// Rules that were not seen live come from providers' documents and SDKs and from recorded traffic.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  toolform targets anthropic-strict")]
 pub(crate) struct Args {
@@ -38,7 +38,9 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
         }
         None => {
             for target in Target::ALL {
-                writeln!(out, "{target:25}{}", target.dialect().description())?;
+                let dialect = target.dialect();
+                let evidence = if dialect.was_seen_live() { "seen live" } else { "not seen live" };
+                writeln!(out, "{target:25}{evidence:15}{}", dialect.description())?;
             }
         }
     }
@@ -48,6 +50,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
 fn show(target: &Target, out: &mut impl Write) -> io::Result<()> {
     let dialect = target.dialect();
     writeln!(out, "{target}: {}\nWire format: {}", dialect.description(), target.wire())?;
+    writeln!(out, "Server: {}", dialect.server())?;
     if let Some(plain) = dialect.fallback() {
         writeln!(out, "A tool that does not fit strict mode is declared as for {plain}.")?;
     }
@@ -66,15 +69,24 @@ fn show(target: &Target, out: &mut impl Write) -> io::Result<()> {
     section(out, "Features", features.collect())?;
     let limits = dialect.limits().map(|(of, fact)| row(of.key(), fact, of.meaning()));
     section(out, "Limits", limits.collect())?;
+    let capabilities = dialect.capabilities().map(|(of, fact)| row(of.key(), fact, of.meaning()));
+    section(out, "Capabilities", capabilities.collect())?;
+    section(out, "Messages", dialect.messages().map(|(key, fact)| row(key, &fact, "")).collect())?;
+    let reasons = dialect.stop_reasons().map(|(word, fact)| row(word, &fact, ""));
+    section(out, "Stop reasons", reasons.collect())?;
     let sources = dialect.sources().map(|(key, source)| {
         let url = source.url.as_ref().map(|url| format!("\n{:42}{url}", "")).unwrap_or_default();
         format!("{key:28}{:12}{}{url}", source.date, source.title)
     });
     section(out, "Sources", sources.collect())?;
-    writeln!(
-        out,
-        "\nThese rules come from documents, SDKs and recorded traffic, not from live calls."
-    )
+    let live = dialect.sources().filter(|(_, source)| source.live);
+    let live = Vec::from_iter(live.map(|(key, _)| format!("[{key}]")));
+    let rest = if live.is_empty() {
+        "These rules".to_owned()
+    } else {
+        format!("The rules that cite {} were seen live. Any others", live.join(" or "))
+    };
+    writeln!(out, "\n{rest} come from documents, SDKs and recorded traffic, not from live calls.")
 }
 
 fn section(out: &mut impl Write, title: &str, rows: Vec<String>) -> io::Result<()> {
@@ -88,7 +100,7 @@ fn row(name: &str, fact: &Fact<impl Display>, meaning: &str) -> String {
     let name = if name == "*" { "(any other)" } else { name };
     let evidence = evidence(fact.doubtful, fact.source.as_deref(), fact.note.as_deref());
     let remarks = format!("{meaning} {evidence}");
-    format!("{name:28}{:12}{}", fact.value.to_string(), remarks.trim_start())
+    format!("{name:28}{:11} {}", fact.value.to_string(), remarks.trim_start())
 }
 
 fn name_rule(of: &str, rule: &NameRule) -> String {

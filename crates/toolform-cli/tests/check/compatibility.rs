@@ -7,9 +7,9 @@ use toolform::target::{Dialect, Fact, Feature, Limit, NameRule, Section, Support
 
 const INTRODUCTION: &str = "# Compatibility
 
-What each target does with a schema that is sent to it unchanged. These rules come from providers'
-documents and SDKs and from recorded traffic, not from live calls. `toolform targets T` gives the
-source of each, with remarks on the evidence.
+What each target does with a schema that is sent to it unchanged. [Targets](targets.md) says whose rules
+were seen live. The others come from providers' documents and SDKs and from recorded traffic.
+`toolform targets T` gives the source of each, with remarks on the evidence.
 
 | Cell | Meaning |
 |---|---|

@@ -38,7 +38,7 @@ impl Lowerer<'_> {
             self.lower_condition(&mut lowered, node, condition, placement)?;
         }
         for (name, value) in &node.annotations {
-            self.lower_annotation(&mut lowered, node, name, value)?;
+            self.lower_annotation(&mut lowered, node, (name, value), placement)?;
         }
         self.lower_content_schema(&mut lowered.schema, node)?;
         self.lead_with_description(&mut lowered.schema, node)?;
@@ -221,8 +221,8 @@ impl Lowerer<'_> {
         &mut self,
         lowered: &mut Lowered,
         node: &Node,
-        name: &str,
-        value: &Value,
+        (name, value): (&str, &Value),
+        placement: Placement,
     ) -> Result<(), Retry> {
         self.spend(weight_of(value))?;
         // A sample in the author's shape would mislead where the wire's differs.
@@ -232,8 +232,8 @@ impl Lowerer<'_> {
         let stays_true = (!is_sample || lowered.footprint.is_identity() || value.is_null())
             // The OpenAPI spelling writes the order itself, from the declared names.
             && !(key.keyword == Keyword::PropertyOrdering && self.dialect.is_protobuf());
-        let has_room =
-            !lowered.schema.has(Keyword::Ref) || self.dialect.takes_beside_ref(key.clone());
+        let has_room = (placement == Placement::Nested || self.dialect.takes_at_root(key.clone()))
+            && (!lowered.schema.has(Keyword::Ref) || self.dialect.takes_beside_ref(key.clone()));
         if stays_true && has_room && self.dialect.takes(key.clone()) {
             self.edit_host(&mut lowered.schema, key, |slot| *slot = value.clone());
             return Ok(());

@@ -6,11 +6,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::accepted::Accepted;
+use super::api::Api;
 use super::{Fact, Feature, Limit, NameRule, Section, Source, Support};
 use crate::json::Types;
 use crate::schema::{Construct, Holds, Keyword, Pattern, SchemaKey};
 use crate::util::IndexMap;
-use crate::wire::Wire;
+use crate::wire::{Server, Wire};
 
 /// The rules of a [`Target`](super::Target), with the source of each. What is not listed is accepted.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -24,7 +25,7 @@ pub struct Dialect {
     /// For a strict mode: the dialect of the tools that do not fit it.
     #[serde(skip)]
     pub(crate) fallback: Option<Arc<Dialect>>,
-    /// Where a response format is always strict: the built-in target whose rules it follows.
+    /// The built-in target whose rules a response format follows, if they are not those of tools.
     pub(crate) answers: Option<String>,
     pub(crate) tool_names: Option<NameRule>,
     pub(crate) property_names: Option<NameRule>,
@@ -36,10 +37,15 @@ pub struct Dialect {
     pub(crate) number_formats: FormatTable,
     pub(crate) features: IndexMap<Feature, Fact<Support>>,
     pub(crate) limits: IndexMap<Limit, Fact<usize>>,
+    #[serde(flatten)]
+    pub(super) api: Api,
     pub(crate) sources: IndexMap<String, Source>,
     /// Worked out from the tables, once they are final.
     #[serde(skip)]
     pub(super) accepted: Accepted,
+    /// Worked out from `api`, once that is final.
+    #[serde(skip)]
+    pub(crate) server: Server,
 }
 
 /// How a dialect writes schemas.
@@ -144,6 +150,11 @@ impl Dialect {
     /// Where the facts come from, by the key that they cite.
     pub fn sources(&self) -> impl Iterator<Item = (&str, &Source)> {
         self.sources.iter().map(|(key, source)| (key.as_str(), source))
+    }
+
+    /// Whether any of its sources is [live](Source::live).
+    pub fn was_seen_live(&self) -> bool {
+        self.sources.values().any(|source| source.live)
     }
 
     /// Whether tools are declared with the strict flag.

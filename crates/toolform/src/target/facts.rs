@@ -115,6 +115,9 @@ pub struct Source {
     pub url: Option<String>,
     /// The date of its content if that is known, or else the day it was read.
     pub date: String,
+    /// Whether it is toolform's own requests to a running server, and not the word of others.
+    #[serde(default)]
+    pub live: bool,
 }
 
 macro_rules! vocabulary {
@@ -146,6 +149,8 @@ macro_rules! vocabulary {
         }
     };
 }
+
+pub(super) use vocabulary;
 
 vocabulary! {
     /// A table of keywords or formats in a [`Dialect`](super::Dialect).

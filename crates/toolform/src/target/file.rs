@@ -5,14 +5,15 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 use super::accepted::Accepted;
+use super::api::{Api, Messages};
 use super::dialect::{FormatTable, KeywordTable, OPENAPI_FIELDS};
 use super::{
-    Dialect, Fact, Feature, Limit, NameRule, Section, Source, Spelling, Support, Target,
-    TargetError,
+    Capability, Dialect, Fact, Feature, Limit, NameRule, Section, Source, Spelling, Support,
+    Target, TargetError,
 };
 use crate::schema::{Class, Keyword, SchemaKey};
 use crate::util::{IndexMap, text};
-use crate::wire::Wire;
+use crate::wire::{Server, StopMeaning, Wire};
 
 /// The version of the file format that this release reads.
 const FORMAT: u32 = 1;
@@ -47,6 +48,11 @@ struct File {
     limits: IndexMap<Limit, Fact<usize>>,
     /// Limits of the extended target that no longer hold.
     lifted_limits: Vec<Limit>,
+    server: Option<String>,
+    hosts: Vec<String>,
+    capabilities: IndexMap<Capability, Fact<Support>>,
+    messages: Messages,
+    stop_reasons: IndexMap<String, Fact<StopMeaning>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -107,6 +113,8 @@ impl File {
             limits: IndexMap::default(),
             sources: IndexMap::default(),
             accepted: Accepted::default(),
+            api: Api::default(),
+            server: Server::of(wire),
         })
     }
 
@@ -123,7 +131,12 @@ impl File {
             dialect.fallback = None;
         }
         replace(&mut dialect.answers, self.answers.map(Some));
-        replace(&mut dialect.wire, self.wire);
+        if let Some(wire) = self.wire.filter(|wire| *wire != dialect.wire) {
+            change_wire(dialect, wire);
+        }
+        let Self { server, hosts, capabilities, messages, stop_reasons, .. } = self;
+        dialect.api.extend(Api { server, hosts, capabilities, messages, stop_reasons });
+        dialect.server = dialect.api.server(dialect.wire);
         replace(&mut dialect.spelling, self.spelling);
         replace(&mut dialect.tool_names, self.names.tool.map(Some));
         replace(&mut dialect.property_names, self.names.property.map(Some));
@@ -145,6 +158,17 @@ impl File {
         dialect.limits.retain(|limit, _| !self.lifted_limits.contains(limit));
         dialect.limits.extend(self.limits);
         dialect.accepted = Accepted::of(dialect);
+    }
+}
+
+/// What was known of one API says nothing of another. A strict mode is served by its fallback's.
+fn change_wire(dialect: &mut Dialect, wire: Wire) {
+    (dialect.wire, dialect.api) = (wire, Api::default());
+    if let Some(plain) = dialect.fallback.as_ref().filter(|plain| plain.wire == wire) {
+        dialect.api = plain.api.clone();
+        for (key, source) in &plain.sources {
+            dialect.sources.entry(key.clone()).or_insert_with(|| source.clone());
+        }
     }
 }
 
@@ -188,12 +212,16 @@ fn check(dialect: &Dialect) -> Result<(), String> {
             return Err("the openapi spelling needs `wire = \"gemini\"`".to_owned());
         }
     }
+    dialect.api.check(&dialect.server)?;
+    let spelt = Vec::from_iter(dialect.messages().chain(dialect.stop_reasons()));
     let facts = Section::ALL.iter().flat_map(|section| dialect.section(*section));
     let mut cited = facts
         .map(|(_, fact)| fact)
         .chain(dialect.features.values())
+        .chain(dialect.api.capabilities.values())
         .map(|fact| &fact.source)
         .chain(dialect.limits.values().map(|fact| &fact.source))
+        .chain(spelt.iter().map(|(_, fact)| &fact.source))
         .chain(name_rules().map(|rule| &rule.source))
         .flatten();
     match cited.find(|source| !dialect.sources.contains_key(*source)) {

@@ -1,10 +1,11 @@
 //! Where tools are declared to, and the rules that hold there.
 //!
-//! The rules are data: a TOML file for each target. They come from providers' documents and SDKs
-//! and from recorded traffic, not from live calls. When a provider changes them,
-//! [`Target::from_toml`] lets you follow at once.
+//! The rules are data: a TOML file for each target. Unless their [source](Source::live) says so,
+//! they come from providers' documents and SDKs and from recorded traffic, not from live calls. When
+//! a provider changes them, [`Target::from_toml`] lets you follow at once.
 
 mod accepted;
+mod api;
 mod dialect;
 mod facts;
 mod file;
@@ -17,6 +18,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::{Arc, LazyLock};
 
+pub use self::api::Capability;
 pub(crate) use self::dialect::OPENAPI_FIELDS;
 pub use self::dialect::{Dialect, Spelling};
 pub use self::facts::{Fact, Feature, Limit, Section, Source, Support};
@@ -93,14 +95,24 @@ targets! {
     Bedrock = "bedrock",
     /// AWS Bedrock Converse, with strict tool use.
     BedrockStrict = "bedrock-strict",
+    /// AWS Bedrock Converse, with Amazon's Nova models.
+    BedrockNova = "bedrock-nova",
     /// MCP's `tools/list`.
     Mcp = "mcp",
     /// xAI's Chat Completions, where tools are always enforced.
     Xai = "xai",
+    /// DeepSeek's Chat Completions.
+    DeepSeek = "deepseek",
     /// DeepSeek's beta endpoint, where every tool must be strict.
     DeepSeekStrict = "deepseek-strict",
     /// Moonshot's Kimi.
     Moonshot = "moonshot",
+    /// Mistral's Chat Completions.
+    Mistral = "mistral",
+    /// Groq's Chat Completions.
+    Groq = "groq",
+    /// vLLM's OpenAI-compatible server.
+    Vllm = "vllm",
     /// Ollama's OpenAI-compatible endpoint.
     Ollama = "ollama",
 }

@@ -125,7 +125,7 @@ impl<T> Toolset<T> {
     ///
     /// # Errors
     ///
-    /// If any tool cannot be used, or two have one name.
+    /// If any tool cannot be used, two have one name, or the target cannot take the answer's format.
     pub fn compile(&self, target: Target) -> Result<Compiled<T>, CompileError> {
         let compiled = self.compile_isolated(target);
         CompileError::check(compiled.left_out())?;
@@ -209,7 +209,12 @@ impl<T> Catalog<T> {
 
         let position = set.entries.len() + set.mistakes.len();
         let answer = set.answer.as_ref().map(|entry| {
-            declare::answer(entry.prepared().map_err(Clone::clone)?, position, &target)
+            declare::answer(
+                entry.prepared().map_err(Clone::clone)?,
+                position,
+                &target,
+                !tools.is_empty(),
+            )
         });
         let answer = answer.transpose().unwrap_or_else(|error| {
             left_out.push((position, error));

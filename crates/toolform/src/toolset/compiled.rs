@@ -14,7 +14,7 @@ use crate::call::repair::{self, Repair};
 use crate::call::{Arena, Bindings, Bound, Decoded, FromArguments, Pipeline, View};
 use crate::schema::{ErrorKind, ValueError};
 use crate::source::{BuiltInTool, ToolError};
-use crate::target::Target;
+use crate::target::{Capability, Target};
 use crate::util::{HashMap, IndexSet, text};
 use crate::wire::{Listed, ToolChoice};
 
@@ -201,12 +201,14 @@ impl<T> Compiled<T> {
     ///
     /// # Errors
     ///
-    /// If there is no such tool, or the API cannot spell the choice: Bedrock has no "none".
+    /// If there is no such tool, or the target lacks the choice: Bedrock has no "none", and Ollama
+    /// would pay no heed to any but "auto".
     pub fn tool_choice(&self, choice: ToolChoice<'_>) -> Result<Value, ValueError> {
         let choice = match choice {
             ToolChoice::Tool(name) => ToolChoice::Tool(self.tool(name)?.declared_name()),
             other => other,
         };
+        self.require(Capability::of_choice(choice))?;
         let unspelt = || {
             ValueError::new(
                 ErrorKind::NotEncodable,
@@ -221,15 +223,22 @@ impl<T> Compiled<T> {
     ///
     /// # Errors
     ///
-    /// As [`tool_choice`](Self::tool_choice). Gemini and Bedrock have no way to ask for it.
+    /// As [`tool_choice`](Self::tool_choice). Gemini, Bedrock and some servers of Chat
+    /// Completions have no way to ask for it.
     pub fn one_call_at_a_time(
         &self,
         choice: ToolChoice<'_>,
     ) -> Result<serde_json::Map<String, Value>, ValueError> {
+        self.require(Capability::OneCallAtATime)?;
         self.target().wire().one_call_at_a_time(self.tool_choice(choice)?).ok_or_else(|| {
             let message = format!("{} has no way to ask for one call at a time", self.target());
             ValueError::new(ErrorKind::NotEncodable, message)
         })
+    }
+
+    fn require(&self, capability: Capability) -> Result<(), ValueError> {
+        let required = self.target().dialect().require(capability);
+        required.map_err(|reason| ValueError::new(ErrorKind::NotEncodable, reason))
     }
 
     /// The [answer's format](super::Toolset::answering), with its notes.

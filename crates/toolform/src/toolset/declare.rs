@@ -17,7 +17,7 @@ use crate::note::{Note, Part, Rule};
 use crate::schema::shape::{Kind, Node, Scalar};
 use crate::schema::{Keyword, Schema};
 use crate::source::ToolError;
-use crate::target::{Cost, Dialect, Feature, Limit, Target, legal_names};
+use crate::target::{Capability, Cost, Dialect, Feature, Limit, Target, legal_names};
 use crate::util::text;
 use crate::wire::{AnswerFormat, Declaration};
 
@@ -105,8 +105,13 @@ pub(super) fn answer(
     prepared: &Arc<PreparedTool>,
     position: usize,
     target: &Target,
+    has_tools: bool,
 ) -> Result<(CompiledTool, Cost), ToolError> {
     let target = target.dialect();
+    let beside_tools = has_tools.then_some(Capability::AnswerBesideTools);
+    for capability in [Capability::AnswerSchema].into_iter().chain(beside_tools) {
+        target.require(capability).map_err(|reason| ToolError::invalid(&prepared.name, reason))?;
+    }
     let (lowering, dialect, note) = lower_answer(prepared, target)
         .map_err(|ExceedsLimit(limit)| too_large(&prepared.name, limit))?;
     let cost = Cost::of(&lowering.schema);

@@ -42,7 +42,7 @@ impl<T> Compiled<T> {
     ///
     /// As [`calls`](Self::calls).
     pub fn calls_in(&self, response: &[u8]) -> Result<Calls<T>, ResponseError> {
-        Ok(self.calls_of(self.target().wire().read(response)?))
+        Ok(self.calls_of(self.target().dialect().server.read(response)?))
     }
 
     /// A value as JSON text. A string is taken to be that text already.
@@ -89,7 +89,7 @@ impl<T> Compiled<T> {
     pub fn call(&self, id: &str, name: &str, arguments: &str) -> Call<T> {
         let assistant = self.target().wire().turn_of_call(id, name, arguments);
         let (past, verdict) = self.decode_call(&assistant.calls[0], None, &Arena::new());
-        Call::new(self, &Arc::new(Turn::new(assistant, vec![past])), 0, verdict)
+        Call::new(self, &Arc::new(self.turn(assistant, vec![past])), 0, verdict)
     }
 
     /// Decodes and validates each call. This is the only time that it is done.
@@ -106,7 +106,7 @@ impl<T> Compiled<T> {
             past.push(call);
             verdicts.push((index, verdict));
         }
-        self.calls_with(Turn::new(assistant, past), verdicts)
+        self.calls_with(self.turn(assistant, past), verdicts)
     }
 
     fn decode_call(

@@ -22,6 +22,8 @@ const FORMAT: u32 = 1;
 pub struct Turn {
     #[serde(deserialize_with = "known_format")]
     format: u32,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    target: Option<String>,
     pub(super) calls: Vec<PastCall>,
     /// As the provider sent it, with its signatures and thoughts.
     pub(super) assistant: Assistant,
@@ -101,8 +103,9 @@ impl PastCall {
 }
 
 impl Turn {
-    pub(super) fn new(assistant: Assistant, calls: Vec<PastCall>) -> Self {
-        Self { format: FORMAT, calls, assistant }
+    /// The name of the target that it came from. A turn that release 0.1.0 saved has none.
+    pub fn target(&self) -> Option<&str> {
+        self.target.as_deref()
     }
 
     /// What the model said beside its calls, without its thoughts.
@@ -146,6 +149,12 @@ impl Extend<Reply> for Turn {
 }
 
 impl<T> Compiled<T> {
+    /// A turn that came from this target.
+    pub(super) fn turn(&self, mut assistant: Assistant, calls: Vec<PastCall>) -> Turn {
+        assistant.server = Some(self.target().dialect().server().to_owned());
+        Turn { format: FORMAT, target: Some(self.target().name().to_owned()), calls, assistant }
+    }
+
     /// A message of text from the user, in this target's spelling.
     pub fn user_message(&self, text: &str) -> Value {
         self.target().wire().user_message(text)
@@ -184,11 +193,12 @@ impl<T> Compiled<T> {
 
     /// The messages for a turn that came from any target.
     ///
-    /// Calls are encoded anew, ids are made legal, and signatures go only to the API that issued
-    /// them. A call that cannot be encoded, or whose tool this set lacks, is replayed in the
-    /// author's shape.
+    /// Calls are encoded anew, ids are made legal, and reasoning and signatures go only to the
+    /// [server](crate::target::Dialect::server) that issued them. A call that cannot be encoded, or
+    /// whose tool this set lacks, is replayed in the author's shape.
     pub fn render(&self, turn: &Turn) -> Vec<Value> {
-        let is_to_issuer = turn.assistant.wire == self.target().wire();
+        let server = &self.target().dialect().server;
+        let is_to_issuer = server.issued(&turn.assistant);
         let rewrite = |((raw, namespace), call): ((&RawCall, Option<&str>), _)| {
             let (name, arguments) = self.rewrite(raw, call);
             // The namespace goes back with the call, and so must the name that it has in there.
@@ -203,7 +213,7 @@ impl<T> Compiled<T> {
             content: call.result().unwrap_or_default(),
             is_error: call.is_error(),
         });
-        self.target().wire().messages(&turn.assistant, &answers.collect::<Vec<_>>())
+        server.messages(&turn.assistant, &answers.collect::<Vec<_>>())
     }
 
     /// The same in an SDK's own type for a message.

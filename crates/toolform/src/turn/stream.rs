@@ -81,7 +81,7 @@ impl fmt::Display for Partial {
 impl<T> Compiled<T> {
     /// Starts on a streamed response.
     pub fn stream(&self) -> Stream<T> {
-        let assembler = Assembler::new(self.target().wire());
+        let assembler = Assembler::for_server(&self.target().dialect().server);
         Stream {
             tools: self.clone(),
             assembler,

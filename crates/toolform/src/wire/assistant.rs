@@ -16,6 +16,9 @@ pub(crate) type Fields = Map<String, Value>;
 pub(crate) struct Assistant {
     /// The API that the turn came from.
     pub(crate) wire: Wire,
+    /// The [name](super::Server::name) of the server that it came from, if that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) server: Option<String>,
     /// The response's own id, which tells apart two turns that say the same.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) response_id: Option<String>,

@@ -6,7 +6,7 @@ use std::hash::{BuildHasher, Hasher, RandomState};
 use fnv::FnvHasher;
 use serde::{Deserialize, Serialize};
 
-use super::Wire;
+use super::{Assistant, CallIdForm, RawCall, Server, Wire};
 
 /// Stands in for the name of a call that was too broken to have one.
 const NAMELESS: &str = "unreadable_call";
@@ -71,7 +71,7 @@ impl CallIds {
     }
 }
 
-/// Nine letters and digits: the only form that Mistral takes, and legal everywhere else.
+/// Nine letters and digits: the narrowest [`CallIdForm`], and so legal everywhere.
 fn spell(hash: u64) -> String {
     (0..9)
         .filter_map(|place| char::from_digit((hash / 36_u64.pow(place) % 36) as u32, 36))
@@ -86,21 +86,24 @@ fn is_dotted_word(c: char) -> bool {
     is_word(c) || matches!(c, '.' | ':')
 }
 
-impl Wire {
-    /// Whether a call that came from `issuer` may keep its id here.
-    pub(super) fn keeps_id(self, issuer: Self, id: &str) -> bool {
-        match (issuer, self) {
-            _ if issuer == self => true,
+impl Server {
+    /// Whether a call of this turn may keep its id here.
+    pub(super) fn keeps_id(&self, turn: &Assistant, call: &RawCall) -> bool {
+        let id = &call.id;
+        match (self.issued(turn), self.call_ids) {
+            // A foreign item goes back as it came, id and all.
+            (true, CallIdForm::NineCharacters) if call.foreign.is_none() => {
+                id.len() == 9 && id.bytes().all(|byte| byte.is_ascii_alphanumeric())
+            }
+            (true, _) => true,
             // Some servers say `call_0` in every turn, and JSON-RPC ids start over with each client.
-            (Self::OpenAiChat | Self::Mcp, _) => false,
-            // These refuse an id that comes twice in a conversation, so none is taken on trust.
-            (_, Self::Anthropic | Self::Bedrock) => false,
-            (_, Self::OpenAiChat) => id.len() <= 40,
-            (_, Self::OpenAiResponses) => id.len() <= 64,
-            (_, Self::Gemini | Self::Mcp) => true,
+            (false, _) if matches!(turn.wire, Wire::OpenAiChat | Wire::Mcp) => false,
+            (false, form) => form == CallIdForm::Any && id.len() <= self.call_id_length,
         }
     }
+}
 
+impl Wire {
     /// The nearest name that a replayed call may have. Models invent illegal ones.
     pub(crate) fn legal_name(self, name: &str) -> String {
         let name = if name.is_empty() { NAMELESS } else { name };

@@ -18,6 +18,7 @@ mod mcp;
 mod read;
 mod request;
 mod responses;
+mod server;
 #[cfg(test)]
 mod tests;
 mod tool_list;
@@ -42,6 +43,7 @@ pub(crate) use mcp::RESULT_WRAPPER;
 pub(crate) use read::{Assembler, Progress};
 pub(crate) use request::AnswerFormat;
 pub use request::ToolChoice;
+pub(crate) use server::{CallIdForm, ReasoningField, Server, StopMeaning, StopReasons};
 pub(crate) use tool_list::{CACHE_POINT, Listed};
 pub use usage::Usage;
 pub(crate) use write::Answered;

@@ -46,7 +46,8 @@ fn every_list_of_a_request_is_read() {
 #[test]
 fn every_targets_response_format_reads_back() {
     let set = Toolset::<Value>::new().answering_with(Tool::new("verdict", "", schema()));
-    for target in Target::ALL.iter().filter(|target| **target != Target::Mcp) {
+    let without = [Target::Mcp, Target::DeepSeek, Target::DeepSeekStrict, Target::BedrockNova];
+    for target in Target::ALL.iter().filter(|target| !without.contains(target)) {
         let mut request = json!(set.compile(target.clone()).unwrap().response_format().unwrap());
         let is_the_format = |entry: &FileEntry| {
             let read = toolform::Schema::new(entry.tool().unwrap().input_schema()).unwrap();

@@ -23,6 +23,7 @@ mod sdk_dumps;
 mod shape;
 mod syntaxes;
 mod target_files;
+mod targets_page;
 mod validation;
 
 use serde_json::{Value, json};

@@ -15,6 +15,9 @@ fn every_built_in_fact_has_a_dated_source() {
         let supports = listed.map(|(_, fact)| fact).chain(dialect.features().map(|(_, fact)| fact));
         let names = dialect.tool_names().into_iter().chain(dialect.property_names());
         let cited = supports.map(|fact| &fact.source).chain(names.map(|rule| &rule.source));
+        let spelt = Vec::from_iter(dialect.messages().chain(dialect.stop_reasons()));
+        let cited = cited.chain(spelt.iter().map(|(_, fact)| &fact.source));
+        let cited = cited.chain(dialect.capabilities().map(|(_, fact)| &fact.source));
         for key in cited.chain(dialect.limits().map(|(_, fact)| &fact.source)) {
             let (_, source) =
                 dialect.sources().find(|(own, _)| Some(*own) == key.as_deref()).unwrap();

@@ -47,6 +47,8 @@ const MOONSHOT: [&str; 11] = [
     "minItems",
     "maxItems",
 ];
+const NOT_XGRAMMAR: [&str; 5] =
+    ["multipleOf", "uniqueItems", "contains", "minContains", "maxContains"];
 
 /// Every subschema, with the number of objects around it.
 fn walk<'a>(schema: &'a Value, depth: usize, found: &mut Vec<(&'a Value, usize)>) {
@@ -88,7 +90,11 @@ fn recurs(root: &Value, schema: &Value, entered: usize) -> bool {
 }
 
 pub(crate) fn violations(target: &Target, tool: &CompiledTool) -> Vec<&'static str> {
-    let family = target.name().split('-').next().unwrap_or_default();
+    let family = match target {
+        Target::BedrockNova => "nova",
+        Target::DeepSeek => "plain-deepseek",
+        _ => target.name().split('-').next().unwrap_or_default(),
+    };
     let is_openapi = *target == Target::GeminiOpenApi;
     let root = match tool.declaration().get("parameters") {
         Some(parameters) if is_openapi => parameters,
@@ -117,6 +123,15 @@ pub(crate) fn violations(target: &Target, tool: &CompiledTool) -> Vec<&'static s
                     .into_iter()
                     .flatten()
                     .any(|(_, own)| own.is_boolean()),
+        ),
+        (
+            "more at the root than Nova reads",
+            family == "nova"
+                && root
+                    .as_object()
+                    .into_iter()
+                    .flat_map(Map::keys)
+                    .any(|own| !STRUCTURE[..3].contains(&own.as_str())),
         ),
         ("recursion", (strict_claude || family == "xai") && recurs(root, root, 0)),
         ("a tool that is not strict", family == "deepseek" && !tool.is_strict()),
@@ -163,7 +178,26 @@ pub(crate) fn violations(target: &Target, tool: &CompiledTool) -> Vec<&'static s
             (
                 "a boolean schema",
                 node.is_boolean()
-                    && !matches!(family, "mcp" | "openai" | "anthropic" | "bedrock" | "gemini"),
+                    && (tool.is_strict()
+                        || is_openapi
+                        || matches!(family, "xai" | "moonshot" | "ollama")),
+            ),
+            ("a reference", family == "nova" && (has("$ref") || has("$defs"))),
+            (
+                "required without properties",
+                family == "groq" && is("object") && has("required") && !has("properties"),
+            ),
+            (
+                "a keyword that xgrammar lacks",
+                family == "vllm" && keywords.iter().any(|own| NOT_XGRAMMAR.contains(own)),
+            ),
+            (
+                "a pair that xgrammar lacks",
+                family == "vllm"
+                    && (((has("pattern") || has("format"))
+                        && (has("minLength") || has("maxLength")))
+                        || (has("properties")
+                            && (has("propertyNames") || has("patternProperties")))),
             ),
             ("no type", is_typed && !has("type") && !has("anyOf") && !has("$ref")),
             (
@@ -210,7 +244,10 @@ pub(crate) fn violations(target: &Target, tool: &CompiledTool) -> Vec<&'static s
             ("anything beside anyOf", is_openapi && has("anyOf") && keywords.len() > 1),
             ("anything beside $ref", strict_openai && has("$ref") && keywords.len() > 1),
             ("too deep", strict_openai && is("object") && depth >= 10),
-            ("lookaround", (tool.is_strict() || family == "xai") && pattern.contains("(?!")),
+            (
+                "lookaround",
+                (tool.is_strict() || matches!(family, "xai" | "groq")) && pattern.contains("(?!"),
+            ),
             (
                 "a Unicode class",
                 (tool.is_strict() || matches!(family, "openai" | "xai")) && pattern.contains("\\p"),

@@ -14,6 +14,7 @@ mod repair;
 mod replay;
 mod requests;
 mod results;
+mod servers;
 mod stops;
 mod stray_keys;
 mod streams;

@@ -17,6 +17,12 @@ struct Tally {
     note: Option<String>,
 }
 
+/// The targets that can be asked for a structured answer.
+fn with_answers() -> impl Iterator<Item = Target> {
+    let without = [Target::DeepSeek, Target::DeepSeekStrict, Target::BedrockNova];
+    apis().filter(move |target| !without.contains(target))
+}
+
 fn answering(target: Target) -> Compiled {
     Toolset::new().answering::<Tally>().compile(target).expect("a usable format")
 }
@@ -28,7 +34,7 @@ fn answer(tools: &Compiled, text: &str, ending: Ending) -> Result<Tally, ErrorKi
 
 #[test]
 fn the_format_is_where_each_api_wants_it() {
-    for target in apis() {
+    for target in with_answers() {
         let place = match target.wire() {
             Wire::OpenAiChat => "/response_format/json_schema/schema",
             Wire::OpenAiResponses => "/text/format/schema",
@@ -46,7 +52,7 @@ fn the_format_is_where_each_api_wants_it() {
 
 #[test]
 fn an_answer_is_decoded_and_its_failures_stay_apart() {
-    for tools in apis().map(answering) {
+    for tools in with_answers().map(answering) {
         let tally = Tally { votes: [("a".to_owned(), 77)].into(), note: None };
         let format = tools.answer_format().unwrap();
         let text = format.encode(&json!({"votes": {"a": 77}})).unwrap().to_string();
@@ -75,7 +81,7 @@ fn a_refusal_keeps_the_models_words() {
 
 #[test]
 fn an_answer_need_not_be_an_object() {
-    for target in apis() {
+    for target in with_answers() {
         let tools = Toolset::<Value>::new().answering::<Vec<u8>>().compile(target).unwrap();
         let text = tools.answer_format().unwrap().encode(&json!([1, 2])).unwrap().to_string();
         assert_eq!(tools.decode_answer::<Vec<u8>>(&text).unwrap().value, [1, 2]);
@@ -87,7 +93,10 @@ fn tool_choice_in_each_spelling() {
     let gemini = |config: Value| json!({"functionCallingConfig": config});
     for tools in apis().map(|target| compile(plan(), target)) {
         let name = tools.tools()[0].declared_name();
+        let unforced = [Target::DeepSeek, Target::DeepSeekStrict, Target::Moonshot];
         let expected = match tools.target().wire() {
+            _ if unforced.contains(tools.target()) => json!(["auto", "none", null, null]),
+            _ if *tools.target() == Target::Ollama => json!(["auto", null, null, null]),
             Wire::OpenAiChat => {
                 json!(["auto", "none", "required", {"type": "function", "function": {"name": name}}])
             }

@@ -202,6 +202,7 @@ fn read_stop(holder: &RawObject<'_>, turn: &mut TurnBuilder) {
     let reason = holder.reason("stop_reason");
     turn.stop(match reason.as_str() {
         "" => return,
+        word if let Some(listed) = turn.stop_reasons.get(word) => listed,
         "end_turn" | "stop_sequence" => StopReason::Finished,
         "tool_use" => StopReason::ToolUse,
         "pause_turn" | "compaction" => StopReason::Paused,

@@ -38,7 +38,7 @@ impl EventReader for BedrockReader {
                 read_whole_block(&block.camel_cased(), turn)
             })?;
             turn.note_usage(in_camel_case(event.details("usage").to_fields()));
-            turn.stop(stop_reason(&event));
+            read_stop(&event, turn);
             return Ok(());
         }
         let is_event = |key: &&str| {
@@ -78,7 +78,7 @@ impl BedrockReader {
                     block.end(turn);
                 }
             }
-            "messageStop" => turn.stop(stop_reason(event)),
+            "messageStop" => read_stop(event, turn),
             "metadata" => turn.note_usage(in_camel_case(event.details("usage").to_fields())),
             _ => {}
         }
@@ -225,14 +225,15 @@ fn in_camel_case(block: Fields) -> Fields {
     block.into_iter().map(member).collect()
 }
 
-fn stop_reason(holder: &RawObject<'_>) -> StopReason {
+fn read_stop(holder: &RawObject<'_>, turn: &mut TurnBuilder) {
     let reason = holder.reason("stopReason");
-    match reason.as_str() {
+    turn.stop(match reason.as_str() {
+        word if let Some(listed) = turn.stop_reasons.get(word) => listed,
         "end_turn" | "stop_sequence" => StopReason::Finished,
         "tool_use" => StopReason::ToolUse,
         "max_tokens" | "model_context_window_exceeded" => StopReason::OutOfTokens,
         "guardrail_intervened" | "content_filtered" | "refusal" => StopReason::Refused(reason),
         "malformed_model_output" | "malformed_tool_use" => StopReason::Malformed(reason),
         _ => StopReason::Interrupted(reason),
-    }
+    });
 }

@@ -21,18 +21,19 @@ pub(crate) fn messages(mut replay: Replay<'_>) -> Vec<Value> {
             json!({"toolUse": call.with_attached(tool_use)})
         }
     });
-    exchange("assistant", "content", said.collect(), replay.results().map(result).collect())
+    let results = replay.results().map(|call| result(call, replay.server.takes_status));
+    exchange("assistant", "content", said.collect(), results.collect())
 }
 
-fn result(call: &ReplayedCall<'_>) -> Value {
+fn result(call: &ReplayedCall<'_>, takes_status: bool) -> Value {
     let pieces = call.result.shown_without_blanks(COMMON_IMAGE_TYPES);
-    let content: Value = if call.result.is_error {
-        json!([{"text": Shown::join(&pieces)}])
-    } else {
-        pieces.iter().map(block).collect()
+    let content: Value = match (call.result.is_error, takes_status) {
+        (true, true) => json!([{"text": Shown::join(&pieces)}]),
+        (true, false) => json!([{"text": call.result.in_words()}]),
+        (false, _) => pieces.iter().map(block).collect(),
     };
     let mut result = json!({"toolUseId": call.id, "content": content});
-    if call.result.is_error {
+    if call.result.is_error && takes_status {
         result["status"] = "error".into();
     }
     json!({"toolResult": result})

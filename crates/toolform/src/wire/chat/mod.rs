@@ -3,6 +3,7 @@
 mod blocks;
 mod deltas;
 mod read;
+mod reasoning;
 mod stop;
 mod write;
 

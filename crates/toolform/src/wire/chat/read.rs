@@ -5,6 +5,7 @@ use std::mem;
 use serde_json::Value;
 
 use super::deltas::{CallDeltas, CallEntry, start_foreign};
+use super::reasoning::{TEXT_KEYS, first_text};
 use super::stop::stop_reason;
 use crate::wire::read::{
     EventReader, Failure, PendingCall, RawObject, Reservation, SplitPairs, StopReason, TurnBuilder,
@@ -88,7 +89,7 @@ impl ChatReader {
         if let Some(error) = provider_error(choice) {
             return Err(error.into());
         }
-        let reason = stop_reason(choice)?;
+        let reason = stop_reason(choice, &turn.stop_reasons)?;
         let has_other_id = event.first_label(&["id"]).as_deref() != turn.response_id();
         let delta = choice.or_empty::<RawObject<'_>>("delta")?.into_snake_case();
         let is_new = has_other_id && (delta.has("role") || !choice.has("delta"));
@@ -153,7 +154,8 @@ impl ChatReader {
         if event.require("done")? {
             self.has_ended = true;
             turn.note_usage(event.fields(|key| key.ends_with("eval_count")));
-            self.stop(stop_reason(event)?.unwrap_or(StopReason::Finished), turn);
+            let reason = stop_reason(event, &turn.stop_reasons)?;
+            self.stop(reason.unwrap_or(StopReason::Finished), turn);
         }
         Ok(())
     }
@@ -215,7 +217,7 @@ impl ChatReader {
         let is_kept = |key: &str| TEXT_FIELDS.contains(&key) || OPAQUE_FIELDS.contains(&key);
         let fields = self.thoughts.fields(message, is_kept)?;
         // Some servers send the same reasoning under two keys, and again among the details.
-        let reasoning = first_text(&fields, &["reasoning_content", "reasoning", "thinking"]);
+        let reasoning = first_text(&fields, &TEXT_KEYS);
         let is_shown = reasoning.is_some();
         turn.show_reasoning(reasoning);
         merge(&mut self.fields, fields, TEXT_FIELDS);
@@ -259,8 +261,4 @@ impl ChatReader {
             _ => reason,
         }
     }
-}
-
-fn first_text<'a>(fields: &'a Fields, keys: &[&str]) -> Option<&'a str> {
-    keys.iter().filter_map(|key| fields.get(*key)?.as_str()).find(|text| !text.is_empty())
 }

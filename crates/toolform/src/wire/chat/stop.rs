@@ -1,11 +1,14 @@
 //! The finish reasons of OpenAI and of the servers that copy it.
 
 use crate::wire::read::{RawObject, StopReason};
-use crate::wire::{ResponseError, Stop};
+use crate::wire::{ResponseError, Stop, StopReasons};
 
 /// Why a choice ended, if it says. A gateway may say `tool_calls` for a call that was cut off, and
 /// keep the truth in `native_finish_reason`, so the worse of the two holds.
-pub(super) fn stop_reason(choice: &RawObject<'_>) -> Result<Option<StopReason>, ResponseError> {
+pub(super) fn stop_reason(
+    choice: &RawObject<'_>,
+    own: &StopReasons,
+) -> Result<Option<StopReason>, ResponseError> {
     let said = |key| Some(choice.reason(key)).filter(|reason| !reason.is_empty());
     let given = said("finish_reason").or_else(|| said("done_reason"));
     let native = said("native_finish_reason");
@@ -13,8 +16,9 @@ pub(super) fn stop_reason(choice: &RawObject<'_>) -> Result<Option<StopReason>, 
         let message = "the model stopped with an error".to_owned();
         return Err(ResponseError::Provider { message, code: None });
     }
-    let reasons = given.map(meaning).into_iter().chain(native.map(native_meaning));
-    Ok(reasons.reduce(StopReason::worse))
+    let given = given.map(|word| own.get(&word).unwrap_or_else(|| meaning(word)));
+    let native = native.map(|word| own.get(&word).unwrap_or_else(|| native_meaning(word)));
+    Ok(given.into_iter().chain(native).reduce(StopReason::worse))
 }
 
 impl Stop {

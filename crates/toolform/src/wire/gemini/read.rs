@@ -2,6 +2,7 @@
 //! `snake_case`.
 
 use super::partial::PartialArguments;
+use crate::wire::StopReasons;
 use crate::wire::read::{
     EventReader, Failure, RawObject, StopReason, TurnBuilder, Unreadable, is_blank,
 };
@@ -59,7 +60,7 @@ impl EventReader for GeminiReader {
         turn.read_entries(&candidate.camel_cased_child("content")?, "parts", |part, turn| {
             self.read_part(&part.camel_cased(), turn)
         })?;
-        if let Some(reason) = stop_reason(&candidate)? {
+        if let Some(reason) = stop_reason(&candidate, &turn.stop_reasons)? {
             turn.stop(reason);
         }
         Ok(())
@@ -153,7 +154,10 @@ impl Continuing {
     }
 }
 
-fn stop_reason(candidate: &RawObject<'_>) -> Result<Option<StopReason>, ResponseError> {
+fn stop_reason(
+    candidate: &RawObject<'_>,
+    own: &StopReasons,
+) -> Result<Option<StopReason>, ResponseError> {
     let reason = candidate.reason("finishReason");
     let message = candidate.first_label(&["finishMessage"]);
     let explained = match &message {
@@ -163,6 +167,7 @@ fn stop_reason(candidate: &RawObject<'_>) -> Result<Option<StopReason>, Response
     // Protobuf's JSON may give an enum's number. From 9 on, Vertex and the Gemini API differ.
     Ok(Some(match reason.to_ascii_uppercase().as_str() {
         "" | "FINISH_REASON_UNSPECIFIED" | "0" => return Ok(None),
+        word if let Some(listed) = own.get(word) => listed,
         "STOP" | "1" => StopReason::Finished,
         "MAX_TOKENS" | "2" => StopReason::OutOfTokens,
         "MALFORMED_FUNCTION_CALL"

@@ -2,11 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::wire::write::{Replay, ReplayItem, ReplayedCall, Shown, exchange};
+use crate::wire::write::{Replay, ReplayItem, ReplayedCall, SKIP_SIGNATURE, Shown, exchange};
 
 const SIGNATURE: &str = "thoughtSignature";
-/// What Google says to send for a call that Gemini did not sign.
-const SKIP_SIGNATURE: &str = "skip_thought_signature_validator";
 /// The pictures that a function's response may hold.
 const IMAGE_TYPES: &[&str] = &["image/png", "image/jpeg", "image/webp"];
 

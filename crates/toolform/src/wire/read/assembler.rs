@@ -5,8 +5,8 @@ use super::{
     EventReader, Failure, Progress, RawObject, StopReason, TurnBuilder, Unreadable, detect,
 };
 use crate::wire::{
-    Assistant, DeclaredTools, RawCall, ResponseError, Wire, anthropic, bedrock, chat, gemini, mcp,
-    responses,
+    Assistant, DeclaredTools, RawCall, ResponseError, Server, Wire, anthropic, bedrock, chat,
+    gemini, mcp, responses,
 };
 
 const UNKNOWN_SHAPE: &str = "it is JSON, but has the shape of no known API";
@@ -34,7 +34,7 @@ enum Recognition {
 
 impl Assembler {
     /// Starts on a response from this API.
-    pub(crate) fn new(wire: Wire) -> Self {
+    pub(in crate::wire) fn new(wire: Wire) -> Self {
         let reader: Box<dyn EventReader> = match wire {
             Wire::OpenAiChat => Box::<chat::ChatReader>::default(),
             Wire::OpenAiResponses => Box::<responses::ResponsesReader>::default(),
@@ -50,6 +50,13 @@ impl Assembler {
             turn: TurnBuilder::default(),
             recognition: Recognition::Pending(None),
         }
+    }
+
+    /// Starts on a response from this server.
+    pub(crate) fn for_server(server: &Server) -> Self {
+        let mut assembler = Self::new(server.wire);
+        assembler.turn.stop_reasons = server.stop_reasons.clone();
+        assembler
     }
 
     /// Takes server-sent events, JSON lines or a JSON array, split anywhere.

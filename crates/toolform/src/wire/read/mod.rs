@@ -24,7 +24,7 @@ pub(super) use object::{RawObject, Unreadable, camel_case, extend_list, is_blank
 pub(super) use stop::StopReason;
 pub(super) use surrogates::SplitPairs;
 
-use super::{Assistant, Fields, ResponseError, Wire};
+use super::{Assistant, Fields, ResponseError, Server, Wire};
 
 /// One API's way of saying things, in a body or in a stream.
 pub(super) trait EventReader: Debug + Send + Sync {
@@ -52,19 +52,21 @@ pub(super) enum Failure {
     Response(#[from] ResponseError),
 }
 
-impl Wire {
+impl Server {
     /// Reads a body or a whole recorded stream.
-    pub(crate) fn read(self, bytes: &[u8]) -> Result<Assistant, ResponseError> {
+    pub(crate) fn read(&self, bytes: &[u8]) -> Result<Assistant, ResponseError> {
+        let mut assembler = Assembler::for_server(self);
         match str::from_utf8(bytes).map(without_padding).map(RawObject::parse) {
-            Ok(Ok(body)) => Assembler::new(self).finish_with_body(&body),
+            Ok(Ok(body)) => assembler.finish_with_body(&body),
             _ => {
-                let mut assembler = Assembler::new(self);
                 assembler.push_bytes(bytes)?;
                 assembler.finish()
             }
         }
     }
+}
 
+impl Wire {
     /// A finished turn that has this call and nothing else.
     pub(crate) fn turn_of_call(self, id: &str, name: &str, arguments: &str) -> Assistant {
         let mut turn = TurnBuilder::default();

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::items;
 use crate::json;
+use crate::wire::StopReasons;
 use crate::wire::read::{
     EventReader, Failure, RawObject, Reservation, SplitPairs, StopReason, TurnBuilder, Unreadable,
     provider_error,
@@ -143,7 +144,7 @@ impl ResponsesReader {
         if let Some(error) = provider_error(response) {
             return Err(error.into());
         }
-        let reason = stop_reason(response, announced)?;
+        let reason = stop_reason(response, announced, &turn.stop_reasons)?;
         let id = response.label("id");
         if self.ended.as_ref().is_some_and(|ended| *ended != id || id.is_empty()) {
             return Err(ResponseError::SeveralResponses.into());
@@ -315,13 +316,22 @@ fn keep_details(call: usize, item: &RawObject<'_>, turn: &mut TurnBuilder) {
 }
 
 /// What a response's status means. Where the event's type `announced` one too, the worse holds.
-fn stop_reason(response: &RawObject<'_>, announced: &str) -> Result<StopReason, ResponseError> {
+fn stop_reason(
+    response: &RawObject<'_>,
+    announced: &str,
+    own: &StopReasons,
+) -> Result<StopReason, ResponseError> {
     let details = |key| response.details(key).reason("reason");
     let reason = [details("incomplete_details"), details("status_details")].concat();
     let meaning = |status: &str| match (status, reason.as_str()) {
         ("failed", _) => {
             let message = "the response failed".to_owned();
             Err(ResponseError::Provider { message, code: None })
+        }
+        ("completed" | "incomplete" | "", word) | (word, "")
+            if let Some(listed) = own.get(word) =>
+        {
+            Ok(listed)
         }
         (_, "content_filter") => Ok(StopReason::Refused(reason.clone())),
         ("completed" | "", "") => Ok(StopReason::Finished),

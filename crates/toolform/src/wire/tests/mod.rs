@@ -18,11 +18,22 @@ mod streams;
 
 use serde_json::Value;
 
-use super::{Answered, Assistant, Content, Fault, Wire};
+use super::{Answered, Assistant, Content, Fault, ResponseError, Server, Wire};
 
 /// The APIs that a model answers on.
 const APIS: [Wire; 5] =
     [Wire::OpenAiChat, Wire::OpenAiResponses, Wire::Anthropic, Wire::Gemini, Wire::Bedrock];
+
+/// A server of which only the format is known.
+impl Wire {
+    fn read(self, bytes: &[u8]) -> Result<Assistant, ResponseError> {
+        Server::of(self).read(bytes)
+    }
+
+    fn messages(self, turn: &Assistant, answers: &[Answered<'_>]) -> Vec<Value> {
+        Server::of(self).messages(turn, answers)
+    }
+}
 
 fn body(wire: Wire, body: &Value) -> Assistant {
     wire.read(body.to_string().as_bytes()).unwrap()

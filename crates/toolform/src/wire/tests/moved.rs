@@ -34,9 +34,7 @@ fn every_pair_keeps_the_text_and_answers_each_call_once() {
             let mentions = if to == Wire::Gemini && from != to { 0 } else { 2 };
             assert!(moved.calls.iter().all(|call| text.matches(&call.id).count() == mentions));
             if to != Wire::Gemini {
-                let keeps_ids = from == to
-                    || (from != Wire::OpenAiChat && !matches!(to, Wire::Anthropic | Wire::Bedrock));
-                assert_eq!(moved.calls[0].id == turn.calls[0].id, keeps_ids, "{from} to {to}");
+                assert_eq!(moved.calls[0].id == turn.calls[0].id, from == to, "{from} to {to}");
             }
             let skips = usize::from(to == Wire::Gemini && from != to);
             assert_eq!(text.matches("skip_thought_signature_validator").count(), skips);

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 pub(super) use replay::{Replay, ReplayItem, ReplayedCall};
 pub(super) use result::{COMMON_IMAGE_TYPES, Shown, ToolResult};
 
-use super::{Assistant, Stop, Wire, anthropic, bedrock, chat, gemini, mcp, responses};
+use super::{Assistant, Server, Stop, Wire, anthropic, bedrock, chat, gemini, mcp, responses};
 
 /// A piece of a tool's result.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -45,19 +45,21 @@ pub(crate) struct Answered<'a> {
     pub(crate) is_error: bool,
 }
 
-impl Wire {
+impl Server {
     /// The assistant's turn and then its results, to append to the request's `messages`, `input`
     /// or `contents`. `answers` has one entry for each call, in order.
-    pub(crate) fn messages(self, assistant: &Assistant, answers: &[Answered<'_>]) -> Vec<Value> {
+    pub(crate) fn messages(&self, assistant: &Assistant, answers: &[Answered<'_>]) -> Vec<Value> {
         if let Some(feedback) = feedback_on_lost_call(assistant, answers) {
             let said = if assistant.text.trim().is_empty() { LOST_CALL } else { &assistant.text };
-            let mut messages = self.spell(Replay::of_text(said));
-            messages.push(self.user_message(&feedback));
+            let mut messages = self.wire.spell(Replay::of_text(self, said));
+            messages.push(self.wire.user_message(&feedback));
             return messages;
         }
-        self.spell(Replay::new(self, assistant, answers))
+        self.wire.spell(Replay::new(self, assistant, answers))
     }
+}
 
+impl Wire {
     fn spell(self, replay: Replay<'_>) -> Vec<Value> {
         match self {
             Self::OpenAiChat => chat::messages(&replay),
@@ -70,6 +72,9 @@ impl Wire {
     }
 }
 
+/// What Google says to send for a call that Gemini did not sign.
+pub(super) const SKIP_SIGNATURE: &str = "skip_thought_signature_validator";
+
 /// What the model is shown of its own turn, when nothing of it is left.
 const LOST_CALL: &str = "[a tool call that could not be read]";
 
@@ -79,7 +84,7 @@ fn feedback_on_lost_call(assistant: &Assistant, answers: &[Answered<'_>]) -> Opt
     let is_lost = matches!(assistant.stop, Stop::Malformed(_))
         && assistant.calls.iter().all(|call| call.name.is_empty());
     let &Answered { content, is_error, .. } = answers.first()?;
-    is_lost.then(|| ToolResult { content, is_error }.in_words())
+    is_lost.then(|| ToolResult { content, is_error, may_hold_pictures: false }.in_words())
 }
 
 /// The model's message, then one from the user with all results. An empty one would be refused.

@@ -6,12 +6,14 @@ use serde_json::{Value, json};
 
 use super::{Answered, ToolResult};
 use crate::wire::ident::CallIds;
-use crate::wire::{Assistant, Attached, Fault, Fields, RawCall, Stop, TurnPart, Wire, foreign};
+use crate::wire::{Assistant, Attached, Fault, Fields, RawCall, Server, Stop, TurnPart, foreign};
 
 /// A turn on its way to an API.
 #[derive(Debug)]
 pub(crate) struct Replay<'a> {
     pub(crate) items: Vec<ReplayItem<'a>>,
+    /// Where it goes.
+    pub(crate) server: &'a Server,
     stop: &'a Stop,
     is_to_issuer: bool,
 }
@@ -39,12 +41,17 @@ pub(crate) struct ReplayedCall<'a> {
 }
 
 impl<'a> Replay<'a> {
-    pub(super) fn new(wire: Wire, assistant: &'a Assistant, answers: &[Answered<'a>]) -> Self {
+    pub(super) fn new(
+        server: &'a Server,
+        assistant: &'a Assistant,
+        answers: &[Answered<'a>],
+    ) -> Self {
         let mut ids = CallIds::default();
         let mut calls = assistant.calls.iter().enumerate().map(|(index, raw)| {
-            ReplayedCall::new(wire, raw, id_for(wire, assistant, raw, &mut ids), answers.get(index))
+            let id = id_for(server, assistant, raw, &mut ids);
+            ReplayedCall::new(server, raw, id, answers.get(index))
         });
-        let is_to_issuer = assistant.wire == wire && has_its_parts(assistant);
+        let is_to_issuer = server.issued(assistant) && has_its_parts(assistant);
         let mut items: Vec<_> = if is_to_issuer {
             let item = |part: &'a TurnPart| match part {
                 TurnPart::Text(text) => Some(ReplayItem::Text(text)),
@@ -61,12 +68,17 @@ impl<'a> Replay<'a> {
                 .collect()
         };
         items.retain(|item| !matches!(item, ReplayItem::Text(text) if text.trim().is_empty()));
-        Self { items, stop: &assistant.stop, is_to_issuer }
+        Self { items, server, stop: &assistant.stop, is_to_issuer }
     }
 
     /// A turn of text alone.
-    pub(super) fn of_text(text: &'a str) -> Self {
-        Self { items: vec![ReplayItem::Text(text)], stop: &Stop::Finished, is_to_issuer: false }
+    pub(super) fn of_text(server: &'a Server, text: &'a str) -> Self {
+        Self {
+            items: vec![ReplayItem::Text(text)],
+            server,
+            stop: &Stop::Finished,
+            is_to_issuer: false,
+        }
     }
 
     /// Whether the server ended the turn by its own choice, and nothing in it was cut.
@@ -136,8 +148,8 @@ impl<'a> Replay<'a> {
 }
 
 /// The call's own id where that is safe, and otherwise one that no other turn has.
-fn id_for(wire: Wire, assistant: &Assistant, raw: &RawCall, ids: &mut CallIds) -> String {
-    if wire.keeps_id(assistant.wire, &raw.id) && ids.claim(&raw.id) {
+fn id_for(server: &Server, assistant: &Assistant, raw: &RawCall, ids: &mut CallIds) -> String {
+    if server.keeps_id(assistant, raw) && ids.claim(&raw.id) {
         return raw.id.clone();
     }
     let response_id = assistant.response_id.as_deref().unwrap_or_default();
@@ -151,14 +163,14 @@ fn has_its_parts(assistant: &Assistant) -> bool {
 }
 
 impl<'a> ReplayedCall<'a> {
-    fn new(wire: Wire, raw: &'a RawCall, id: String, answer: Option<&Answered<'a>>) -> Self {
+    fn new(server: &Server, raw: &'a RawCall, id: String, answer: Option<&Answered<'a>>) -> Self {
         // A call with no result would fail the whole request.
         let unanswered = Answered { name: None, arguments: None, content: &[], is_error: true };
         let Answered { name, arguments, content, is_error } = answer.copied().unwrap_or(unanswered);
         Self {
             id,
-            name: name.map_or_else(|| wire.legal_name(&raw.name), str::to_owned),
-            result: ToolResult { content, is_error },
+            name: name.map_or_else(|| server.wire.legal_name(&raw.name), str::to_owned),
+            result: ToolResult { content, is_error, may_hold_pictures: server.takes_pictures },
             raw,
             encoded: arguments,
             attached: None,

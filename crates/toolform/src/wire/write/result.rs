@@ -15,6 +15,8 @@ pub(crate) const COMMON_IMAGE_TYPES: &[&str] =
 pub(crate) struct ToolResult<'a> {
     pub(crate) content: &'a [Content],
     pub(crate) is_error: bool,
+    /// Whether its destination takes any picture in a result.
+    pub(crate) may_hold_pictures: bool,
 }
 
 /// A piece of a result that the destination takes.
@@ -29,7 +31,7 @@ impl<'a> ToolResult<'a> {
     /// The pieces, with a note in place of each picture that is not of one of these types.
     pub(crate) fn shown(self, image_types: &[&'static str]) -> Vec<Shown<'a>> {
         // Anthropic takes only text in an error, and Gemini's has no other place.
-        let image_types = if self.is_error { &[] } else { image_types };
+        let image_types = if self.is_error || !self.may_hold_pictures { &[] } else { image_types };
         let show = |content: &'a Content| match content {
             Content::Text(text) => Shown::Text(text.into()),
             Content::Data(data) => Shown::Data(data),

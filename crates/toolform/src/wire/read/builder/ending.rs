@@ -107,6 +107,7 @@ impl TurnBuilder {
         let counts = self.final_counts.into_iter().filter(|counts| !counts.is_empty());
         Assistant {
             wire,
+            server: None,
             response_id: self.response_id,
             salt: Salt::random(),
             text: self.text,

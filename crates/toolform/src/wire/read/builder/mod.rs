@@ -12,7 +12,7 @@ pub(crate) use blocks::Reservation;
 
 use super::{PendingCall, RawObject, SplitPairs, StopReason};
 use crate::wire::ident::CallIds;
-use crate::wire::{Fields, TurnPart};
+use crate::wire::{Fields, StopReasons, TurnPart};
 
 /// Something that a stream has just delivered. The numbers index the turn's calls.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,6 +44,8 @@ pub(crate) struct TurnBuilder {
     pub(super) had_lone_surrogate: bool,
     /// See [`Assistant`](crate::wire::Assistant).
     pub(in crate::wire) server_reads_blocks: bool,
+    /// Those that the target lists. A reader asks here first.
+    pub(in crate::wire) stop_reasons: StopReasons,
     parts: Vec<TurnPart>,
     calls: Vec<PendingCall>,
     stop: Option<StopReason>,
