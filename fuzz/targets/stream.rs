@@ -12,7 +12,9 @@ use toolform::{Calls, Compiled, Event, ResponseError, Stop, Target, ValueError};
 use toolform_fuzz::{compile, open_schema, probe};
 
 static APIS: LazyLock<[Compiled; 7]> = LazyLock::new(|| {
-    use Target::{Anthropic, Bedrock, Gemini, GeminiInteractions, Mcp, OpenAiChat, OpenAiResponses};
+    use Target::{
+        Anthropic, Bedrock, Gemini, GeminiInteractions, Mcp, OpenAiChat, OpenAiResponses,
+    };
     [OpenAiChat, OpenAiResponses, Anthropic, Gemini, Bedrock, Mcp, GeminiInteractions]
         .map(|target| compile(&probe(open_schema()), target))
 });

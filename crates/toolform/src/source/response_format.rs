@@ -1,5 +1,6 @@
 //! Reads the schema for a structured answer, in any API's form, as a tool.
 
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::raw_object::RawObject;
@@ -33,18 +34,25 @@ pub(super) fn find<'t>(request: &RawObject<'t>) -> Option<(String, &'t str)> {
         let format = RawObject::parse(json);
         format.has("schema") || WRAPPERS.into_iter().any(|key| format.has(key))
     };
+    // Interactions takes a list, with a format for each medium.
+    let in_list = || {
+        let listed: Vec<&RawValue> = serde_json::from_str(request.at(WRAPPED[0])?).ok()?;
+        let formats = listed.into_iter().map(RawValue::get).enumerate();
+        let objects = formats.filter(|(_, json)| json.starts_with('{'));
+        objects.map(|(at, json)| (format!("/response_format/{at}"), json)).find(has_schema)
+    };
     let in_settings = |key| GEMINI_SETTINGS.into_iter().find_map(|settings| at(&[settings, key]));
     // The settings may stand alone. With a name, those keys are a tool's.
     let alone = |key| at(&[key]).filter(|_| !request.has("name"));
     let of_gemini = || GEMINI_KEYS.into_iter().find_map(|key| in_settings(key).or(alone(key)));
-    WRAPPED.into_iter().filter_map(at).find(has_schema).or_else(of_gemini)
+    WRAPPED.into_iter().filter_map(at).find(has_schema).or_else(in_list).or_else(of_gemini)
 }
 
 pub(super) fn is_one(entry: &Map<String, Value>) -> bool {
     let has = |key: &str| entry.contains_key(key);
     let is_marked = match entry.get("type").and_then(Value::as_str) {
         Some("json_schema") => true,
-        Some("json_object") => has("schema"),
+        Some("json_object" | "text") => has("schema"),
         Some(_) => false,
         None => has("schema") && has("strict"),
     };

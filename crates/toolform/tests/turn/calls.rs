@@ -29,11 +29,14 @@ fn bad_calls_are_errors_in_their_place() {
 #[test]
 fn a_call_that_was_cut_off_or_refused_never_runs() {
     for target in apis() {
+        // Interactions does not say that it was only the token limit.
+        let is_unexplained = target == Target::GeminiInteractions;
+        let first = if is_unexplained { Err(ErrorKind::CutOff) } else { Ok(plan_arguments()) };
         let tools = compile(plan(), target);
         let script = Script::calling(vec![written(&tools, &plan_arguments()); 2]);
         assert_eq!(
             verdicts(script.clone().ending(Ending::CutOff).to(&tools)),
-            [Ok(plan_arguments()), Err(ErrorKind::CutOff)],
+            [first, Err(ErrorKind::CutOff)],
             "{tools:?}"
         );
         assert_eq!(

@@ -39,6 +39,17 @@ fn a_request_in_its_form_is_declared_as_written() {
 }
 
 #[test]
+fn the_format_of_the_text_is_found_among_those_of_other_media() {
+    let text =
+        json!({"type": "text", "mime_type": "application/json", "schema": {"type": "array"}});
+    let request = json!({"tools": [{"name": "f"}], "response_format": [{"type": "image"}, text]});
+    let file = ToolsFile::parse(&request.to_string()).unwrap();
+    let format = file.response_format().unwrap();
+    assert_eq!(format.tool().unwrap().input_schema(), &text["schema"]);
+    assert_eq!(format.location().input.as_deref(), Some("/response_format/1/schema"));
+}
+
+#[test]
 fn each_choice_has_its_spelling() {
     let tools = lenient(Target::GeminiInteractions);
     let choices = [ToolChoice::Auto, ToolChoice::Validated, ToolChoice::None, ToolChoice::Required];

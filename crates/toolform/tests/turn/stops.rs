@@ -18,6 +18,7 @@ fn with_reason(mut last: Value, wire: Wire, reason: &str) -> Value {
         Wire::OpenAiResponses => &["/status", "/response/status"],
         Wire::Anthropic => &["/stop_reason", "/delta/stop_reason"],
         Wire::Gemini => &["/candidates/0/finishReason"],
+        Wire::GeminiInteractions => &["/status", "/interaction/status"],
         _ => &["/stopReason", "/messageStop/stopReason"],
     };
     let place = places.iter().find(|place| last.pointer(place).is_some()).unwrap();
@@ -34,6 +35,7 @@ fn is_listed(wire: Wire, reason: &str) -> bool {
         }
         Wire::OpenAiResponses => "completed",
         Wire::Gemini => "stop 1 max_tokens 2",
+        Wire::GeminiInteractions => "completed requires_action",
         _ => "end_turn tool_use stop_sequence max_tokens model_context_window_exceeded",
     };
     listed.split(' ').any(|word| word.eq_ignore_ascii_case(reason))
@@ -42,7 +44,8 @@ fn is_listed(wire: Wire, reason: &str) -> bool {
 fn any_reason() -> impl Strategy<Value = String> {
     let real = "sensitive network_error repetition abort error cancelled queued in_progress incomplete \
                 pause_turn compaction server_timeout refusal content_filter OTHER CONTINUATION NO_IMAGE \
-                guardrail_intervened COMPLETE stop STOP end_turn tool_calls completed 0 5 null";
+                guardrail_intervened COMPLETE stop STOP end_turn tool_calls completed 0 5 null \
+                budget_exceeded requires_continuation idle failed";
     prop_oneof![select(real.split(' ').map(String::from).collect::<Vec<_>>()), "[a-zA-Z_ ]{1,12}"]
 }
 

@@ -80,7 +80,7 @@ impl<T: Shape> Agreement<T> {
         for arguments in each(&values) {
             let expected = Holder::<T>::deserialize(&arguments).expect("serde takes it");
             for tools in &self.0 {
-                if tools.target().wire() == Wire::Gemini {
+                if matches!(tools.target().wire(), Wire::Gemini | Wire::GeminiInteractions) {
                     let refusal = tools.decode_value("hold", &arguments).map(drop);
                     assert_eq!(refusal.map_err(|error| error.kind()), Err(ErrorKind::NotEncodable));
                 } else {

@@ -40,7 +40,7 @@ impl EventReader for InteractionsReader {
                 self.read_interaction(event, turn)?;
             }
             "interaction.created" => self.begin(&event.or_empty("interaction")?, turn)?,
-            "interaction.status_update" => self.note_status(event.reason("status")),
+            "interaction.status_update" => self.note_status(event.reason("status"), turn),
             "interaction.completed" => {
                 let interaction = event.require("interaction")?;
                 self.read_interaction(&interaction, turn)?;
@@ -109,12 +109,13 @@ impl InteractionsReader {
     }
 
     /// Only the last event lets a call run, but a bad status holds whenever it comes.
-    fn note_status(&mut self, status: String) {
+    fn note_status(&mut self, status: String, turn: &TurnBuilder) {
         let is_harmless = matches!(
             status.as_str(),
             "" | "queued" | "in_progress" | "completed" | "requires_action" | CONTINUES
         );
-        if !is_harmless {
+        // What a target's own status means is settled by the last event.
+        if !is_harmless && turn.stop_reasons.get(&status).is_none() {
             self.setback.get_or_insert(status);
         }
     }
@@ -135,6 +136,7 @@ impl InteractionsReader {
         }
         let status = interaction.reason("status");
         let reason = match status.as_str() {
+            word if let Some(listed) = turn.stop_reasons.get(word) => listed,
             "completed" => StopReason::Finished,
             "requires_action" => StopReason::ToolUse,
             CONTINUES => {

@@ -1,14 +1,13 @@
 //! Writes the turn's steps, and a `function_result` for each call.
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 
-use crate::wire::write::{Replay, ReplayItem, ReplayedCall, Shown, ToolResult};
+use crate::wire::write::{Replay, ReplayItem, ReplayedCall, SKIP_SIGNATURE, Shown, ToolResult};
 use crate::wire::{Fields, gemini};
 
 const SIGNATURE: &str = "signature";
-/// What stands for the signature of a turn that Gemini did not sign: in base64,
-/// `skip_thought_signature_validator`.
-const SKIP_SIGNATURE: &str = "c2tpcF90aG91Z2h0X3NpZ25hdHVyZV92YWxpZGF0b3I=";
 
 /// What to append to `input`.
 pub(crate) fn messages(mut replay: Replay<'_>) -> Vec<Value> {
@@ -31,7 +30,7 @@ pub(crate) fn messages(mut replay: Replay<'_>) -> Vec<Value> {
     if let Some(first) = steps.iter().position(|step| step["type"] == "function_call")
         && !steps[..=first].iter().any(is_signed)
     {
-        steps[first][SIGNATURE] = SKIP_SIGNATURE.into();
+        steps[first][SIGNATURE] = BASE64_STANDARD.encode(SKIP_SIGNATURE).into();
     }
     steps.extend(replay.results().map(result_step));
     steps

@@ -37,9 +37,7 @@ fn every_pair_keeps_the_text_and_answers_each_call_once() {
             let mentions = if to == Wire::Gemini && from != to { 0 } else { 2 };
             assert!(moved.calls.iter().all(|call| text.matches(&call.id).count() == mentions));
             if to != Wire::Gemini {
-                let keeps_ids = from == to
-                    || (from != Wire::OpenAiChat && !matches!(to, Wire::Anthropic | Wire::Bedrock));
-                assert_eq!(moved.calls[0].id == turn.calls[0].id, keeps_ids, "{from} to {to}");
+                assert_eq!(moved.calls[0].id == turn.calls[0].id, from == to, "{from} to {to}");
             }
             let skips = usize::from(to == Wire::Gemini && from != to);
             assert_eq!(text.matches("skip_thought_signature_validator").count(), skips);
@@ -69,7 +67,7 @@ fn ids_and_names_are_made_legal() {
         let moved = read_back(to, &replay(to, &turn));
         assert_ne!(moved.calls[0].id, moved.calls[1].id);
         for call in moved.calls {
-            assert_eq!(call.id.len(), if to.is_googles() { 72 } else { 9 });
+            assert_eq!(call.id.len(), if to == Wire::Gemini { 72 } else { 9 });
             assert_eq!(call.name.len(), if to == Wire::Anthropic { 72 } else { 64 });
             assert!(call.name.starts_with(if to.is_googles() { "_1_x" } else { "1_x" }));
         }

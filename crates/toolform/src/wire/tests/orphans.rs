@@ -39,6 +39,10 @@ fn fragment(wire: Wire, at: usize, text: &str) -> Value {
             let delta = json!({"type": "input_json_delta", "partial_json": text});
             json!({"type": "content_block_delta", "index": at, "delta": delta})
         }
+        Wire::GeminiInteractions => {
+            let delta = json!({"type": "arguments_delta", "arguments": text});
+            json!({"event_type": "step.delta", "index": at, "delta": delta})
+        }
         _ => {
             let delta = json!({"toolUse": {"input": text}});
             json!({"contentBlockDelta": {"contentBlockIndex": at, "delta": delta}})
@@ -84,7 +88,7 @@ fn one_in_a_block_of_text_faults_the_call() {
     for wire in [Wire::Anthropic, Wire::Bedrock, Wire::GeminiInteractions] {
         let (mut events, position) = two_calls(wire);
         events[position] = fragment(wire, 0, r#"{"b":123}"#);
-        events.remove(if wire == Wire::Anthropic { 2 } else { 1 }); // The text's end.
+        events.remove(if wire == Wire::Bedrock { 1 } else { 2 }); // The text's end.
         assert_only_the_first_runs(wire, &events);
     }
 }

@@ -45,7 +45,13 @@ fn the_token_limit_fails_the_last_call_and_an_early_end_fails_all() {
     for wire in APIS {
         let events = Script { is_cut_off: true, ..Script::two_calls() }.events(wire);
         let (limited, ended) = (stream(wire, &events), stream(wire, &events[..events.len() - 1]));
-        assert_eq!(faults(&limited), [None, Some(Fault::CutOff)], "{wire}");
+        // Interactions does not say why a turn is incomplete.
+        let unexplained = Some(Fault::Interrupted("incomplete".into()));
+        let expected = match wire {
+            Wire::GeminiInteractions => [unexplained.clone(), unexplained],
+            _ => [None, Some(Fault::CutOff)],
+        };
+        assert_eq!(faults(&limited), expected, "{wire}");
         assert_eq!(faults(&ended), [Some(Fault::CutOff), Some(Fault::CutOff)], "{wire}");
         assert_eq!((limited.stop, ended.stop), (Stop::CutOff, Stop::CutOff));
     }
