@@ -93,7 +93,15 @@ export function App({ store }: { store: Store }) {
           onChoose={setSide}
         />
         <div id="side" role="tabpanel" aria-labelledby={`side-${side}`}>
-          {tool && side === "providers" && <Providers tool={tool} review={review} showsAll={showsAll} onShowAll={setShowsAll} onReveal={reveal} />}
+          {tool && side === "providers" && (
+            <Providers
+              tool={tool}
+              review={review}
+              showsAll={showsAll}
+              onShowAll={setShowsAll}
+              onReveal={reveal}
+            />
+          )}
           {tool && !tool.broken && (
             <TryIt
               key={`${view.selected}/${tools.length}`}
