@@ -113,6 +113,7 @@
 //! | Ask for a structured answer | [`Toolset::answering`], [`Calls::answer`] |
 //! | Force or forbid a call | [`Compiled::tool_choice`] |
 //! | See what was changed for a target, or mended in a call | [`CompiledTool::notes`], [`Call::repairs`] |
+//! | Find what a new version of the tools breaks | [`diff`] |
 //! | Validate any JSON | [`Schema`] |
 //! | Write Gemini's own schema type | [`gemini`] |
 //!
@@ -126,6 +127,7 @@ mod call;
 pub mod check;
 #[cfg(feature = "derive")]
 mod derive;
+pub mod diff;
 pub mod gemini;
 mod json;
 mod lower;

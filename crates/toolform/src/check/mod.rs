@@ -32,6 +32,7 @@ use std::borrow::Cow;
 
 use self::checked_tool::CheckedTool;
 use self::memory::CheckMemory;
+pub(crate) use self::places::with_key;
 pub use self::report::{Finding, Outcome, Place, Report, ToolReport, Verdict};
 use self::tool_check::ToolCheck;
 use crate::source::ToolsFile;

@@ -53,6 +53,11 @@ fn span(
         Some(description) if note.rule == Rule::LongDescription => outline.span(description),
         _ => outline.span(&[entry.pointer(note.part), &note.pointer].concat()),
     };
+    with_key(file, span)
+}
+
+/// The bytes in the file of a value at `span` in its JSON, from its key on if it has one.
+pub(crate) fn with_key(file: &FileText, span: Range<usize>) -> Range<usize> {
     file.locate(key_before(&file.json()[..span.start]).unwrap_or(span.start)..span.end)
 }
 

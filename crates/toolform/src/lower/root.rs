@@ -6,7 +6,7 @@ use super::object::EmptyMeans;
 use crate::json::Types;
 use crate::note::Rule;
 use crate::schema::shape::{Kind, Node, NodeId};
-use crate::schema::{Keyword, RawSchema, SubschemaId};
+use crate::schema::{Keyword, RawSchema};
 use crate::target::{Feature, Placement};
 use crate::util::sole;
 
@@ -49,7 +49,7 @@ impl Lowerer<'_> {
                 .map(|object| self.annotated_at(object, node, Placement::Root))
                 .transpose();
         }
-        if purpose == Purpose::Arguments && self.is_empty_struct(node) {
+        if purpose == Purpose::Arguments && node.is_empty_struct(self.document) {
             return self.without_parameters(node).map(Some);
         }
         let takes_nothing = purpose == Purpose::Arguments && node.is_unconstrained();
@@ -71,27 +71,6 @@ impl Lowerer<'_> {
             purpose == Purpose::Arguments || self.dialect.allows(Feature::EmptyObject);
         let has_keys = object.footprint.keys().next().is_some();
         Ok((may_be_empty || has_keys).then_some(object))
-    }
-
-    /// Whether the node is TypeScript's type `{}`, which is what Effect's `Struct({})` means. Effect 3
-    /// writes it as an object or an array, and Effect 4 as anything but null.
-    fn is_empty_struct(&self, node: &Node) -> bool {
-        let document = self.document;
-        let only_rule =
-            |id: SubschemaId| sole(document[id].names().filter(|name| !name.is_annotation()));
-        let bare_type = |id: SubschemaId| {
-            document[id].names().eq([Keyword::Type]).then(|| document[id].types())
-        };
-        node.origin.sole().is_some_and(|id| match only_rule(id) {
-            Some(Keyword::AnyOf) => {
-                let types = document[id].branches().map(bare_type);
-                types.eq([Some(Types::OBJECT), Some(Types::ARRAY)])
-            }
-            Some(Keyword::Not) => {
-                document[id].one(Keyword::Not).and_then(bare_type) == Some(Types::NULL)
-            }
-            _ => false,
-        })
     }
 
     fn without_parameters(&mut self, node: &Node) -> Result<Lowered, Retry> {

@@ -89,7 +89,7 @@ impl Entry {
     }
 
     /// The same without keeping it, if it is not kept already.
-    pub(super) fn read(&self) -> Result<Arc<PreparedTool>, ToolError> {
+    pub(crate) fn read(&self) -> Result<Arc<PreparedTool>, ToolError> {
         let kept = self.prepared.get().cloned();
         kept.unwrap_or_else(|| PreparedTool::new(&self.definition).map(Arc::new))
     }

@@ -29,7 +29,7 @@ pub(crate) struct PreparedTool {
     pub(crate) input: Schema,
     pub(crate) output: Option<Schema>,
     /// Whether all of the output schema could be read. Only then is it ever declared.
-    pub(super) is_output_whole: bool,
+    pub(crate) is_output_whole: bool,
     pub(crate) notes: Vec<Note>,
     /// About how many bytes its schemas and notes take.
     pub(crate) memory: usize,

@@ -57,7 +57,7 @@ pub(crate) fn hint(format: &str) -> Option<String> {
     }
 }
 
-fn example(format: &str) -> Option<&'static str> {
+pub(crate) fn example(format: &str) -> Option<&'static str> {
     Some(match format {
         "date" => "2030-01-31",
         "time" => "09:30:00Z",

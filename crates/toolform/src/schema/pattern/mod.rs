@@ -130,7 +130,8 @@ impl Pattern {
         budget::metered(search).unwrap_or(false)
     }
 
-    fn translation(&self) -> Option<&str> {
+    /// The pattern in the syntax of the `regex` crate, if that can match it.
+    pub(crate) fn translation(&self) -> Option<&str> {
         let translate = || linear::translate(&self.0.syntax);
         self.0.translation.get_or_init(translate).as_deref()
     }

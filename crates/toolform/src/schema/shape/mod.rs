@@ -24,6 +24,7 @@ mod build;
 mod conditional;
 mod constraint;
 mod containers;
+mod empty_struct;
 mod graph;
 mod origin;
 
