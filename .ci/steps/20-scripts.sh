@@ -9,6 +9,7 @@ ruff format --no-cache --check bench bindings "$generated"
 mypy
 mypy "$generated"/*.py
 mypy bindings/agreement
+mypy bench/diff
 (cd bench && mypy --strict --cache-dir ../target/mypy --explicit-package-bases compare.py packages.py peers/server.py)
 python -m mypy.stubtest toolform._native
 

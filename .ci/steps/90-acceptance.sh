@@ -18,3 +18,6 @@ done
 python3 bindings/agreement/expected.py target/release/toolform ../shared/data/mcp >target/agreement.jsonl
 target/python/bin/python bindings/agreement/check.py <target/agreement.jsonl
 node bindings/agreement/check.mjs <target/agreement.jsonl
+
+# `diff` gives no wrong verdict on seeded edits of the real tools, and few that are unknown.
+target/python/bin/python -B bench/diff/trial.py target/release/toolform ../shared/data/mcp 1

@@ -20,6 +20,6 @@ pub use self::error::{Error, Result};
 pub use self::frameworks::{has_strict_mode, require_finished};
 pub use self::history::{load_turn, record};
 pub use self::output::describe_reply;
-pub use self::set::{check, decode_file, targets};
+pub use self::set::{check, decode_file, diff, targets};
 pub use self::stream::Stream;
 pub use self::tools::{Tools, findings};

@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 use toolform::check::Check;
+use toolform::diff::{Change, Diff};
 use toolform::json_file::{self, Syntax};
 use toolform::{Target, Tool, ToolError, ToolsFile, Toolset};
 
@@ -180,4 +181,17 @@ pub fn check(set: &str, targets: &str, as_is: bool) -> Result<Value> {
         return Err(Error::usage("there are no tools to check, or no targets to check them for"));
     }
     Ok(json!(Vec::from_iter(report.tools.iter().chain(&report.built_in))))
+}
+
+/// The changes from one set to another, with those on a list of targets.
+pub fn diff(old: &str, new: &str, targets: &str) -> Result<Value> {
+    let targets = request::<Vec<TargetRequest>>(targets)?;
+    let targets = targets.iter().map(TargetRequest::read).collect::<Result<Vec<_>>>()?;
+    let [old, new] = [old, new].map(|set| request::<SetRequest>(set)?.build());
+    let describe = |change: &Change| {
+        let mut described = json!(change);
+        described["steers_model"] = change.steers_model.into();
+        described
+    };
+    Ok(Diff::new().targets(targets).tools(&old?.0, &new?.0).changes.iter().map(describe).collect())
 }

@@ -20,6 +20,7 @@ export {
   type Schema,
   tool,
 } from "./definition.js";
+export { type Change, type Diff, type DiffOptions, diff } from "./diff.js";
 export { CompileError, InvalidCall, ResponseError, ToolError } from "./errors.js";
 export type { Json, JsonObject } from "./json.js";
 export { Image, Output, type Reply } from "./output.js";

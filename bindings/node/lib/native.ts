@@ -69,6 +69,7 @@ interface Addon {
   requireFinished(reason: string): void;
   targets(): string;
   check(set: string, targets: string, asIs: boolean): string;
+  diff(before: string, after: string, targets: string): string;
 }
 
 let loaded: Addon | undefined;

@@ -60,3 +60,8 @@ pub fn targets() -> Result<String> {
 pub fn check(set: String, targets: String, as_is: bool) -> Result<String> {
     text(&toolform_host::check(&set, &targets, as_is).or_throw()?)
 }
+
+#[napi(catch_unwind)]
+pub fn diff(old: String, new: String, targets: String) -> Result<String> {
+    text(&toolform_host::diff(&old, &new, &targets).or_throw()?)
+}

@@ -18,6 +18,7 @@ test("the manual", async () => {
     "The pantry holds fig.",
     "{ fig: 2 }",
     "false { 'openai-chat-strict': 'refused' }",
+    "false the tool was removed",
   ]) {
     assert.ok(stdout.split("\n").includes(line), `${line} is not in ${stdout}`);
   }

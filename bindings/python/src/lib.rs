@@ -99,4 +99,14 @@ mod native {
         let (py, set, targets) = (set.py(), dump(set)?, dump(targets)?);
         load(py, &py.detach(|| toolform_host::check(&set, &targets, as_is)).or_raise(py)?)
     }
+
+    #[pyfunction]
+    fn diff<'py>(
+        old: &Bound<'py, PyAny>,
+        new: &Bound<'py, PyAny>,
+        targets: &Bound<'py, PyAny>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let (py, old, new, targets) = (old.py(), dump(old)?, dump(new)?, dump(targets)?);
+        load(py, &py.detach(|| toolform_host::diff(&old, &new, &targets)).or_raise(py)?)
+    }
 }

@@ -12,6 +12,7 @@ from ._call import Call, Foreign
 from ._calls import Calls
 from ._check import Finding, Report, ToolReport, check
 from ._definition import Hidden, Tool, prefixed
+from ._diff import Change, Diff, diff
 from ._errors import CompileError, Error, InvalidCall, ResponseError, ToolError
 from ._native import VERSION, Decoded
 from ._output import Image, Output, Reply
@@ -27,9 +28,11 @@ __all__ = [
     "Call",
     "CallEvent",
     "Calls",
+    "Change",
     "CompileError",
     "CompiledTool",
     "Decoded",
+    "Diff",
     "Error",
     "Finding",
     "Foreign",
@@ -55,6 +58,7 @@ __all__ = [
     "Usage",
     "check",
     "compile",
+    "diff",
     "prefixed",
     "targets",
 ]

@@ -93,6 +93,11 @@ impl Diagnostic {
         Self { rule: Some(note.rule.name()), ..Self::new(note.severity, title) }
     }
 
+    /// Puts `label` where a rule's name would be.
+    pub(crate) fn labelled(self, label: &'static str) -> Self {
+        Self { rule: Some(label), ..self }
+    }
+
     /// Underlines `span`, as far as its first line goes.
     pub(crate) fn at(self, source: &Source, span: Range<usize>) -> Self {
         Self { place: Some(Excerpt::new(source, span)), ..self }

@@ -35,6 +35,7 @@ struct Cli {
 enum Command {
     Check(commands::check::Args),
     List(commands::list::Args),
+    Diff(commands::diff::Args),
     Declare(declare::Args),
     Encode(encode::Args),
     Decode(decode::Args),
@@ -82,6 +83,7 @@ fn run(command: Command) -> u8 {
     let outcome = match command {
         Command::Check(args) => commands::check::run(&args),
         Command::List(args) => commands::list::run(&args),
+        Command::Diff(args) => commands::diff::run(&args),
         Command::Declare(args) => declare::run(&args),
         Command::Encode(args) => encode::run(&args),
         Command::Decode(args) => decode::run(&args),

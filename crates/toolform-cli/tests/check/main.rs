@@ -3,6 +3,7 @@
 #![cfg(test)]
 
 mod compatibility;
+mod diff;
 mod docs;
 mod options;
 mod recorded;

@@ -24,8 +24,10 @@ pub(super) fn compare(tools: [&Tool; 2]) -> Vec<Change> {
     for (key, values) in differences(tools.map(Tool::fields), |_| None) {
         let is_steering = match key {
             "name" | "inputSchema" | "outputSchema" | "annotations" => continue,
-            "execution" if task_support(tools[0]) != task_support(tools[1]) => {
-                changes.push(tasks(tools));
+            "execution" => {
+                changes.extend(
+                    (task_support(tools[0]) != task_support(tools[1])).then(|| tasks(tools)),
+                );
                 continue;
             }
             key => matches!(key, "description" | "title"),

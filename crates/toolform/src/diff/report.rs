@@ -89,13 +89,20 @@ impl Change {
     }
 }
 
-impl fmt::Display for Kind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
+impl Kind {
+    /// Its name in a report.
+    pub fn name(self) -> &'static str {
+        match self {
             Self::Compatible => "compatible",
             Self::Unknown => "unknown",
             Self::Breaking => "breaking",
-        })
+        }
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
     }
 }
 

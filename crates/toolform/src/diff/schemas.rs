@@ -132,7 +132,12 @@ impl Comparison<'_> {
             return Some(edit.change.clone());
         }
         let in_context = walked.within(edit.spot, self.sender, refused, &mut self.solver.formulas);
-        let found = self.counterexample(in_context);
+        let found = match whole {
+            Found::Some(value) if self.solver.test(in_context, value) == Some(true) => {
+                whole.clone()
+            }
+            _ => self.counterexample(in_context),
+        };
         Some(self.judged(edit.change.clone(), found))
     }
 

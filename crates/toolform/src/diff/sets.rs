@@ -11,7 +11,7 @@ use crate::source::{Tool, ToolError, ToolsFile};
 use crate::target::Target;
 use crate::toolset::{Entry, PreparedTool, Toolset};
 use crate::util::text::quote;
-use crate::util::{HashMap, IndexMap};
+use crate::util::{HashMap, IndexMap, limits};
 
 /// Where a tool is in its set. A response format comes after the entries.
 #[derive(Debug, Clone, Copy)]
@@ -88,7 +88,7 @@ fn shortfalls<T>(tools: &Toolset<T>, target: &Target) -> HashMap<usize, Shortfal
         compiled.tools().iter().filter(|it| target.dialect().is_strict() && !it.is_strict());
     let plain = plain.map(|tool| {
         let reason = tool.notes().iter().find(|note| note.rule == Rule::NotStrict);
-        let reason = reason.map_or("declared without it", |note| &note.message);
+        let reason = reason.map_or("declared without strict mode", |note| &note.message);
         (tool.position(), Shortfall::NotStrict(reason.to_owned()))
     });
     undeclared.chain(plain).collect()
@@ -116,8 +116,9 @@ fn called(members: &[Member]) -> Option<(&Member, Result<Arc<PreparedTool>, Tool
 
 pub(super) fn compare(sets: &[Set; 2], targets: &[Target]) -> impl Iterator<Item = Located> {
     let [old, new] = sets;
-    let mut found = Vec::new();
-    let mut add = |name: &str, origins, changes: Vec<Change>| {
+    let (mut found, mut room) = (Vec::new(), limits::EXAMPLE_MEMORY);
+    let mut add = |name: &str, origins, mut changes: Vec<Change>| {
+        changes.iter_mut().for_each(|change| fit_example(change, &mut room));
         found.extend(
             changes.into_iter().map(|it| (Change { tool: name.to_owned(), ..it }, origins)),
         );
@@ -188,6 +189,17 @@ pub(super) fn compare(sets: &[Set; 2], targets: &[Target]) -> impl Iterator<Item
     found.into_iter()
 }
 
+/// A short schema can need a long example, so all of them together have a limit.
+fn fit_example(change: &mut Change, room: &mut usize) {
+    match room.checked_sub(change.example.as_ref().map_or(0, json::memory)) {
+        Some(left) => *room = left,
+        None => {
+            (change.kind, change.example) = (Kind::Unknown, None);
+            change.message += "; its example is past the limit on the memory for examples";
+        }
+    }
+}
+
 /// A change to a tool as a whole, which is in the old version, the new one or both.
 fn of_tool(kind: Kind, message: impl Into<String>, is_in: [bool; 2]) -> Change {
     Change::new(Part::Tool, kind, message).at(is_in.map(|is_in| is_in.then(String::new)))
@@ -220,7 +232,7 @@ fn on_targets(sets: &[Set; 2], positions: [usize; 2], targets: &[Target]) -> Vec
     let worse = targets.iter().enumerate().filter_map(|(at, target)| {
         match [0, 1].map(|side| sets[side].shortfalls[at].get(&positions[side])) {
             [None, Some(Shortfall::NotStrict(why))] => {
-                let message = format!("the tool loses strict mode on {target}: it is {why}");
+                let message = format!("on {target}, the tool is now {why}");
                 Some(Change { steers_model: true, ..of_tool(Kind::Compatible, message, [true; 2]) })
             }
             [None | Some(Shortfall::NotStrict(_)), Some(Shortfall::Undeclared(why))] => {

@@ -7,7 +7,7 @@ use crate::util::text::{excerpt, shorten};
 /// The characters of a long text that are shown before the first that differs.
 const LEAD: usize = 20;
 
-/// "`limit` now has `maximum` 50", from a keyword's old and new value.
+/// "`limit` now has `maximum: 50`", from a keyword's old and new value.
 pub(super) fn change_of(subject: &str, key: &str, values: [Option<&Value>; 2]) -> String {
     let key = shorten(key, 60);
     match values {
@@ -15,10 +15,8 @@ pub(super) fn change_of(subject: &str, key: &str, values: [Option<&Value>; 2]) -
             let [old, new] = where_they_differ(old, new);
             format!("the `{key}` of {subject} changed from {old} to {new}")
         }
-        [Some(old), None] => format!("{subject} no longer has the `{key}` {}", excerpt(old)),
-        [None, new] => {
-            format!("{subject} now has the `{key}` {}", excerpt(new.unwrap_or_default()))
-        }
+        [Some(old), None] => format!("{subject} no longer has `{key}: {}`", excerpt(old)),
+        [None, new] => format!("{subject} now has `{key}: {}`", excerpt(new.unwrap_or_default())),
     }
 }
 

@@ -35,3 +35,6 @@ pub const DECLARATION_MEMORY: usize = 256 << 20;
 
 /// Bytes of memory for the tools, schemas and findings of one check, by estimate.
 pub const CHECK_MEMORY: usize = 1 << 30;
+
+/// Bytes of memory for the examples of one diff, by estimate.
+pub const EXAMPLE_MEMORY: usize = 64 << 20;

@@ -1,6 +1,7 @@
 //! The laws, on generated schemas and values, for every target.
 #![allow(clippy::panic, reason = "helpers fail their test")]
 
+mod diff;
 mod generated;
 mod providers;
 mod sample;

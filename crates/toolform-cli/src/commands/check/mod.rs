@@ -22,6 +22,7 @@ use toolform::{FileError, Rule, Target, ToolsFile, Toolset};
 use self::allow::Allow;
 use self::servers::Servers;
 use self::summary::Summary;
+pub(super) use self::table::abridged;
 use crate::input::{self, Source};
 use crate::server::{SERVER, ServerOptions};
 use crate::set_options::{Declaring, Hide, SetOptions, Subset};
@@ -93,7 +94,7 @@ enum Format {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Deny {
+pub(super) enum Deny {
     Warnings,
 }
 

@@ -119,7 +119,7 @@ fn name(tool: &ToolReport) -> Cell {
     Cell::plain(if tool.name.is_empty() { "(no name)".to_owned() } else { abridged(&tool.name) })
 }
 
-pub(super) fn abridged(name: &str) -> String {
+pub(crate) fn abridged(name: &str) -> String {
     let characters: Vec<char> = escape_controls(name).chars().collect();
     if characters.len() <= WIDEST_NAME {
         return characters.into_iter().collect();

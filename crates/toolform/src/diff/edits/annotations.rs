@@ -8,6 +8,7 @@ use crate::diff::formula::Formula;
 use crate::diff::words::change_of;
 use crate::json::{self, Types, key_pointer};
 use crate::schema::shape::Node;
+use crate::schema::{Keyword, Operand};
 use crate::util::{HashSet, IndexMap};
 
 /// These are for the schema's readers and writers, and change with its spelling.
@@ -15,8 +16,8 @@ const UNSEEN: [&str; 3] = ["$comment", "discriminator", "propertyOrdering"];
 
 const DESCRIPTION: &str = "description";
 
-/// An annotation's value, and the node that has it.
-type Annotation<'w> = Option<(Value, &'w Node)>;
+/// An annotation's value, and a pointer to the subschema that has it.
+type Annotation<'w> = Option<(Value, &'w str)>;
 
 impl<'w> Walk<'w> {
     /// A branch has the annotations of the unions and references that lead to it too, so it does
@@ -37,14 +38,19 @@ impl<'w> Walk<'w> {
             if !self.spend(size.sum::<usize>() / 4096) {
                 return;
             }
-            let mut annotations = IndexMap::from_iter([(DESCRIPTION, descriptions(&nodes))]);
+            let described = nodes.each_ref().map(|nodes| {
+                let described =
+                    |node: &&'w Node| Some((node.description.as_deref()?, &*node.pointer));
+                nodes.iter().filter_map(described).collect()
+            });
+            let mut annotations = IndexMap::from_iter([(DESCRIPTION, descriptions(&described))]);
             for side in SIDES {
                 for node in &nodes[side] {
                     for (key, value) in
                         node.annotations.iter().filter(|it| !UNSEEN.contains(&&**it.0))
                     {
                         annotations.entry(key).or_default()[side]
-                            .get_or_insert_with(|| (value.clone(), *node));
+                            .get_or_insert_with(|| (value.clone(), &node.pointer));
                     }
                 }
             }
@@ -52,6 +58,26 @@ impl<'w> Walk<'w> {
                 self.compare_annotation(key, both);
             }
         }
+    }
+
+    /// The descriptions inside conditions such as `then`, which have no nodes.
+    pub(super) fn compare_described_conditions(&mut self, pair: Both<&Branch>) {
+        let described = SIDES.map(|side| {
+            let document = self.versions[side].schema.document();
+            let conditions = pair[side].0.iter().flat_map(|id| &self.node(side, *id).conditions);
+            let operands = conditions.flat_map(|condition| {
+                condition.keywords.iter().filter_map(|it| document[condition.source].get(*it))
+            });
+            let (mut pending, mut described) =
+                (Vec::from_iter(operands.flat_map(Operand::children)), Vec::new());
+            while let Some(own) = pending.pop().filter(|_| self.spend(1)).map(|id| &document[id]) {
+                described.extend(own.text(Keyword::Description).map(|text| (text, &*own.pointer)));
+                pending.extend(own.each().flat_map(|(_, operand)| operand.children()));
+            }
+            described.sort_unstable();
+            described
+        });
+        self.compare_annotation(DESCRIPTION, descriptions(&described));
     }
 
     fn compare_annotation(&mut self, key: &str, both: Both<Annotation<'_>>) {
@@ -62,7 +88,7 @@ impl<'w> Walk<'w> {
             _ => {}
         }
         let pointers =
-            both.each_ref().map(|it| it.as_ref().map(|(_, node)| key_pointer(&node.pointer, key)));
+            both.each_ref().map(|it| it.as_ref().map(|(_, holder)| key_pointer(holder, key)));
         if self.told.insert(pointers.clone()) {
             let change =
                 Change::steering(self.part, change_of(&self.subject(), key, values)).at(pointers);
@@ -72,23 +98,17 @@ impl<'w> Walk<'w> {
     }
 }
 
-/// What each version's descriptions say that the other's do not.
-fn descriptions<'w>(nodes: &Both<Vec<&'w Node>>) -> Both<Annotation<'w>> {
-    let described = |side: usize| {
-        nodes[side].iter().filter_map(|node| {
-            Some((node.description.as_deref().filter(|it| !it.is_empty())?, *node))
-        })
-    };
-    let lines =
-        SIDES.map(|side| Vec::from_iter(described(side).flat_map(|(text, _)| text.lines())));
+/// What each version's descriptions, given with their holders, say that the other's do not.
+fn descriptions<'w>(described: &Both<Vec<(&'w str, &'w str)>>) -> Both<Annotation<'w>> {
+    let lines = |side: usize| described[side].iter().flat_map(|(text, _)| text.lines());
     // Merging a reference with what stands beside it joins their descriptions.
-    if lines[0] == lines[1] {
+    if lines(0).eq(lines(1)) {
         return [None, None];
     }
     SIDES.map(|side| {
-        let shared = HashSet::from_iter(described(1 - side).map(|(text, _)| text));
-        described(side)
-            .find(|(text, _)| !shared.contains(text))
-            .map(|(text, node)| (text.into(), node))
+        let shared =
+            HashSet::from_iter(described[1 - side].iter().map(|(text, _)| *text).chain([""]));
+        let own = described[side].iter().find(|(text, _)| !shared.contains(text));
+        own.map(|(text, holder)| ((*text).into(), *holder))
     })
 }

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use serde_json::Value;
 
 use super::{Both, SIDES, Walk};
-use crate::diff::formula::Formula;
+use crate::diff::formula::{Formula, Version};
 use crate::json::Types;
 use crate::schema::shape::{Kind, NodeId};
 use crate::util::text::{choices, excerpt, shorten};
@@ -154,11 +154,17 @@ impl<'w> Walk<'w> {
 
     /// A branch that only one version has.
     pub(super) fn unpaired(&mut self, side: usize, branch: &Branch) {
+        let is_union = |id: &NodeId| matches!(self.node(side, *id).kind, Kind::Union { .. });
+        let written = branch.0[branch.0.iter().rposition(is_union).map_or(0, |union| union + 1)];
+        if !self.unpaired.insert((side, written)) {
+            return;
+        }
         let (subject, phrase) = (self.subject(), self.phrase(side, branch.leaf()));
         let message = format!("{subject} can {} be {phrase}", ["no longer", "now"][side]);
         let spot = self.walked.spots[self.spot].nodes;
-        let mut pointers = SIDES.map(|side| self.node(side, spot[side]).pointer.clone());
-        pointers[side].clone_from(&self.node(side, branch.0[1.min(branch.0.len() - 1)]).pointer);
+        let mut pointers =
+            SIDES.map(|side| self.versions[side].shape.resolve(spot[side]).pointer.clone());
+        pointers[side].clone_from(&self.node(side, written).pointer);
         let mut among = [Formula::FALSE; 2];
         among[side] = self.versions[side].meant(branch.leaf());
         self.edit(message, pointers.map(Some), among, [Formula::FALSE; 2]);
@@ -173,7 +179,8 @@ impl<'w> Walk<'w> {
             union.map(|union| format!("{}/oneOf", union.pointer))
         });
         let [old, new] = self.meant(self.walked.spots[self.spot].nodes);
-        if pointers == [None, None] || old == new {
+        if pointers == [None, None] || old == new || !self.versions.iter().any(Version::may_exclude)
+        {
             return;
         }
         let in_a_branch = SIDES.map(|side| {

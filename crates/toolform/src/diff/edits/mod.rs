@@ -113,6 +113,8 @@ struct Walk<'w> {
     pending: VecDeque<usize>,
     /// The branches that were compared, so that an edit in a definition is told only once.
     compared: HashSet<Both<NodeId>>,
+    /// The same for those that one side lacks.
+    unpaired: HashSet<(usize, NodeId)>,
     /// The changes to annotations that were told, by their places.
     told: HashSet<Both<Option<String>>>,
     steps_left: usize,
@@ -130,6 +132,7 @@ pub(super) fn find(part: Part, versions: &Both<Version<'_>>, solver: &mut Solver
         spot: 0,
         pending: VecDeque::from([0]),
         compared: HashSet::default(),
+        unpaired: HashSet::default(),
         told: HashSet::default(),
         steps_left: STEPS + STEPS_PER_NODE * size,
     };
@@ -174,6 +177,7 @@ impl<'w> Walk<'w> {
         for pair in pairs {
             if self.compared.insert(pair.map(Branch::leaf)) {
                 self.compare_rules(pair);
+                self.compare_described_conditions(pair);
             }
         }
         for side in SIDES {

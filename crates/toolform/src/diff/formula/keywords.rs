@@ -15,6 +15,8 @@ const MOST_CONJUNCTS: usize = 64;
 pub(super) struct Meanings {
     pub(super) subschemas: Vec<Formula>,
     pub(super) keywords: HashMap<(SubschemaId, Keyword), Formula>,
+    /// Whether it has a `oneOf` that may refuse a value for fitting two branches.
+    pub(super) may_exclude: bool,
 }
 
 struct Translator<'a> {
@@ -24,13 +26,20 @@ struct Translator<'a> {
     subschemas: &'a [Formula],
     /// Each subschema's [`Term::Text`], once one is needed.
     texts: Vec<Formula>,
+    may_exclude: bool,
 }
 
 pub(super) fn translate(schema: &Schema, formulas: &mut Formulas) -> Meanings {
     let document = schema.document();
     let subschemas = Vec::from_iter(document.subschemas.iter().map(|_| formulas.reserve()));
-    let mut translator =
-        Translator { schema, document, formulas, subschemas: &subschemas, texts: Vec::new() };
+    let mut translator = Translator {
+        schema,
+        document,
+        formulas,
+        subschemas: &subschemas,
+        texts: Vec::new(),
+        may_exclude: false,
+    };
     let mut keywords = HashMap::default();
     for (index, own) in document.subschemas.iter().enumerate() {
         let id = SubschemaId(index);
@@ -44,7 +53,8 @@ pub(super) fn translate(schema: &Schema, formulas: &mut Formulas) -> Meanings {
         parts.retain(|part| *part != Formula::TRUE);
         translator.formulas.define(subschemas[index], Term::All(parts));
     }
-    Meanings { subschemas, keywords }
+    let may_exclude = translator.may_exclude;
+    Meanings { subschemas, keywords, may_exclude }
 }
 
 impl<'a> Translator<'a> {
@@ -63,8 +73,9 @@ impl<'a> Translator<'a> {
             (Ref, Some(Operand::Reference(definition))) => return of(document[*definition].body),
             (AllOf, _) => return self.formulas.all(children()),
             (AnyOf, _) => return self.formulas.any(children()),
-            (OneOf, _) if self.is_tagged(own.list(OneOf)) => return self.formulas.any(children()),
+            (OneOf, _) if self.are_apart(own.list(OneOf)) => return self.formulas.any(children()),
             (OneOf, _) => {
+                self.may_exclude = true;
                 let (_, two) = self.one_and_two(&Vec::from_iter(children()));
                 Term::All(vec![self.formulas.any(children()), !two])
             }
@@ -223,8 +234,20 @@ impl<'a> Translator<'a> {
         (found.len() <= MOST_CONJUNCTS).then_some(found)
     }
 
-    /// Whether the branches are objects that each require another string under one key, so that no
-    /// value fits two of them.
+    /// Whether it is plain that no value fits two of the branches.
+    fn are_apart(&self, branches: &[SubschemaId]) -> bool {
+        let mut seen = HashSet::default();
+        let is_new = |member: &Value| {
+            (member.is_string() || member.is_i64() || member.is_null())
+                && seen.insert(member.clone())
+        };
+        let lists: Option<Vec<_>> =
+            branches.iter().map(|id| self.document[*id].members()).collect();
+        lists.is_some_and(|lists| lists.into_iter().flatten().all(is_new))
+            || self.is_tagged(branches)
+    }
+
+    /// Whether the branches are objects that each require another string under one key.
     fn is_tagged(&self, branches: &[SubschemaId]) -> bool {
         let document = self.document;
         let tag = |branch: SubschemaId, key: &str| {

@@ -114,6 +114,11 @@ impl<'s> Version<'s> {
         self.bare_root == Some(id)
     }
 
+    /// Whether a `oneOf` in it may refuse a value for fitting two branches.
+    pub(in crate::diff) fn may_exclude(&self) -> bool {
+        self.meanings.may_exclude
+    }
+
     /// What the validator accepts at a node.
     pub(in crate::diff) fn validated(&self, id: NodeId) -> Formula {
         self.validated[id.0]

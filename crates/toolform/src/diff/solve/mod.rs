@@ -24,7 +24,7 @@ const STEPS_PER_TERM: usize = 500;
 const MOST_STEPS: usize = 40_000_000;
 
 /// Copying so many bytes of a value counts as one step.
-const BYTES_IN_A_STEP: usize = 32;
+const BYTES_IN_A_STEP: usize = 16;
 
 /// In the order that makes for the most telling examples.
 const TYPES: [Types; 7] = {
@@ -151,7 +151,8 @@ impl Solver {
             None => self.answer(wanted),
         };
         let size = if let Found::Some(value) = &found { json::memory(value) } else { 0 };
-        if self.spend(size / BYTES_IN_A_STEP) { found } else { Found::Unknown }
+        let is_affordable = self.spend(size / BYTES_IN_A_STEP) && size <= limits::VALUE_BYTES;
+        if is_affordable { found } else { Found::Unknown }
     }
 
     fn answer(&mut self, wanted: Vec<Formula>) -> Found {
@@ -253,16 +254,17 @@ impl Solver {
             Found::Some(value) => Some(value),
             Found::Unknown => None,
         };
-        let Some(cases) = self.next_choice(assumed, candidate.as_ref(), of) else {
+        let Some(cases) = self.next_choice(wanted, assumed, candidate.as_ref(), of) else {
             return Found::Unknown;
         };
         Found::first(cases.into_iter().map(|case| self.case(wanted, assumed, &[case], of)))
     }
 
-    /// The cases of an undecided disjunction: one that `candidate` breaks if there is any, and of
-    /// those the one with the fewest.
+    /// The cases of an undecided disjunction: one that `candidate` breaks or that is itself `wanted`
+    /// if there is any, and of those the one with the fewest.
     fn next_choice(
         &mut self,
+        wanted: &[Formula],
         assumed: &IndexSet<Formula>,
         candidate: Option<&Value>,
         of: Types,
@@ -274,11 +276,12 @@ impl Solver {
             let cases = parts.iter().map(|part| !*part);
             if self.spend(parts.len()) && !cases.clone().any(|case| assumed.contains(&case)) {
                 let cases = Vec::from_iter(cases.filter(|it| !self.is_ruled_out(*it, assumed, of)));
-                let is_met = candidate.is_some_and(|value| self.holds(formula, value));
-                choices.push((is_met, cases));
+                let can_wait = wanted.binary_search(&formula).is_err()
+                    && candidate.is_some_and(|value| self.holds(formula, value));
+                choices.push((can_wait, cases));
             }
         }
-        let best = choices.into_iter().min_by_key(|(is_met, cases)| (*is_met, cases.len()));
+        let best = choices.into_iter().min_by_key(|(can_wait, cases)| (*can_wait, cases.len()));
         best.map(|(_, cases)| cases)
     }
 }

@@ -8,6 +8,9 @@ use crate::diff::formula::{Formula, Term};
 use crate::json::Types;
 use crate::util::{IndexMap, IndexSet};
 
+/// What keeping a copy of a name counts as, in steps.
+const NAME: usize = 4;
+
 /// What the literals say of the members.
 #[derive(Clone, Default)]
 struct Members {
@@ -20,7 +23,8 @@ struct Members {
 impl Members {
     fn of(literals: &[Literal]) -> Self {
         let mut members = Self::default();
-        for literal in literals {
+        let signed = |holds: bool| literals.iter().filter(move |literal| literal.holds == holds);
+        for literal in signed(true).chain(signed(false)) {
             match (&*literal.term, literal.holds) {
                 (Term::Required(name), true) => drop(members.present.insert(name.clone())),
                 (Term::Required(name), false) => members.restrict(name, Formula::FALSE),
@@ -63,7 +67,7 @@ impl Solver {
             }
         }
         while is_complete && chosen.present.len() < least {
-            self.spend(chosen.present.len());
+            self.spend(NAME * chosen.present.len());
             let others = !self.formulas.names(chosen.present.iter().map(String::as_str));
             match self.key(&chosen, others, Formula::TRUE) {
                 Found::Some(key) => chosen.demand(&key, Formula::TRUE),
@@ -109,7 +113,7 @@ impl Solver {
                 return Found::Some(name.clone());
             }
         }
-        self.spend(members.named.len());
+        self.spend(NAME * members.named.len());
         let named = self.formulas.names(members.named.keys().map(String::as_str));
         let mut wanted = vec![self.formulas.add(Term::Types(Types::STRING)), keys, !named];
         loop {

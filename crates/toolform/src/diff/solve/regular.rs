@@ -160,7 +160,7 @@ fn shortest(
             return Some(Found::Some(backwards.into_iter().rev().collect()));
         }
         for &character in alphabet.iter().filter(|_| length < most) {
-            spend(2 + 2 * automata.len()).then_some(())?;
+            spend(6 + 2 * automata.len()).then_some(())?;
             let next =
                 automata.iter_mut().zip(&states).map(|(it, state)| it.next(*state, character));
             let next: Vec<State> = next.collect::<Option<_>>()?;

@@ -1,7 +1,7 @@
 //! Finds a string of some length, patterns and formats.
 
 use std::cmp::Ordering;
-use std::iter::repeat_n;
+use std::iter::{repeat, repeat_n};
 
 use fastrand::Rng;
 use serde_json::Value;
@@ -10,6 +10,7 @@ use super::evaluate::is_within;
 use super::{BYTES_IN_A_STEP, Found, Literal, Solver, regular, sizes};
 use crate::diff::formula::Term;
 use crate::schema::format;
+use crate::util::limits;
 
 const WORDS: [&str; 8] = ["text", "other", "A", "0", "two words", "?", "\\ ({%~", ""];
 
@@ -69,19 +70,25 @@ impl Solver {
             Found::Some(text) if let Some(found) = fit(self, &text) => return Found::Some(found),
             _ => {}
         }
+        let patterns = Vec::from_iter(literals.iter().filter_map(|literal| match &*literal.term {
+            Term::Pattern(pattern) => Some(pattern),
+            _ => None,
+        }));
         let mut rng = Rng::with_seed(0);
-        for Literal { term, .. } in literals {
-            let Term::Pattern(pattern) = &**term else { continue };
-            for stretch in 0..SAMPLES {
-                let text = pattern.sample(&mut rng, stretch);
-                if !self.spend(pattern.as_str().len() + 8 * text.len()) {
-                    return Found::Unknown;
-                }
-                let damaged = [format!("{text}!"), text.to_lowercase(), text.to_uppercase()];
-                if let Some(found) = [text].iter().chain(&damaged).find_map(|text| fit(self, text))
-                {
-                    return Found::Some(found);
-                }
+        let mut affixes = vec![String::new(), "!".to_owned()];
+        for pattern in patterns.iter().take(SAMPLES) {
+            affixes.extend(pattern.lookaround_samples(&mut rng).take(SAMPLES));
+        }
+        for (stretch, pattern) in (0..SAMPLES).flat_map(|it| repeat(it).zip(&patterns)) {
+            let text = pattern.sample(&mut rng, stretch);
+            if !self.spend((pattern.as_str().len() + text.len()) * affixes.len()) {
+                break;
+            }
+            let affixed =
+                affixes.iter().flat_map(|it| [format!("{it}{text}"), format!("{text}{it}")]);
+            let mut variants = affixed.chain([text.to_lowercase(), text.to_uppercase()]);
+            if let Some(found) = variants.find_map(|text| fit(self, &text)) {
+                return Found::Some(found);
             }
         }
         Found::Unknown
@@ -95,7 +102,7 @@ impl Solver {
         (least, most): (usize, usize),
     ) -> Option<Value> {
         let missing = least.saturating_sub(text.chars().count());
-        if !self.spend(1 + missing / BYTES_IN_A_STEP) {
+        if missing > limits::VALUE_BYTES || !self.spend(1 + missing / BYTES_IN_A_STEP) {
             return None;
         }
         let padded =

@@ -18,10 +18,28 @@ const FAMILIAR: [&str; 3] =
 impl Pattern {
     /// Each repeat runs up to `stretch` times more than it must.
     pub(crate) fn sample(&self, rng: &mut Rng, stretch: usize) -> String {
+        self.sample_of(&self.0.syntax.root, rng, stretch)
+    }
+
+    /// Text for what each lookaround looks for, which a [sample](Self::sample) has only by chance.
+    pub(crate) fn lookaround_samples(&self, rng: &mut Rng) -> impl Iterator<Item = String> {
+        let (mut pending, mut bodies) = (vec![&self.0.syntax.root], Vec::new());
+        while let Some(node) = pending.pop() {
+            match node {
+                Ast::Sequence(nodes) | Ast::Alternatives(nodes) => pending.extend(nodes),
+                Ast::Capture { body, .. } | Ast::Repeat { body, .. } => pending.push(body),
+                Ast::Lookaround { body, .. } => bodies.push(body),
+                _ => {}
+            }
+        }
+        bodies.into_iter().map(|body| self.sample_of(body, rng, 1))
+    }
+
+    fn sample_of(&self, node: &Ast, rng: &mut Rng, stretch: usize) -> String {
         let syntax = &self.0.syntax;
         let mut sampler =
             Sampler { syntax, rng, stretch, steps: 0, text: String::new(), groups: HashMap::new() };
-        sampler.write(&syntax.root);
+        sampler.write(node);
         sampler.text
     }
 }
