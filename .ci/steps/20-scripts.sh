@@ -14,5 +14,5 @@ mypy bench/diff
 python -m mypy.stubtest toolform._native
 
 npm run lint
-biome ci --error-on-warnings --indent-style=space --line-width=110 bench/peers/*.mjs bindings/agreement/*.mjs "$generated"/*.mjs
+biome ci --error-on-warnings --indent-style=space --line-width=110 .ci/mcp/*.mjs bench/peers/*.mjs bindings/agreement/*.mjs "$generated"/*.mjs
 shellcheck test .ci/run .ci/installed .ci/steps/*.sh bench/run bench/packages "$generated/write"

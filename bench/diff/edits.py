@@ -257,7 +257,8 @@ def change_nullable(site: Site, rng: random.Random) -> Effect | None:
     if inner is None or "/anyOf/" in str(site.root):
         return None
     del site.schema["anyOf"]
-    spelling = rng.choice([{}, {"nullable": True}, {"type": [inner["type"], "null"]}])
+    spellings: list[Schema] = [{}, {"nullable": True}, {"type": [inner["type"], "null"]}]
+    spelling = rng.choice(spellings)
     site.schema.update(inner | spelling)
     return "none" if spelling else "narrows"
 
