@@ -73,6 +73,10 @@ fn between(
     judge(&mut Comparison { part, versions, sender, receiver, solver: Solver::new(formulas) })
 }
 
+fn at_roots() -> [Option<String>; 2] {
+    [Some(String::new()), Some(String::new())]
+}
+
 struct Comparison<'s> {
     part: Part,
     /// The old and the new.
@@ -91,6 +95,17 @@ impl Comparison<'_> {
         let mut changes =
             Vec::from_iter(walked.edits.iter().filter_map(|it| self.edit(it, &walked, &whole)));
 
+        let changes_a_rule = |edit: &Edit| edit.only_in != [Formula::FALSE; 2];
+        let takes_nothing =
+            |side: usize| self.solver.find(&[self.versions[side].meant_root()]).is_none();
+        if whole.is_none()
+            && walked.edits.iter().any(changes_a_rule)
+            && [0, 1].into_iter().all(takes_nothing)
+        {
+            let message = "no value fits either version of the schema, so its edits cannot be judged; \
+                look for a required property with an empty `enum`";
+            changes.push(Change::new(self.part, Kind::Unknown, message).at(at_roots()));
+        }
         let worst = changes.iter().map(|change| change.kind).max();
         let message = match (&whole, self.part) {
             (Found::Some(_), _) if worst == Some(Kind::Breaking) => return changes,
@@ -104,18 +119,15 @@ impl Comparison<'_> {
             _ => "the input schema changed",
         };
         let overlooked = Change::new(self.part, Kind::Compatible, message);
-        changes.push(self.judged(overlooked.at([0; 2].map(|_| Some(String::new()))), whole));
+        changes.push(self.judged(overlooked.at(at_roots()), whole));
         changes
     }
 
     /// Whether the sender is not found to lack a value that the receiver has.
     fn is_same(&mut self) -> bool {
-        let [sent, other] = [self.sender, self.receiver].map(|side| self.root(side));
+        let [sent, other] =
+            [self.sender, self.receiver].map(|side| self.versions[side].meant_root());
         !matches!(self.solver.find(&[other, !sent]), Found::Some(_))
-    }
-
-    fn root(&self, side: usize) -> Formula {
-        self.versions[side].meant(self.versions[side].shape.root_id())
     }
 
     /// `None` if it changes nothing after all.
@@ -144,7 +156,11 @@ impl Comparison<'_> {
     /// One of `among` that the sender may write and the receiver refuses.
     fn counterexample(&mut self, among: Formula) -> Found {
         let receiver = &self.versions[self.receiver];
-        let wanted = [self.root(self.sender), !receiver.allowed(receiver.shape.root_id()), among];
+        let wanted = [
+            self.versions[self.sender].meant_root(),
+            !receiver.allowed(receiver.shape.root_id()),
+            among,
+        ];
         match self.solver.find(&wanted) {
             Found::Some(value) if !self.is_confirmed(&value) => Found::Unknown,
             found => found,

@@ -35,7 +35,7 @@ fn one_edit_is_found_in_a_wide_object_a_wide_union_and_a_deep_one() {
 #[test]
 fn a_long_enum_is_the_same_as_a_union_of_constants() {
     let members = || (0..400).map(|at| format!("m{at}"));
-    let union = json!({"oneOf": Value::from_iter(members().map(|it| json!({"const": it})))});
+    let union = json!({"type": "string", "oneOf": Value::from_iter(members().map(|it| json!({"const": it})))});
     let listed = json!({"enum": Value::from_iter(members())});
     assert_eq!(lines(&of_inputs(&holding(&listed), &holding(&union))), "");
 }

@@ -200,3 +200,19 @@ fn a_description_inside_a_condition_is_compared_too() {
     let [change] = &changes[..] else { panic!("{changes:?}") };
     assert_eq!(change.new.as_ref().unwrap().pointer, "/then/properties/a/description");
 }
+
+#[test]
+fn a_removed_parameter_that_is_still_taken_is_a_warning() {
+    let open = |properties: Value| json!({"properties": properties, "additionalProperties": true});
+    let changes = of_inputs(&open(json!({"a": {}, "b": {}})), &open(json!({"a": {}})));
+    let told = Vec::from_iter(changes.iter().map(|change| (change.kind, change.steers_model)));
+    assert_eq!(told, [(Kind::Compatible, true)]);
+}
+
+#[test]
+fn a_schema_that_takes_nothing_hides_no_edit() {
+    let schema = |hosts: Value, command: &str| json!({"properties": {"host": {"enum": hosts}, "command": {"type": command}}, "required": ["host"]});
+    let worst = |new| of_inputs(&schema(json!([]), "string"), &new).iter().map(|it| it.kind).max();
+    assert_eq!(worst(schema(json!([]), "integer")), Some(Kind::Unknown));
+    assert_eq!(worst(schema(json!(["db"]), "string")), Some(Kind::Compatible));
+}

@@ -1,5 +1,7 @@
 //! No value contradicts a verdict of `diff`.
 
+#![cfg(test)]
+
 use fastrand::Rng;
 use proptest::prelude::*;
 use serde_json::{Value, json};

@@ -94,7 +94,8 @@ impl<'w> Walk<'w> {
             rules = SIDES.map(|side| self.solver.formulas.all([rules[side], values[side]]));
         }
         let path = way.after(&self.walked.spots[self.spot].path);
-        let noun = if self.part == Part::Output { "output property" } else { "parameter" };
+        let is_input = self.part == Part::Input;
+        let noun = if is_input { "parameter" } else { "output property" };
         let message = match (nodes, is_required[1]) {
             ([_, None], _) => format!("the {noun} `{path}` was removed"),
             ([None, _], true) => format!("the required {noun} `{path}` was added"),
@@ -104,6 +105,8 @@ impl<'w> Walk<'w> {
         };
         let edit = self.edit(message, self.pointers(nodes), self.meant(objects), rules);
         edit.is_evident = nodes.contains(&None);
+        // Even where the object still takes the key, a model is no longer told of it.
+        edit.change.steers_model = is_input && nodes[1].is_none();
     }
 
     fn compare_other_keys(&mut self, objects: Both<NodeId>, way: Way) {

@@ -52,7 +52,8 @@ impl<'s> Version<'s> {
         let (shape, meanings) = (schema.shape(), keywords::translate(schema, formulas));
         let validated = |node: &Node| {
             let types = node.origin.narrowed_to.map(|types| formulas.add(Term::Types(types)));
-            let parts = node.origin.parts.iter().map(|part| meanings.subschemas[part.id.0]);
+            // A branch comes after the union that holds it, and refuses a value much sooner.
+            let parts = node.origin.parts.iter().rev().map(|part| meanings.subschemas[part.id.0]);
             formulas.all(types.into_iter().chain(parts))
         };
         let validated = shape.nodes().iter().map(validated).collect();
@@ -127,6 +128,11 @@ impl<'s> Version<'s> {
     /// The values that are sent at a node.
     pub(in crate::diff) fn meant(&self, id: NodeId) -> Formula {
         self.meant[id.0]
+    }
+
+    /// The values that are sent as a whole.
+    pub(in crate::diff) fn meant_root(&self) -> Formula {
+        self.meant(self.shape.root_id())
     }
 
     /// The values that may arrive at a node.
