@@ -10,6 +10,7 @@ mypy
 mypy "$generated"/*.py
 mypy bindings/agreement
 (cd bench && mypy --strict --cache-dir ../target/mypy --explicit-package-bases compare.py memory.py packages.py peers/server.py)
+mypy bench/diff
 python -m mypy.stubtest toolform._native
 
 npm run lint
