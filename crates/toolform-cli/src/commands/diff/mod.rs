@@ -63,6 +63,7 @@ enum Format {
 }
 
 pub(crate) fn run(args: &Args) -> Result<Status> {
+    args.server.validate()?;
     if input::is_stdin(&args.old) && args.new.as_deref().is_some_and(input::is_stdin) {
         bail!("standard input can be read only once");
     }
