@@ -32,7 +32,7 @@ impl Lowerer<'_> {
             self.note(Rule::ComposedSchema, &node.pointer, message);
         }
         for constraint in &node.constraints {
-            self.lower_constraint(&mut lowered, node, constraint)?;
+            self.lower_constraint(&mut lowered, node, constraint, placement)?;
         }
         for condition in &node.conditions {
             self.lower_condition(&mut lowered, node, condition, placement)?;
@@ -96,6 +96,7 @@ impl Lowerer<'_> {
         lowered: &mut Lowered,
         node: &Node,
         constraint: &Constraint,
+        placement: Placement,
     ) -> Result<(), Retry> {
         let &Constraint { keyword, ref value, source } = constraint;
         self.spend(weight_of(value))?;
@@ -109,6 +110,7 @@ impl Lowerer<'_> {
         let types = lowered.footprint.types();
         if stays_true
             && !lowered.schema.has(keyword)
+            && (placement == Placement::Nested || self.dialect.takes_at_root(keyword))
             && self.dialect.keyword_with(keyword, value, types).is_accepted()
         {
             lowered.schema.set(keyword, value.clone());

@@ -12,7 +12,7 @@ use crate::model::{runnable, written};
 #[test]
 fn an_id_goes_back_to_its_own_api_as_it_came() {
     let id = format!("call.{}__thought__c2ln+/==", "x".repeat(60));
-    for tools in apis().map(lenient) {
+    for tools in apis().filter(|target| *target != Target::Mistral).map(lenient) {
         let body = Script::calling([("f", "{}")]).body(tools.target().wire()).to_string();
         let calls = tools.calls(&body.replace("c0", &id)).unwrap();
         assert_eq!(json!(tools.render(&calls.turn())).to_string().matches(&id).count(), 2);

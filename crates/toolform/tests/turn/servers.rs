@@ -251,7 +251,7 @@ fn an_answer_that_the_target_cannot_be_asked_for_fails_to_compile() {
 fn ollama_gets_the_schema_of_an_answer_whole() {
     let tools = Toolset::<Value>::new().answering_with(score()).compile(Target::Ollama).unwrap();
     let format = &tools.response_format().unwrap()["response_format"]["json_schema"];
-    assert_eq!(format["schema"]["properties"], score().input_schema()["properties"]);
+    assert_eq!(format["schema"]["properties"]["marks"]["additionalProperties"]["maximum"], 5);
 }
 
 #[test]

@@ -261,7 +261,8 @@ fn string_and_container_defaults_are_withheld() {
     let by_schema = Toolset::from_tools([Tool::new("who", "", json!({"type": "object"}))]);
     let set = Toolset::<Vec<Login>>::single("all", "").returning::<Login>("all").map(drop);
     let set = set.join(by_schema.returning::<Login>("who").map(drop)).answering::<Login>();
-    for tools in everywhere(set) {
+    // A target that cannot be asked for the answer still declares the tools.
+    for tools in toolform::Target::ALL.iter().map(|target| set.compile_isolated(target.clone())) {
         let declared = json!([tools.declarations(), tools.response_format()]).to_string();
         assert!(!declared.contains("hunter2") && declared.contains("17"), "{declared}");
     }
