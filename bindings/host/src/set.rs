@@ -187,7 +187,7 @@ pub fn check(set: &str, targets: &str, as_is: bool) -> Result<Value> {
 pub fn diff(old: &str, new: &str, targets: &str) -> Result<Value> {
     let targets = request::<Vec<TargetRequest>>(targets)?;
     let targets = targets.iter().map(TargetRequest::read).collect::<Result<Vec<_>>>()?;
-    let [old, new] = [old, new].map(|set| request::<SetRequest>(set)?.build());
+    let [old, new] = [old, new].map(|set| request::<SetRequest>(set)?.build(Vec::new()));
     let describe = |change: &Change| {
         let mut described = json!(change);
         described["steers_model"] = change.steers_model.into();
