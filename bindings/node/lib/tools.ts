@@ -97,7 +97,10 @@ export class Tools<T = Record<string, unknown>, Answer = unknown> {
     return { ...tool, notes: tool.notes.map((each) => note(tool.name, each)) };
   }
 
-  /** The request's `tool_choice` (Gemini: `toolConfig`; Bedrock: `toolConfig.toolChoice`). */
+  /**
+   * The request's `tool_choice` (Gemini: `toolConfig`; Bedrock: `toolConfig.toolChoice`). On Gemini's Interactions,
+   * it goes into `generation_config`.
+   */
   toolChoice(choice: ToolChoice<keyof T & string>): Wire {
     return this.#choose(choice, false);
   }
@@ -212,7 +215,10 @@ export class Tools<T = Record<string, unknown>, Answer = unknown> {
     if (typeof response === "object" && Symbol.asyncIterator in response) {
       throw new TypeError("this is a stream; pass it to `stream`");
     }
-    const bytes = ArrayBuffer.isView(response) ? bytesOf(response) : Buffer.from(jsonText(response));
+    // Google's SDK attaches the HTTP response, which has no JSON form.
+    const hasHttp = typeof response === "object" && "sdkHttpResponse" in response;
+    const body = hasHttp ? { ...response, sdkHttpResponse: undefined } : response;
+    const bytes = ArrayBuffer.isView(body) ? bytesOf(body) : Buffer.from(jsonText(body));
     return Calls.of(
       this,
       attempt(() => this.#native.calls(bytes)),

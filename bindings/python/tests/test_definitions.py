@@ -481,7 +481,7 @@ def test_check_takes_the_main_targets_unless_told_otherwise():
     assert "anthropic" in main and "gemini-interactions" not in main
     assert checked(CreateOrder, "all") == checked(connect, "all") == toolform.targets()
     assert checked(CreateOrder, ["main", "gemini-interactions"]) == [*main, "gemini-interactions"]
-    with pytest.raises(toolform.Error, match="did you mean"):
+    with pytest.raises(ValueError, match="did you mean"):
         checked(CreateOrder, "antropic")
 
 

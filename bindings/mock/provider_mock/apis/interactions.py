@@ -27,6 +27,8 @@ class Interactions(Api):
         check_names(names, r"[a-zA-Z_][a-zA-Z0-9_.:-]{0,127}")
         for tool in tools:
             require(tool.keys() <= TOOL_KEYS, f"unknown keys in a tool: {sorted(tool.keys() - TOOL_KEYS)}")
+        format_keys = self.body.get("response_format", {}).keys()
+        require(format_keys <= {"type", "mime_type", "schema"}, f"unknown keys in the format: {sorted(format_keys)}")
         steps = self.body["input"]
         require(all(step["type"] in STEPS for step in steps), "a step has an unknown type")
         calls = [step["id"] for step in steps if step["type"] == "function_call"]
