@@ -77,7 +77,7 @@ fn a_value_that_only_an_implied_array_admits_is_not_put_into_another_branch() {
         "additionalProperties": {}, "prefixItems": [{}, {}],
         "anyOf": [{}, {"properties": {"key": {"type": "null"}, "$top": {}}}],
     });
-    let refusing = [&TYPED[..], &["anthropic", "bedrock"]].concat();
+    let refusing = [&TYPED[..], &["anthropic", "bedrock", "bedrock-nova"]].concat();
     for arguments in [json!({"other_properties": "b", "key": "true"}), json!({"$top": 1, "key": 1})]
     {
         assert_intact_except(&refusing, &probe(schema.clone()), &arguments);
