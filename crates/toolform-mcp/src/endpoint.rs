@@ -6,7 +6,7 @@ use std::process::Command;
 use tokio::io::{AsyncRead, AsyncWrite};
 
 use crate::remote::Transport;
-use crate::secrets::Secrets;
+use crate::secrets::{self, Secrets};
 use crate::{Error, ProcessTree, Remote};
 
 /// A server to talk to. A [`Command`] and a [`Remote`] each convert into one.
@@ -30,11 +30,13 @@ pub(crate) enum Connection {
 }
 
 impl Endpoint {
-    /// The variables that are set for a command. A remote server's secrets never leave its transport.
-    pub(crate) fn variables(&self) -> Secrets {
+    /// A command's arguments and variables. A remote server's secrets never leave its transport.
+    pub(crate) fn secrets(&self) -> Secrets {
         let mut secrets = Secrets::default();
         if let Self::Command(command) = self {
             secrets.add(command.get_envs().filter_map(|(_, value)| value?.to_str()));
+            let arguments = command.get_args().filter_map(|argument| argument.to_str());
+            secrets.add(arguments.flat_map(secrets::with_parts));
         }
         secrets
     }

@@ -33,7 +33,7 @@ pub(crate) async fn start(
     offer: Offer,
     timeout: Duration,
 ) -> Result<(Connection, Client, Pages), Error> {
-    let variables = server.variables();
+    let secrets = server.secrets();
     let (mut connection, input, output) = server.open()?;
     let mut client = Client::new(input, output, offer);
     let listed = tokio::select! {
@@ -48,7 +48,7 @@ pub(crate) async fn start(
     let _output = client.hang_up();
     match (error, connection.finish().await) {
         (Error::Ended(_), ending) => Err(ending),
-        (Error::Protocol(reason), _) => Err(Error::Protocol(variables.redact(&reason))),
+        (Error::Protocol(reason), _) => Err(Error::Protocol(secrets.redact(&reason))),
         (error, _) => Err(error),
     }
 }

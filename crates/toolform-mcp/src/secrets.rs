@@ -26,3 +26,19 @@ impl Secrets {
         self.0.iter().fold(text.to_owned(), |text, secret| text.replace(secret, "***"))
     }
 }
+
+/// `value`, and what is a secret by itself in it: the token after a scheme such as `Bearer`, and the
+/// value in each `name=value`, as of a cookie or an option.
+pub(crate) fn with_parts(value: &str) -> impl Iterator<Item = &str> {
+    let assigned = value.split([';', ',', '&']).filter_map(|pair| Some(pair.split_once('=')?.1));
+    [value]
+        .into_iter()
+        .chain(value.rsplit(' ').next())
+        .chain(assigned.map(|it| it.trim_matches('"')))
+}
+
+/// Whether a part of a URL's path may be a token, and not a word such as `tools`.
+pub(crate) fn may_be_token(segment: &str) -> bool {
+    let is_words = segment.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'-' | b'_'));
+    segment.len() >= if is_words { 16 } else { 6 }
+}

@@ -228,3 +228,28 @@ fn without_the_option_no_server_starts() {
     assert!(ran.code == 2 && ran.err.contains("--config"), "{ran:?}");
     assert!(!project.0.path().join("ran").exists());
 }
+
+#[test]
+fn an_argument_that_a_server_repeats_is_not_shown() {
+    let project = Project::new();
+    let refusal = r#"{"jsonrpc":"2.0","id":%s,"error":{"code":1,"message":"bad %s"}}\n"#;
+    project.write(
+        "refuse.sh",
+        format!("for id in 1 2; do read -r _; printf '{refusal}' $id \"${{1#*=}}\"; done"),
+    );
+    let entry = json!({"command": "sh", "args": ["refuse.sh", "--token=${TOKEN}"]});
+    let mut check = project.check("mcp.json", json!({"mcpServers": {"s": entry}}));
+    let ran = run(check.env("TOKEN", "hunter2"));
+    assert!(ran.err.contains("bad ***") && !ran.err.contains("hunter2"), "{ran:?}");
+}
+
+#[test]
+fn a_server_whose_tools_are_all_left_out_is_named() {
+    let mut entry = server(&["a"]);
+    entry["includeTools"] = json!(["typo"]);
+    let config = json!({"mcpServers": {"picky": entry, "other": server(&["b"])}});
+    let project = Project::new();
+    let ran = run(&mut project.check("mcp.json", config));
+    assert!(ran.err.contains(r#""picky" has no tools that its configuration keeps"#), "{ran:?}");
+    assert_eq!(tools(&ran), ["<server other> b"]);
+}

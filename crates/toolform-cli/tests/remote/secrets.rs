@@ -110,6 +110,21 @@ fn a_secret_that_the_server_repeats_is_not_shown() {
 }
 
 #[test]
+fn a_cookie_or_a_token_in_the_path_is_not_shown() {
+    let server = Mock::start();
+    let url = format!("{}/tools/k3y-in-path", server.url());
+    let cookies = "Cookie: theme=1; id=cookie-jar";
+    let listing = Running::start(&mut toolform(&["list", "--url", &url, "--header", cookies]));
+    for _ in 0..2 {
+        let mut request = server.next();
+        let error = json!({"code": 1, "message": "no /tools/k3y-in-path for cookie-jar"});
+        let body = json!({"jsonrpc": "2.0", "id": request.body["id"], "error": error});
+        request.respond(200, "", &body.to_string());
+    }
+    assert_refused(&listing.finish(), "its tools: no /tools/*** for ***\n");
+}
+
+#[test]
 fn a_slip_on_the_command_line_is_named_and_not_quoted() {
     let server = Mock::start();
     let url = server.url();

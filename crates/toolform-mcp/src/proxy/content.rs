@@ -28,6 +28,23 @@ pub(super) fn mend<'a>(blocks: &[&'a RawValue]) -> Result<Vec<Cow<'a, RawValue>>
     mended.collect()
 }
 
+/// The result of `prompts/get` with each message's block mended, if any needs that.
+pub(super) fn mend_prompt(result: &RawValue) -> Option<Box<RawValue>> {
+    let mut prompt = Object::of(Some(result));
+    let written: Vec<&RawValue> = prompt.read("messages")?;
+    let messages = || written.iter().map(|message| Object::of(Some(message)));
+    let blocks: Option<Vec<_>> = messages().map(|mut message| message.take("content")).collect();
+    let blocks = mend(&blocks?).ok()?;
+    blocks.iter().find(|block| matches!(block, Cow::Owned(_)))?;
+    let mended = messages().zip(&blocks).map(|(mut message, block)| {
+        message.set("content", block);
+        message
+    });
+    let mended = rpc::try_raw(&Vec::from_iter(mended)).ok()?;
+    prompt.set("messages", &mended);
+    rpc::try_raw(&prompt).ok()
+}
+
 pub(super) fn is_text(block: &RawValue) -> bool {
     Object::of(Some(block)).read::<String>("type").as_deref() == Some("text")
 }

@@ -18,7 +18,7 @@ use percent_encoding::percent_decode_str;
 use self::http::Origin;
 pub(crate) use self::transport::Transport;
 use crate::Error;
-use crate::secrets::Secrets;
+use crate::secrets::{self, Secrets};
 
 /// The URL of a server that speaks streamable HTTP, and the headers that it wants.
 ///
@@ -65,6 +65,9 @@ impl Remote {
             let value = pair.split_once('=').map_or(pair, |(_, value)| value);
             remote.secrets.add([value, &decoded(value)]);
         }
+        for segment in url.path().split('/').filter(|it| secrets::may_be_token(it)) {
+            remote.secrets.add([segment, &decoded(segment)]);
+        }
         if let Some((both, _)) = url.authority().and_then(|it| it.as_str().rsplit_once('@')) {
             let (user, password) = both.split_once(':').unwrap_or((both, ""));
             let pair = percent_decode_str(user).chain(*b":").chain(percent_decode_str(password));
@@ -89,8 +92,7 @@ impl Remote {
             return Err(Error::Address(format!("the header `{name}` cannot be set")));
         }
         let value = value.trim();
-        // After a scheme such as `Bearer`, the token is a secret by itself.
-        self.secrets.add([value, value.rsplit(' ').next().unwrap_or_default()]);
+        self.secrets.add(secrets::with_parts(value));
         let value = sensitive(value).ok_or_else(|| {
             Error::Address(format!("the header `{name}` has a line break or a control character"))
         })?;

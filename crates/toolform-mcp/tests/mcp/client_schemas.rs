@@ -121,3 +121,16 @@ async fn other_messages_lose_their_nulls_and_foreign_members() {
     server.send(json!({"jsonrpc": "2.0", "id": null, "method": "a/b", "params": null})).await;
     assert_eq!(client.receive().await, json!({"jsonrpc": "2.0", "method": "a/b"}));
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_prompts_unknown_content_becomes_text() {
+    let Relayed { mut client, mut server } = Relayed::new(Target::Anthropic);
+    client.request(1, "prompts/get", json!({"name": "p"})).await;
+    server.receive().await;
+    let text = |text: &str| json!({"role": "user", "content": {"type": "text", "text": text}});
+    let video = json!({"role": "user", "content": {"type": "video"}});
+    let result = json!({"description": null, "messages": [text("a"), video]});
+    server.send(json!({"jsonrpc": "2.0", "id": 1, "result": result})).await;
+    let expected = json!({"messages": [text("a"), text(r#"{"type":"video"}"#)]});
+    assert_eq!(client.receive().await["result"], expected);
+}

@@ -40,6 +40,9 @@ const WIDENINGS: &str = r##"
 {"type": "array", "items": {"type": "integer"}, "maxItems": 500}, {"type": "array", "items": {"type": "integer"}}
 {"type": "array", "uniqueItems": true}, {"type": "array"}
 {"type": "array", "uniqueItems": true, "minItems": 3}, {"type": "array", "uniqueItems": true, "minItems": 2}
+{"type": "array", "items": {"type": "string"}, "uniqueItems": true, "maxItems": 50}, {"type": "array", "items": {"type": "string"}, "uniqueItems": true}
+{"type": "array", "items": {"type": "string", "format": "uuid"}, "uniqueItems": true, "maxItems": 20}, {"type": "array", "items": {"type": "string", "format": "uuid"}, "uniqueItems": true}
+{"type": "object", "maxProperties": 100}, {"type": "object"}
 {"type": "array", "contains": {"const": 1}}, {"type": "array", "contains": {"type": "integer"}}
 {"type": "array", "prefixItems": [{"type": "string"}], "items": false}, {"type": "array", "items": {"type": "string"}}
 {"type": "array", "prefixItems": [{}, {"type": "integer"}]}, {"type": "array", "prefixItems": [{}, {"type": "number"}]}
@@ -215,4 +218,36 @@ fn a_schema_that_takes_nothing_hides_no_edit() {
     let worst = |new| of_inputs(&schema(json!([]), "string"), &new).iter().map(|it| it.kind).max();
     assert_eq!(worst(schema(json!([]), "integer")), Some(Kind::Unknown));
     assert_eq!(worst(schema(json!(["db"]), "string")), Some(Kind::Compatible));
+}
+
+#[test]
+fn an_output_without_a_type_is_the_container_that_it_describes() {
+    let object = json!({"properties": {"a": {"type": "string"}}, "required": ["a"]});
+    let nullable = json!({"anyOf": [object, {"type": "null"}]});
+    let string = json!({"type": "string"});
+    for (old, new) in [(&object, &string), (&object, &nullable), (&json!({"items": {}}), &string)] {
+        let changes = of_outputs(&holding(old), &holding(new));
+        assert!(changes.iter().any(|it| it.kind == Kind::Breaking), "{new}\n{}", lines(&changes));
+    }
+    let mut wider = object.clone();
+    wider["properties"]["b"] = json!({});
+    let changes = of_outputs(&holding(&object), &holding(&wider));
+    assert_eq!(Vec::from_iter(changes.iter().map(|it| it.kind)), [Kind::Compatible]);
+}
+
+#[test]
+fn a_discriminators_tag_that_is_gone_is_told_and_a_renamed_definition_is_not() {
+    let pets = |tag: &str, name: &str| {
+        let pet = |own: &str| json!({"type": "object", "properties": {"kind": {"type": "string"}, own: {}}});
+        let own = format!("#/$defs/{name}");
+        let mut schema = holding(&json!({
+            "anyOf": [{"$ref": own}, {"$ref": "#/$defs/Dog"}],
+            "discriminator": {"propertyName": "kind", "mapping": {tag: own, "dog": "#/$defs/Dog"}},
+        }));
+        schema["$defs"] = json!({name: pet("lives"), "Dog": pet("tricks")});
+        schema
+    };
+    assert_eq!(lines(&of_inputs(&pets("cat", "Cat"), &pets("cat", "Feline"))), "");
+    let changes = of_inputs(&pets("cat", "Cat"), &pets("kitten", "Cat"));
+    assert!(matches!(&changes[..], [it] if it.steers_model), "{}", lines(&changes));
 }

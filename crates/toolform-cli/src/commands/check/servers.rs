@@ -31,6 +31,8 @@ struct Listed {
     source: Source,
     file: ToolsFile,
     tools: Toolset,
+    /// Whether the configuration leaves out all of its tools.
+    is_filtered_out: bool,
 }
 
 impl Servers {
@@ -50,6 +52,9 @@ impl Servers {
                 listing.and_then(|(text, filter)| Listed::new(file.clone(), text, &filter));
             match listed.with_context(|| format!("cannot list the tools of the server {name:?}")) {
                 Ok(listed) if listed.file.entries().is_empty() => note(&name, "has no tools"),
+                Ok(listed) if listed.is_filtered_out => {
+                    note(&name, "has no tools that its configuration keeps");
+                }
                 Ok(listed) => servers.listed.push(listed),
                 Err(error) => servers.failed.push(Unreadable { file, error }),
             }
@@ -87,8 +92,10 @@ impl Listed {
     fn new(name: String, text: String, filter: &ToolFilter) -> Result<Self> {
         let file = ToolsFile::parse_mcp(&text).map_err(|error| anyhow::anyhow!(error.message))?;
         let names = file.entries().iter().filter_map(|entry| Some(entry.tool().ok()?.name()));
-        let tools = Toolset::from_file(&file).without(names.filter(|name| !filter.keeps(name)))?;
-        Ok(Self { source: Source::new(name, text), file, tools })
+        let unwanted = Vec::from_iter(names.filter(|name| !filter.keeps(name)));
+        let is_filtered_out = unwanted.len() == file.entries().len();
+        let tools = Toolset::from_file(&file).without(unwanted)?;
+        Ok(Self { source: Source::new(name, text), file, tools, is_filtered_out })
     }
 }
 

@@ -21,6 +21,7 @@ use crate::{Status, diagnostic, options};
 /// take. The exit status is 1 if a change is breaking, or if that cannot be decided.
 #[derive(Debug, clap::Args)]
 #[command(group(ArgGroup::new("new_version").args(["new", "url", "command"]).required(true)))]
+#[command(override_usage = "toolform diff [OPTIONS] <OLD> <NEW|--url <URL>|-- <COMMAND>...>")]
 #[command(after_help = "Examples:
   toolform diff released.json tools.json
   toolform diff tools.json --target anthropic-strict -- python3 server.py

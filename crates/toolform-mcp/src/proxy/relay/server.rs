@@ -8,6 +8,7 @@ use toolform::McpRevision;
 use super::{CANCELLED, Relay, content};
 use crate::lines::log;
 use crate::proxy::catalog::ServerTools;
+use crate::proxy::content::mend_prompt;
 use crate::proxy::fetch::Fetch;
 use crate::proxy::pending::{Key, Origin, Request, Stage};
 use crate::proxy::{nulls, results};
@@ -146,6 +147,9 @@ impl Relay {
         }
         if method == "tasks/get" {
             results::check_task(result, origin, request.revision)
+        } else if method == "prompts/get" {
+            let without_nulls = nulls::remove(method, result);
+            mend_prompt(without_nulls.as_deref().unwrap_or(result)).or(without_nulls)
         } else {
             results::check(result, origin, request.revision)
                 .or_else(|| nulls::remove(method, result))

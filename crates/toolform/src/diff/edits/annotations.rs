@@ -12,8 +12,9 @@ use crate::schema::{Keyword, Operand};
 use crate::util::{HashSet, IndexMap};
 
 /// These are for the schema's readers and writers, and change with its spelling.
-const UNSEEN: [&str; 3] = ["$comment", "discriminator", "propertyOrdering"];
+const UNSEEN: [&str; 3] = ["$comment", DISCRIMINATOR, "propertyOrdering"];
 
+const DISCRIMINATOR: &str = "discriminator";
 const DESCRIPTION: &str = "description";
 
 /// An annotation's value, and a pointer to the subschema that has it.
@@ -54,6 +55,7 @@ impl<'w> Walk<'w> {
                     }
                 }
             }
+            annotations.insert(DISCRIMINATOR, lost_tags(&nodes));
             for (key, both) in annotations {
                 self.compare_annotation(key, both);
             }
@@ -95,6 +97,19 @@ impl<'w> Walk<'w> {
             let only_in = [Formula::FALSE; 2];
             self.walked.edits.push(Edit { change, spot: self.spot, only_in, is_evident: true });
         }
+    }
+}
+
+/// The tags in each version's `discriminator`, if a model is no longer told of one of the old.
+fn lost_tags<'w>(nodes: &Both<Vec<&'w Node>>) -> Both<Annotation<'w>> {
+    let mapping = |node: &&'w Node| {
+        Some((node.annotations.get(DISCRIMINATOR)?.get("mapping")?.as_object()?, &*node.pointer))
+    };
+    match nodes.each_ref().map(|nodes| nodes.iter().find_map(mapping)) {
+        [Some(old), Some(new)] if old.0.keys().any(|tag| !new.0.contains_key(tag)) => {
+            [old, new].map(|(tags, holder)| Some((tags.keys().cloned().collect(), holder)))
+        }
+        _ => [None, None],
     }
 }
 

@@ -96,7 +96,11 @@ impl<'w> Walk<'w> {
         let path = way.after(&self.walked.spots[self.spot].path);
         let is_input = self.part == Part::Input;
         let noun = if is_input { "parameter" } else { "output property" };
+        let was_open = self.versions[0].meant_rest(objects[0]) != Formula::FALSE;
         let message = match (nodes, is_required[1]) {
+            ([None, _], false) if is_input && was_open => {
+                format!("the optional {noun} `{path}` was added where any key could be sent")
+            }
             ([_, None], _) => format!("the {noun} `{path}` was removed"),
             ([None, _], true) => format!("the required {noun} `{path}` was added"),
             ([None, _], false) => format!("the optional {noun} `{path}` was added"),

@@ -21,6 +21,13 @@ pub(in crate::diff) enum Reading {
     ExpectedResults,
 }
 
+/// What becomes of the keys that an object neither lists nor speaks of.
+#[derive(Clone, Copy)]
+enum OtherKeys {
+    AsMeant,
+    Passed,
+}
+
 pub(in crate::diff) struct Version<'s> {
     pub(in crate::diff) schema: &'s Schema,
     pub(in crate::diff) shape: &'s Shape,
@@ -31,6 +38,7 @@ pub(in crate::diff) struct Version<'s> {
     /// For each node, what the validator accepts.
     validated: Vec<Formula>,
     meant: Vec<Formula>,
+    allowed: Vec<Formula>,
 }
 
 impl<'s> Version<'s> {
@@ -40,8 +48,9 @@ impl<'s> Version<'s> {
         let mut versions =
             schemas.map(|(schema, reading)| Self::new(schema, reading, &mut formulas));
         formulas.merge();
-        for Self { meanings, validated, meant, .. } in &mut versions {
-            for formula in meanings.keywords.values_mut().chain(validated).chain(meant) {
+        for Self { meanings, validated, meant, allowed, .. } in &mut versions {
+            let of_nodes = [validated, meant, allowed].into_iter().flatten();
+            for formula in meanings.keywords.values_mut().chain(of_nodes) {
                 *formula = formulas.canonical(*formula);
             }
         }
@@ -56,19 +65,41 @@ impl<'s> Version<'s> {
             let parts = node.origin.parts.iter().rev().map(|part| meanings.subschemas[part.id.0]);
             formulas.all(types.into_iter().chain(parts))
         };
-        let validated = shape.nodes().iter().map(validated).collect();
-        let meant = shape.nodes().iter().map(|_| formulas.reserve()).collect();
+        let validated = Vec::from_iter(shape.nodes().iter().map(validated));
         let bare_root = bare_root(schema).filter(|_| reading == Reading::Arguments);
-        let version = Self { schema, shape, reading, bare_root, meanings, validated, meant };
-        for id in (0..shape.nodes().len()).map(NodeId) {
-            let mut parts = version.structure(id, formulas);
-            parts.retain(|part| *part != Formula::TRUE);
-            formulas.define(version.meant(id), Term::All(parts));
-        }
+        let (meant, allowed) = Default::default();
+        let mut version =
+            Self { schema, shape, reading, bare_root, meanings, validated, meant, allowed };
+        version.meant = version.structures(OtherKeys::AsMeant, formulas);
+        version.allowed = match reading {
+            Reading::Arguments | Reading::Results => version.meant.clone(),
+            // A caller counts on the container that it was shown, although its validator does not.
+            _ if shape.nodes().iter().any(|node| node.origin.type_is_implied) => {
+                version.structures(OtherKeys::Passed, formulas)
+            }
+            Reading::ExpectedResults => version.validated.clone(),
+        };
         version
     }
 
-    fn structure(&self, id: NodeId, formulas: &mut Formulas) -> Vec<Formula> {
+    /// For each node, what the validator accepts and the shape does too.
+    fn structures(&self, other_keys: OtherKeys, formulas: &mut Formulas) -> Vec<Formula> {
+        let all = Vec::from_iter(self.shape.nodes().iter().map(|_| formulas.reserve()));
+        for (index, own) in all.iter().enumerate() {
+            let mut parts = self.structure(NodeId(index), |id| all[id.0], other_keys, formulas);
+            parts.retain(|part| *part != Formula::TRUE);
+            formulas.define(*own, Term::All(parts));
+        }
+        all
+    }
+
+    fn structure(
+        &self,
+        id: NodeId,
+        of: impl Fn(NodeId) -> Formula,
+        other_keys: OtherKeys,
+        formulas: &mut Formulas,
+    ) -> Vec<Formula> {
         let (kind, validated) = (&self.shape[id].kind, self.validated(id));
         let mut terms = Vec::new();
         let types = match kind {
@@ -77,31 +108,36 @@ impl<'s> Version<'s> {
                 Types::OBJECT
             }
             Kind::Reference { definition } => {
-                return vec![self.meant(self.shape.definitions()[*definition].node)];
+                return vec![of(self.shape.definitions()[*definition].node)];
             }
             Kind::Union { branches, .. } => {
-                return vec![formulas.any(branches.iter().map(|id| self.meant(*id))), validated];
+                return vec![formulas.any(branches.iter().map(|id| of(*id))), validated];
             }
             // A tuple's own bound on its length rules out the later items.
             Kind::Never if self.shape[id].origin.parts.is_empty() => return vec![Formula::FALSE],
             _ if let Some((positions, rest)) = kind.items() => {
-                let item = |(at, id): (usize, &NodeId)| Term::Item(at, self.meant(*id));
+                let item = |(at, id): (usize, &NodeId)| Term::Item(at, of(*id));
                 terms.extend(positions.iter().enumerate().map(item));
-                terms.push(Term::Items(positions.len(), self.meant(rest)));
+                terms.push(Term::Items(positions.len(), of(rest)));
                 Types::ARRAY
             }
             _ if let Some((properties, others)) = kind.members() => {
                 for property in properties {
-                    terms.push(Term::Property(property.name.clone(), self.meant(property.node)));
+                    terms.push(Term::Property(property.name.clone(), of(property.node)));
                 }
                 let mut left = !formulas.names(properties.iter().map(|it| it.name.as_str()));
                 for entry in &others.patterns {
                     let pattern = formulas.add(Term::Pattern(entry.pattern.clone()));
                     let keys = formulas.all([left, pattern]);
-                    terms.push(Term::Entries { keys, values: self.meant(entry.node) });
+                    terms.push(Term::Entries { keys, values: of(entry.node) });
                     left = formulas.all([left, !pattern]);
                 }
-                terms.push(Term::Entries { keys: left, values: self.meant_rest(id) });
+                let values = match (self.rest(id), other_keys) {
+                    (Some(rest), _) => of(rest),
+                    (None, OtherKeys::AsMeant) => self.unsaid_rest(id),
+                    (None, OtherKeys::Passed) => Formula::TRUE,
+                };
+                terms.push(Term::Entries { keys: left, values });
                 Types::OBJECT
             }
             _ => return vec![validated],
@@ -137,10 +173,7 @@ impl<'s> Version<'s> {
 
     /// The values that may arrive at a node.
     pub(in crate::diff) fn allowed(&self, id: NodeId) -> Formula {
-        match self.reading {
-            Reading::ExpectedResults => self.validated(id),
-            Reading::Arguments | Reading::Results => self.meant(id),
-        }
+        self.allowed[id.0]
     }
 
     /// The node for the keys of an object that have no property and no pattern, if it has one.
@@ -150,10 +183,14 @@ impl<'s> Version<'s> {
 
     /// The values that are sent under those keys.
     pub(in crate::diff) fn meant_rest(&self, object: NodeId) -> Formula {
+        self.rest(object).map_or_else(|| self.unsaid_rest(object), |rest| self.meant(rest))
+    }
+
+    /// The same where the object says nothing of them.
+    fn unsaid_rest(&self, object: NodeId) -> Formula {
         let properties = self.shape[object].kind.members().map_or(&[][..], |(listed, _)| listed);
         let lists_some = properties.iter().any(|property| property.listing == Listing::Listed);
-        let unsaid = Formula::FALSE.signed(lists_some || self.is_bare(object));
-        self.rest(object).map_or(unsaid, |rest| self.meant(rest))
+        Formula::FALSE.signed(lists_some || self.is_bare(object))
     }
 
     /// The values that may arrive under those keys.

@@ -44,7 +44,7 @@ const SAMPLES: usize = 32;
 impl Solver {
     pub(super) fn string(&mut self, literals: &[Literal]) -> Found {
         let (mut least, mut most) = sizes(literals);
-        let mut seeds = Vec::new();
+        let (mut seeds, mut excluded) = (Vec::new(), 0);
         for Literal { term, holds } in literals {
             match &**term {
                 Term::Format(name, test) if *holds => {
@@ -54,6 +54,7 @@ impl Solver {
                     seeds.extend(format::example(name).into_iter().chain(FORMATTED));
                 }
                 Term::FormatBound { limit, .. } => seeds.push(limit),
+                Term::Members(members) if !holds => excluded += members.len(),
                 _ => {}
             }
         }
@@ -61,7 +62,12 @@ impl Solver {
             return if self.spend(0) { Found::None } else { Found::Unknown };
         }
         let fit = |solver: &mut Self, text: &str| solver.fitted(literals, text, (least, most));
-        if let Some(found) = seeds.into_iter().chain(WORDS).find_map(|text| fit(self, text)) {
+        // Unique items and a map's keys need more strings than there are words.
+        let numbered = seeds.first().unwrap_or(&WORDS[0]);
+        let numbered = (excluded > 0).then(|| with_number(numbered, excluded));
+        let numbered = numbered.iter().flatten().map(String::as_str);
+        let mut texts = seeds.iter().copied().chain(WORDS).chain(numbered);
+        if let Some(found) = texts.find_map(|text| fit(self, text)) {
             return Found::Some(found);
         }
         // This leaves out formats and some patterns, so it may find too much but never too little.
@@ -119,6 +125,14 @@ impl Solver {
         signed(false)
             .any(|wider| self.spend(literals.len()) && signed(true).any(|it| implies(it, wider)))
     }
+}
+
+/// `text` with `number` after it, and over its end, and over its start.
+fn with_number(text: &str, number: usize) -> [String; 3] {
+    let digits = number.to_string();
+    let head = text.get(..text.len().saturating_sub(digits.len())).unwrap_or_default();
+    let tail = text.get(digits.len()..).unwrap_or_default();
+    [[text, &digits].concat(), [head, &digits].concat(), [&digits, tail].concat()]
 }
 
 fn implies(narrower: &Term, wider: &Term) -> bool {
