@@ -44,6 +44,7 @@ enum Command {
     Proxy(commands::proxy::Args),
     Edit(commands::edit::Args),
     Targets(targets::Args),
+    Probe(commands::probe::Args),
     Completions(commands::completions::Args),
 }
 
@@ -91,6 +92,7 @@ fn run(command: Command) -> u8 {
         Command::Serve(args) => commands::serve::run(&args),
         Command::Proxy(args) => commands::proxy::run(&args),
         Command::Targets(args) => targets::run(&args),
+        Command::Probe(args) => commands::probe::run(&args),
         Command::Completions(args) => commands::completions::run(&args),
     };
     match outcome.or_else(output::status_at_closed_pipe) {

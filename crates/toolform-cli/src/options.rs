@@ -24,16 +24,27 @@ pub(crate) struct TargetOption {
 
 impl TargetOption {
     pub(crate) fn load(&self) -> Result<Target> {
+        self.load_with_text().map(|(target, _)| target)
+    }
+
+    /// The same, with the text of the file if it is from one.
+    pub(crate) fn load_with_text(&self) -> Result<(Target, Option<String>)> {
         match (&self.target, &self.target_file) {
-            (Some(target), _) => Ok(target.clone()),
-            (None, Some(path)) => read_target(path),
+            (Some(target), _) => Ok((target.clone(), None)),
+            (None, Some(path)) => {
+                let source = Source::read(path)?;
+                Ok((parse_target(&source)?, Some(source.text.to_string())))
+            }
             (None, None) => bail!("give --target or --target-file"),
         }
     }
 }
 
 pub(crate) fn read_target(path: &Path) -> Result<Target> {
-    let source = Source::read(path)?;
+    parse_target(&Source::read(path)?)
+}
+
+fn parse_target(source: &Source) -> Result<Target> {
     Target::from_toml(&source.text).map_err(|error| match source.may_hold_secrets() {
         // The error quotes the line that it is on.
         true => {

@@ -51,5 +51,5 @@ pub use crate::error::Error;
 pub use crate::list::list_tools;
 pub use crate::process::ProcessTree;
 pub use crate::proxy::Proxy;
-pub use crate::remote::Remote;
+pub use crate::remote::{JsonClient, Remote};
 pub use crate::serve::{Server, serve};

@@ -130,6 +130,7 @@ pub mod gemini;
 mod json;
 mod lower;
 mod note;
+pub mod probe;
 mod schema;
 mod source;
 pub mod target;

@@ -7,6 +7,7 @@ pub(crate) mod decode;
 pub(crate) mod edit;
 pub(crate) mod encode;
 pub(crate) mod list;
+pub(crate) mod probe;
 pub(crate) mod proxy;
 pub(crate) mod run;
 pub(crate) mod serve;

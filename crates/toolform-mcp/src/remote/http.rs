@@ -62,6 +62,11 @@ impl Origin {
         format!("{self}{}{query}", url.path()).parse().ok()
     }
 
+    /// Whether nobody on the network can read a request.
+    pub(super) fn is_confidential(&self) -> bool {
+        self.is_secure || self.is_loopback()
+    }
+
     fn is_loopback(&self) -> bool {
         let address = self.host.trim_matches(['[', ']']).parse::<IpAddr>();
         address.is_ok_and(|address| address.to_canonical().is_loopback())
@@ -210,6 +215,15 @@ mod tests {
         {
             assert_eq!(origin(url), None, "{url}");
         }
+    }
+
+    #[test]
+    fn only_tls_and_loopback_are_confidential() {
+        let is_confidential = |url| origin(url).is_some_and(|it| it.is_confidential());
+        assert!(["https://wiki.example", "http://127.0.0.1:8"].into_iter().all(is_confidential));
+        assert!(
+            !["http://wiki.example", "http://127.0.0.1.example"].into_iter().any(is_confidential)
+        );
     }
 
     #[test]

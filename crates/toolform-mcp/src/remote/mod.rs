@@ -3,6 +3,7 @@
 mod body;
 mod failure;
 mod http;
+mod json;
 mod link;
 mod metadata;
 mod session;
@@ -16,6 +17,7 @@ use hyper::{HeaderMap, Uri};
 use percent_encoding::percent_decode_str;
 
 use self::http::Origin;
+pub use self::json::JsonClient;
 pub(crate) use self::transport::Transport;
 use crate::Error;
 use crate::secrets::Secrets;
@@ -98,6 +100,34 @@ impl Remote {
             .try_append(name, value)
             .map_err(|_| Error::Address("there are too many headers".to_owned()))?;
         Ok(self)
+    }
+
+    /// The same server, headers and query at the path that `edit` makes of this one's.
+    ///
+    /// # Errors
+    ///
+    /// If that is no path of a URL.
+    pub fn at(mut self, edit: impl FnOnce(&str) -> String) -> Result<Self, Error> {
+        let query = self.url.query().map(|query| format!("?{query}")).unwrap_or_default();
+        let url = format!("{}{query}", edit(self.url.path())).parse().ok();
+        self.url = (url.and_then(|url| self.origin.join(&url)))
+            .ok_or_else(|| Error::Address("the path is not valid".to_owned()))?;
+        Ok(self)
+    }
+
+    /// The URL's scheme, host and port, which hold no secret.
+    pub fn origin(&self) -> String {
+        self.origin.to_string()
+    }
+
+    /// Whether the headers are safe from others on the network: the URL is `https`, or loopback.
+    pub fn is_confidential(&self) -> bool {
+        self.origin.is_confidential()
+    }
+
+    /// `text` without the headers' values, or the credentials and query values of the URL.
+    pub fn redact(&self, text: &str) -> String {
+        self.secrets.redact(text)
     }
 
     /// All that the user wants in each request.

@@ -126,10 +126,10 @@ impl<'a> AsIsChecker<'a> {
         }
         if let Some(reference) = site.schema.text(Keyword::Ref)
             && self.dialect.takes(Keyword::Ref)
-            && !is_top_level(reference)
+            && let Some(feature) = reference_feature(reference)
         {
             let pointer = child_pointer(&site.pointer, Keyword::Ref);
-            self.feature(Feature::NestedReference, Rule::NestedReference, &pointer);
+            self.feature(feature, Rule::NestedReference, &pointer);
         }
     }
 
@@ -225,10 +225,15 @@ fn as_written(pointer: &str, schema: &Value) -> String {
     }
 }
 
-fn is_top_level(reference: &str) -> bool {
+/// What a reference needs unless it leads to a top-level definition.
+fn reference_feature(reference: &str) -> Option<Feature> {
     let name =
         reference.strip_prefix("#/$defs/").or_else(|| reference.strip_prefix("#/definitions/"));
-    reference == "#" || name.is_some_and(|name| !name.contains('/'))
+    match name {
+        Some(name) if !name.contains('/') => None,
+        _ if reference == "#" => Some(Feature::RootReference),
+        _ => Some(Feature::NestedReference),
+    }
 }
 
 /// Gemini's message takes much that the meta-schema does not, such as `STRING`, but not these.

@@ -9,6 +9,7 @@ use crate::call::codec::{Codec, Transform};
 use crate::note::Rule;
 use crate::schema::shape::{Kind, Node};
 use crate::schema::{DefinitionId, Keyword};
+use crate::target::Feature;
 use crate::util::IndexSet;
 
 const ROOT: usize = DefinitionId::ROOT.0;
@@ -42,7 +43,8 @@ impl Lowerer<'_> {
         }
         if !self.limits.root_is_named
             && let Some(at) = used.get_index_of(&ROOT)
-            && declared.remove(at).1 != root.schema
+            && (declared.remove(at).1 != root.schema
+                || !self.dialect.allows(Feature::RootReference))
         {
             return Err(Retry::RootNeedsName);
         }

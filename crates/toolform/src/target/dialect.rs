@@ -66,6 +66,10 @@ fn support(fact: Option<&Fact<Support>>) -> Support {
     fact.map_or(Support::Ignored, |fact| fact.value)
 }
 
+fn is_large(number: &Value) -> bool {
+    number.as_f64().is_some_and(|number| number.abs() >= i64::MAX as f64)
+}
+
 /// The fields of Gemini's `Schema` message, in the order in which [`Spelling::Openapi`] writes them.
 pub(crate) const OPENAPI_FIELDS: [Keyword; 22] = {
     use Keyword::*;
@@ -213,6 +217,12 @@ impl Dialect {
             (Keyword::Pattern, Some(source)) => self.pattern(source),
             (Keyword::MinItems, _) => self.amount(Limit::MinItems, count()),
             (Keyword::MaxItems, _) => self.amount(Limit::MaxItems, count()),
+            (Keyword::MinLength | Keyword::MaxLength, _) => {
+                self.amount(Limit::StringLength, count())
+            }
+            _ if key.keyword.holds() == Holds::Number && is_large(value) => {
+                self.feature(Feature::LargeBound)
+            }
             _ => Support::Enforced,
         };
         // Protobuf holds a count such as `maxLength` in an int64.

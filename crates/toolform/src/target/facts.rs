@@ -214,12 +214,16 @@ vocabulary! {
         MalformedSchema = "malformed-schema",
         /// a `$ref` to something other than the root or a top-level definition
         NestedReference = "nested-reference",
+        /// a `$ref` to the root
+        RootReference = "root-reference",
         /// a schema that contains itself
         Recursion = "recursion",
         /// a schema that contains itself without passing an optional property
         RequiredRecursion = "required-recursion",
         /// an integer past 2^53 in a call
         LargeInteger = "large-integer",
+        /// a bound on a number that is as far from 0 as the ends of a 64-bit integer
+        LargeBound = "large-bound",
         /// a pattern that may match only a part of the string
         RegexUnanchored = "regex-unanchored",
         /// lookahead or lookbehind in a pattern
@@ -262,6 +266,8 @@ vocabulary! {
         MaxItems = "max-items",
         /// as the sum of one schema's `maxItems`, nested ones multiplied
         MaxItemsSum = "max-items-sum",
+        /// as the value of `minLength` or `maxLength`
+        StringLength = "string-length",
         /// as a repetition count in a pattern
         RegexRepeat = "regex-repeat",
         /// properties in one strict tool, a definition counting at every use

@@ -103,6 +103,8 @@ targets! {
     Moonshot = "moonshot",
     /// Ollama's OpenAI-compatible endpoint.
     Ollama = "ollama",
+    /// llama.cpp's server, which compiles the tools to a grammar.
+    LlamaCpp = "llama-cpp",
 }
 
 impl Target {

@@ -11,7 +11,7 @@ use crate::util::names::{Namespace, fingerprint};
 const FINGERPRINT: usize = 9;
 
 /// The names that a provider takes for tools, or for properties.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct NameRule {
