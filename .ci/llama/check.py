@@ -3,6 +3,7 @@
 usage: check.py TOOLFORM LLAMA_SERVER MODEL [FOLDER_OF_TOOLS_FILES]
 """
 
+import functools
 import json
 import re
 import subprocess
@@ -31,7 +32,7 @@ def declare(tools: list[Any], target: str) -> Any:
 
 def check_probe(server: Server, scratch: Path) -> None:
     """The probe agrees with the target, and notices where a target is wrong."""
-    options = ["--url", server.url, "--model", "smol", "--max-tokens", "48", "--yes"]
+    options = ["--url", server.url, "--model", "smol", "--max-tokens", "64", "--yes"]
     report = toolform("probe", "--target", "llama-cpp", *options, "--output", scratch / "right.toml")
     print(report)
     undecided = set(re.findall(r"^  (\S+): .* undecided here$", report, re.MULTILINE))
@@ -49,10 +50,14 @@ def check_probe(server: Server, scratch: Path) -> None:
 
 def check_grammars(server: Server, tools: list[Any]) -> None:
     """Every tool compiles once it is declared. Some must fail as written, or this shows nothing."""
-    written = [{"type": "function", "function": {"name": it["name"], "parameters": it["inputSchema"]}} for it in tools]
-    before = sum(not server.compiles([tool]) for tool in written)
-    declared = declare(tools, "llama-cpp")
-    after = [tool["function"]["name"] for tool in declared if not server.compiles([tool])]
+
+    @functools.cache
+    def compiles(schema: str) -> bool:
+        return server.compiles([{"type": "function", "function": {"name": "a", "parameters": json.loads(schema)}}])
+
+    before = sum(not compiles(json.dumps(tool["inputSchema"])) for tool in tools)
+    declared = [tool["function"] for tool in declare(tools, "llama-cpp")]
+    after = [tool["name"] for tool in declared if not compiles(json.dumps(tool["parameters"]))]
     print(f"Of {len(tools)} tools, {before} have no grammar as written, and {len(after)} once declared.")
     if after or not before or len(declared) != len(tools):
         raise SystemExit(f"no grammar: {after}")
@@ -63,7 +68,7 @@ def check_calls(server: Server, tools: list[Any], target: str) -> None:
     for tool, declaration in zip(tools, declare(tools, target), strict=True):
         example = {"name": tool["name"], "arguments": tool["_meta"]["example"]}
         encoded = json.loads(toolform("encode", OWN_TOOLS, "--target", target, given=example))
-        prompt = f"Call {encoded['name']} with {json.dumps(encoded['arguments'])}"
+        prompt = f"Call {encoded['name']} with {json.dumps(encoded['arguments'], separators=(',', ':'))}"
         response = server.call([declaration], prompt, max_tokens=64, parallel_tool_calls=False)
         decoded = toolform("decode", OWN_TOOLS, "--target", target, "--no-repair", "--response", "-", given=response)
         print(target, json.loads(decoded)["arguments"])

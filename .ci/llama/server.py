@@ -53,7 +53,8 @@ def serve(program: str, model: str, log: Path) -> Iterator[Server]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     options = f"--host 127.0.0.1 --port {port} --threads 1 --parallel 1 --ctx-size 1024 --cache-ram 0 --temp 0"
-    command: list[str | Path] = [program, "--model", model, *options.split(), "--no-webui", "--jinja", "--chat-template-file", TEMPLATE]
+    options += " --flash-attn off --no-webui --jinja"
+    command: list[str | Path] = [program, "--model", model, *options.split(), "--chat-template-file", TEMPLATE]
     with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output) as process:
         try:
             server, deadline = Server(port), time.monotonic() + 60

@@ -21,8 +21,25 @@ fn it_extends_the_target_and_cites_the_probe() {
     let (before, ran, after) = (today(), probing.run(), today());
     let text = probing.read("t").replace(&before, "DATE").replace(&after, "DATE");
     let text = text.replace(&server.origin, "ORIGIN").replace(env!("CARGO_PKG_VERSION"), "N");
-    insta::assert_snapshot!(text, @"");
-    insta::assert_snapshot!(ran.out, @"");
+    insta::assert_snapshot!(text, @r#"
+    format = 1
+    name = "openai-chat-strict-probed"
+    extends = "openai-chat-strict"
+
+    [sources]
+    probe = { title = "toolform N probe of m-1 at ORIGIN", date = "DATE", live = true }
+
+    [keywords]
+    minimum = { value = "refused", source = "probe" }
+    "#);
+    insta::assert_snapshot!(ran.out, @"
+    The server disagrees with the target:
+      keywords.minimum: enforced in the target, refused here
+        400: No minimum
+
+    1 of 1 rule in 3 requests: 0 agree, 1 disagree, 0 stay doubtful, 0 undecided, 0 skipped.
+    Wrote t; use it with --target-file.
+    ");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use toolform::check::{Check, Verdict};
-use toolform::target::{Limit, Wire};
+use toolform::target::{Fact, Limit, Section, Support, Wire};
 use toolform::{Schema, Target, ToolsFile, Toolset};
 
 use crate::server::{Answer, Server};
@@ -20,7 +20,13 @@ impl Provider {
     }
 
     pub(crate) fn of(target_file: &str) -> Self {
-        Self { target: Target::from_toml(target_file).unwrap(), disobeys: None }
+        // A provider has no doubts, and a doubt of a keyword would hide the rules on its place.
+        let doubting = Target::from_toml(target_file).unwrap();
+        let keywords = doubting.dialect().section(Section::Keywords).into_iter();
+        let doubts = keywords.filter(|(_, fact)| fact.value == Support::Doubtful);
+        let sure: String =
+            doubts.map(|(key, _)| format!("\nkeywords.'{key}' = 'ignored'")).collect();
+        Self { target: Target::from_toml(&format!("{target_file}{sure}")).unwrap(), disobeys: None }
     }
 
     pub(crate) fn disobeying(self, text: &'static str) -> Self {
@@ -35,7 +41,7 @@ impl Provider {
         let file = ToolsFile::parse(&body.to_string()).unwrap();
         let check = Check::new([self.target.clone()]).as_is(true);
         let report = check.parsed_file(&file, &Toolset::from_file(&file));
-        let is_too_many = |(limit, fact): (Limit, &toolform::target::Fact<usize>)| {
+        let is_too_many = |(limit, fact): (Limit, &Fact<usize>)| {
             limit == Limit::Tools && file.entries().len() > fact.value
         };
         if report.tools.iter().any(|tool| tool.outcomes[0].verdict == Verdict::Refused)

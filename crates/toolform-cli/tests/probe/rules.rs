@@ -64,6 +64,13 @@ fn gemini_takes_a_feature_in_the_openapi_spelling() {
 }
 
 #[test]
+fn an_open_object_is_tried_where_the_others_are_closed() {
+    let probe = Probe::new(&Target::AnthropicStrict, "m").unwrap().only(&["features"]).unwrap();
+    let provider = Provider::new("anthropic-strict", "features.open-object = 'ignored'");
+    assert_eq!(disagreements(&findings(&probe, &provider)), ["features.open-object"]);
+}
+
+#[test]
 fn a_limit_that_has_moved_is_measured() {
     let base = "openai-chat-strict";
     for (own, written, seen) in
@@ -137,7 +144,11 @@ fn each_sample_is_refused_for_its_own_rule_and_for_none_that_it_depends_on() {
     let mut missed = Vec::new();
     for rule in probe.rules() {
         let (table, key) = rule.split_once('.').unwrap();
-        if table == "names" || (table == "keywords" && essential.contains(&key)) {
+        // The control request leaves its object open.
+        if table == "names"
+            || key == "open-object"
+            || (table == "keywords" && essential.contains(&key))
+        {
             continue;
         }
         let provider = Provider::of(&format!("wire = 'openai-chat'\n{table}.'{key}' = 'refused'"));

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::sample::{Frame, Sample, integer, list, string, with, word};
+use super::sample::{Frame, Sample, integer, list, optional, string, with, word};
 use super::subject::{Bound, NamePart, Subject};
 use crate::json;
 use crate::target::Limit;
@@ -65,8 +65,7 @@ pub(super) fn sample(frame: Frame<'_>, subject: &Subject, amount: usize) -> Opti
         }
         Limit::Tools | Limit::StrictTools => beside(vec![frame.control().schema; amount - 1]),
         Limit::OptionalParameters => {
-            let optional = |count| with(object(count, &integer()), "required", json!([]));
-            beside(shares().map(optional).collect())
+            beside(shares().map(|count| optional(object(count, &integer()))).collect())
         }
         Limit::UnionParameters => {
             let union = json!({"anyOf": [integer(), string()]});

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::sample::{Frame, PARAMETER, Sample, integer, list, string, with, without};
+use super::sample::{Frame, PARAMETER, Sample, integer, list, optional, string, with, without};
 use crate::schema::Keyword;
 use crate::target::Feature;
 
@@ -32,7 +32,7 @@ pub(super) fn sample(frame: Frame<'_>, feature: Feature) -> Option<Sample> {
     let cycle = |to: &str, may_be_optional: bool| {
         let node = frame.object(json!({"a": list(json!({"$ref": to}))}));
         let is_optional = may_be_optional && frame.0.allows(OptionalProperty);
-        if is_optional { with(node, "required", json!([])) } else { node }
+        if is_optional { optional(node) } else { node }
     };
     Some(match feature {
         OptionalProperty => frame.control().with("required", &json!([])),

@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::sample::{Frame, Sample, integer, list, string, with, without, word};
+use super::sample::{Frame, Sample, integer, list, optional, string, with, without, word};
 use super::subject::OTHERS;
 use crate::schema::{Holds, Keyword};
-use crate::target::Section;
+use crate::target::{Feature, Section};
 
 /// The keys of a section that are tried whether or not a target lists them. Those that the samples
 /// of others are made of come first.
@@ -44,7 +44,7 @@ pub(super) fn samples(frame: Frame<'_>, section: Section, key: &str) -> Vec<Samp
             .map(|sample| sample.with("$defs", &json!({"d": string()}))),
         Section::BesideAnyOf => beside(frame, json!({"anyOf": [word("a"), word("b")]}), key),
         Section::Formats if Keyword::Format.known_values().contains(&key) => {
-            Some(frame.tempting(string(), "format", key.into(), json!("(a b")))
+            Some(frame.tempting(string(), "format", key.into(), json!("a b")))
         }
         Section::Formats => Some(frame.parameter(formatted(key), json!("a"))),
         Section::NumberFormats => {
@@ -67,6 +67,7 @@ fn keyword(frame: Frame<'_>, key: &str) -> Option<Sample> {
     let (record, integers) = (frame.record(), list(integer()));
     let pair = frame.object(json!({"a": integer(), "b": integer()}));
     let containing = with(list(integer()), "contains", integer());
+    let has_optionals = frame.0.allows(Feature::OptionalProperty);
     let scalars = json!([integer(), {"type": "boolean"}]);
     Some(match Keyword::of(key) {
         Type => tempting(json!({}), json!("integer"), json!("a")),
@@ -104,6 +105,10 @@ fn keyword(frame: Frame<'_>, key: &str) -> Option<Sample> {
         UnevaluatedProperties => plain(record, json!(false), json!({"a": 1})),
         PatternProperties => plain(record, json!({"^a$": integer()}), json!({"a": 1})),
         PropertyNames => plain(record, word("a"), json!({"a": 1})),
+        MinProperties if has_optionals => tempting(optional(record), json!(1), json!({})),
+        MaxProperties if has_optionals => {
+            tempting(optional(pair), json!(1), json!({"a": 1, "b": 2}))
+        }
         MinProperties | MaxProperties => plain(record, json!(1), json!({"a": 1})),
         DependentRequired => plain(pair, json!({"a": ["b"]}), json!({"a": 1, "b": 2})),
         DependentSchemas => plain(record, json!({"a": frame.record()}), json!({"a": 1})),

@@ -9,7 +9,7 @@ use super::sample::{Frame, Sample};
 use super::subject::{Bound, NamePart, Named, OTHERS, Subject};
 use super::{features, keywords};
 use crate::schema::{Class, Keyword, RawSchema, raw_children};
-use crate::target::{Dialect, Feature, Limit, Section};
+use crate::target::{Dialect, Feature, Section};
 use crate::util::IndexSet;
 
 #[derive(Debug, Clone)]
@@ -102,23 +102,21 @@ fn needs(frame: Frame<'_>, subject: &Subject, sample: &Sample) -> Vec<Subject> {
         Subject::Key(Section::Root, key) if ["enum", "const"].contains(&key.as_str()) => {
             &[Feature::ContainerMember]
         }
-        Subject::Limit(Limit::OptionalParameters) => &[Feature::OptionalProperty],
         _ => &[],
     };
-    let mut needs = Vec::from_iter(features.iter().copied().map(Subject::Feature));
+    let mut needs = IndexSet::from_iter(features.iter().copied().map(Subject::Feature));
     for schema in sample.others.iter().chain([&sample.schema]) {
-        add_keywords(schema, &mut needs);
+        add_uses(schema, &mut needs);
     }
     // The control request has shown that its own keywords are taken.
-    let mut shown = vec![subject.clone()];
-    add_keywords(&frame.control().schema, &mut shown);
+    let mut shown = IndexSet::from_iter([subject.clone()]);
+    add_uses(&frame.control().schema, &mut shown);
     let is_stand_in = *subject == Subject::keyword(OTHERS);
-    needs.retain(|need| !shown.contains(need) && !is_stand_in);
-    needs
+    needs.into_iter().filter(|need| !shown.contains(need) && !is_stand_in).collect()
 }
 
-/// Adds each keyword of a schema, and its use beside `$ref` or `anyOf`.
-fn add_keywords(schema: &Value, used: &mut Vec<Subject>) {
+/// Adds each keyword of a schema, its use beside `$ref` or `anyOf`, and any optional property.
+fn add_uses(schema: &Value, used: &mut IndexSet<Subject>) {
     let hosts = [(Keyword::Ref, Section::BesideRef), (Keyword::AnyOf, Section::BesideAnyOf)];
     for key in schema.as_object().into_iter().flat_map(Map::keys) {
         let keyword = Keyword::of(key);
@@ -127,13 +125,15 @@ fn add_keywords(schema: &Value, used: &mut Vec<Subject>) {
             .filter(|(host, _)| is_beside(*host) && keyword.class() != Class::Structural)
             .map(|(_, section)| section);
         for section in placed.chain([Section::Keywords]) {
-            let subject = Subject::Key(section, key.clone());
-            if !used.contains(&subject) {
-                used.push(subject);
-            }
+            used.insert(Subject::Key(section, key.clone()));
         }
     }
+    if schema.has(Keyword::Type)
+        && schema.named(Keyword::Properties).count() > schema.required().count()
+    {
+        used.insert(Subject::Feature(Feature::OptionalProperty));
+    }
     for child in raw_children(schema) {
-        add_keywords(child.schema, used);
+        add_uses(child.schema, used);
     }
 }

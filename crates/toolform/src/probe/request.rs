@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 use super::Probe;
 use super::sample::Sample;
 use crate::schema::{Keyword, RawSchema, raw_children_mut};
+use crate::target::Capability;
 use crate::wire::{Declaration, ToolChoice, Wire};
 
 /// What is escaped in one segment of a path.
@@ -38,19 +39,6 @@ impl Api {
             Wire::Gemini => Some(Self::Gemini),
             _ => None,
         }
-    }
-
-    /// From best to worst.
-    pub(super) fn styles(self) -> Vec<Style> {
-        let fields: &[&str] = match self {
-            // The older name is first, since a server that does not know the newer may ignore it.
-            Self::Chat => &["max_tokens", "max_completion_tokens"],
-            Self::Responses => &["max_output_tokens"],
-            Self::Anthropic => &["max_tokens"],
-            Self::Gemini => &["maxOutputTokens"],
-        };
-        let styles = |choice| fields.iter().map(move |max_tokens| Style { choice, max_tokens });
-        [ToolChoice::Required, ToolChoice::Auto].into_iter().flat_map(styles).collect()
     }
 
     pub(super) fn path(self, base: &str, model: &str) -> String {
@@ -88,6 +76,21 @@ impl Api {
 }
 
 impl Probe {
+    /// From best to worst.
+    pub(super) fn styles(&self) -> Vec<Style> {
+        let fields: &[&str] = match self.api {
+            // The older name is first, since a server that does not know the newer may ignore it.
+            Api::Chat => &["max_tokens", "max_completion_tokens"],
+            Api::Responses => &["max_output_tokens"],
+            Api::Anthropic => &["max_tokens"],
+            Api::Gemini => &["maxOutputTokens"],
+        };
+        let styles = |choice| fields.iter().map(move |max_tokens| Style { choice, max_tokens });
+        let can_require = self.target.dialect().require(Capability::ChoiceRequired).is_ok();
+        let choices = can_require.then_some(ToolChoice::Required).into_iter();
+        choices.chain([ToolChoice::Auto]).flat_map(styles).collect()
+    }
+
     pub(super) fn body(&self, sample: &Sample, style: Style) -> Value {
         let (wire, model) = (self.target.wire(), &self.model);
         let others = sample.others.iter().enumerate();

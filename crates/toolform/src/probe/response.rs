@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::wire::{Assistant, RawCall, ResponseError, Stop, Wire};
+use crate::wire::{Assistant, RawCall, ResponseError, Server, Stop};
 
 /// What a server answered over HTTP.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -24,10 +24,10 @@ pub(super) enum Evidence {
 }
 
 impl Response {
-    pub(super) fn evidence(&self, wire: Wire) -> Evidence {
-        let status = self.status;
+    pub(super) fn evidence(&self, server: &Server) -> Evidence {
+        let (status, wire) = (self.status, server.wire);
         let reported = |message| format!("{status}: {message}");
-        match (status, wire.read(&self.body)) {
+        match (status, server.read(&self.body)) {
             // Servers repeat a part of the key that they refuse, so nothing is quoted.
             (401 | 403, _) => Evidence::Nothing(reported("the server wants a key, or another one")),
             (200..300, Ok(turn)) => of_turn(turn),

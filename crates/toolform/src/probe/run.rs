@@ -25,7 +25,7 @@ impl<'a, S: FnMut(&Value) -> Result<Response, String>> Run<'a, S> {
     pub(super) fn start(probe: &'a Probe, mut send: S) -> Result<Self, ProbeError> {
         let control = Frame(probe.target.dialect()).control();
         let mut refusals = Vec::new();
-        for style in probe.api.styles() {
+        for style in probe.styles() {
             match exchange(probe, &mut send, &control, style) {
                 Evidence::Answered(calls) if calls.iter().any(|call| call.name == control.name) => {
                     return Ok(Self { probe, send, style, findings: Vec::new() });
@@ -135,7 +135,9 @@ fn exchange(
     style: Style,
 ) -> Evidence {
     let response = send(&probe.body(sample, style));
-    response.map_or_else(Evidence::Nothing, |response| response.evidence(probe.target.wire()))
+    response.map_or_else(Evidence::Nothing, |response| {
+        response.evidence(&probe.target.dialect().server)
+    })
 }
 
 /// The calls are judged as the model wrote them, without repair.

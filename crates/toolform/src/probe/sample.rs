@@ -101,6 +101,11 @@ pub(super) fn without(mut schema: Value, keyword: Keyword) -> Value {
     schema
 }
 
+/// The object with none of its properties required.
+pub(super) fn optional(object: Value) -> Value {
+    with(object, "required", json!([]))
+}
+
 pub(super) fn string() -> Value {
     json!({"type": "string"})
 }

@@ -7,7 +7,7 @@ use crate::target::{Dialect, Fact, Feature, Limit, NameRule, Section, Support};
 /// The key for all that a section does not list.
 pub(super) const OTHERS: &str = "*";
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(super) enum Subject {
     /// A keyword or a format.
     Key(Section, String),
@@ -16,13 +16,13 @@ pub(super) enum Subject {
     Name(Named, NamePart),
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Named {
     Tool,
     Property,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(super) enum NamePart {
     /// With the character's own name.
     Character(char, &'static str),

@@ -180,7 +180,20 @@ pub(crate) fn violations(target: &Target, tool: &CompiledTool) -> Vec<&'static s
                 node.is_boolean()
                     && (tool.is_strict()
                         || is_openapi
-                        || matches!(family, "xai" | "moonshot" | "ollama")),
+                        || matches!(family, "xai" | "moonshot" | "ollama" | "llama")),
+            ),
+            (
+                "what llama.cpp refuses, or has no grammar for",
+                family == "llama"
+                    && (has("pattern")
+                        || node["$ref"] == "#"
+                        || names.iter().any(|name| *name == "$ref" || name.contains(']'))
+                        || node["maxLength"].as_u64() >= Some(2000)
+                        || node["minimum"].as_f64().is_some_and(|it| it <= i64::MIN as f64)),
+            ),
+            (
+                "what llama.cpp reads as something else",
+                family == "llama" && (*node == json!({}) || has("allOf") || has("prefixItems")),
             ),
             ("a reference", family == "nova" && (has("$ref") || has("$defs"))),
             (
@@ -300,7 +313,7 @@ pub(crate) fn as_understood(target: &Target, tool: &CompiledTool) -> Value {
         (Target::GeminiOpenApi, None) => json!({"type": "object"}),
         _ => tool.declared_schema().clone(),
     };
-    if matches!(target, Target::GeminiOpenApi | Target::Xai) {
+    if matches!(target, Target::GeminiOpenApi | Target::Xai | Target::LlamaCpp) {
         close(&mut schema);
     }
     schema

@@ -66,12 +66,9 @@ impl TargetFile {
             ["probe".to_owned()].into_iter().chain(numbered).find(is_free).unwrap_or_default();
         let title = format!("toolform {} probe of {server}", env!("CARGO_PKG_VERSION"));
         let date = jiff::Timestamp::now().strftime("%F").to_string();
-        set(
-            &mut base,
-            "sources",
-            &source,
-            InlineTable::from_iter([("title", title), ("date", date)]),
-        );
+        let mut cited = InlineTable::from_iter([("title", title), ("date", date)]);
+        cited.insert("live", true.into());
+        set(&mut base, "sources", &source, cited);
         Ok(Self { path, may_replace, base, source, saved: None, left_out: Vec::new() })
     }
 
