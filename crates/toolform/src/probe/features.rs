@@ -62,7 +62,8 @@ pub(super) fn sample(frame: Frame<'_>, feature: Feature) -> Option<Sample> {
         EmptyMember => member("string", json!("")),
         QuoteInMember => member("string", json!("a\"b")),
         SharedFirstKey => {
-            of(json!({"anyOf": [record, frame.object(json!({"a": string()}))]}), json!({"a": 1}))
+            let longer = frame.object(json!({"a": integer(), "b": integer()}));
+            of(json!({"anyOf": [record, longer]}), json!({"a": 1}))
         }
         MisplacedKeyword => of(with(string(), "items", string()), json!("a")),
         MalformedSchema => frame.control().with("required", &json!([PARAMETER, PARAMETER])),
