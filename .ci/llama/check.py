@@ -19,15 +19,16 @@ OWN_TOOLS = Path(__file__).with_name("tools.json")
 DEMANDING = re.compile(r'"(pattern|\$ref|anyOf|oneOf|allOf|maxLength|maxItems)":')
 
 
-def toolform(*arguments: str | Path, given: Any = None) -> str:
+def toolform(*arguments: str | Path, given: Any = None, worst_status: int = 0) -> str:
     ran = subprocess.run([TOOLFORM, *arguments], input=json.dumps(given), capture_output=True, text=True, check=False)
-    if ran.returncode != 0:
+    if not 0 <= ran.returncode <= worst_status:
         raise SystemExit(f"toolform {arguments[0]} failed:\n{ran.stdout}{ran.stderr}")
     return ran.stdout
 
 
 def declare(tools: list[Any], target: str) -> Any:
-    return json.loads(toolform("declare", "-", "--target", target, given=tools))
+    """The declarations, without the tools that cannot be used."""
+    return json.loads(toolform("declare", "-", "--target", target, given=tools, worst_status=1))
 
 
 def check_probe(server: Server, scratch: Path) -> None:
@@ -58,9 +59,12 @@ def check_grammars(server: Server, tools: list[Any]) -> None:
     before = sum(not compiles(json.dumps(tool["inputSchema"])) for tool in tools)
     declared = [tool["function"] for tool in declare(tools, "llama-cpp")]
     after = [tool["name"] for tool in declared if not compiles(json.dumps(tool["parameters"]))]
-    print(f"Of {len(tools)} tools, {before} have no grammar as written, and {len(after)} once declared.")
-    if after or not before or len(declared) != len(tools):
+    print(f"{before} of {len(tools)} tools have no grammar as written, and {len(after)} of {len(declared)} as declared")
+    if after or not before:
         raise SystemExit(f"no grammar: {after}")
+    # A tool with a dangling reference is left out for every target.
+    if len(declared) != len(declare(tools, "mcp")):
+        raise SystemExit("tools were left out that another target takes")
 
 
 def check_calls(server: Server, tools: list[Any], target: str) -> None:
