@@ -8,6 +8,7 @@ pub(crate) mod diff;
 pub(crate) mod edit;
 pub(crate) mod encode;
 pub(crate) mod list;
+pub(crate) mod probe;
 pub(crate) mod proxy;
 pub(crate) mod run;
 pub(crate) mod serve;

@@ -117,6 +117,8 @@ targets! {
     Vllm = "vllm",
     /// Ollama's OpenAI-compatible endpoint.
     Ollama = "ollama",
+    /// llama.cpp's server, which compiles the tools to a grammar.
+    LlamaCpp = "llama-cpp",
 }
 
 impl Target {
