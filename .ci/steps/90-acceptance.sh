@@ -4,13 +4,14 @@ if [[ ! -d ../shared ]]; then
   echo "skipped: there is no ../shared"
   exit
 fi
-cargo build --locked --release --package toolform-cli
 accept() { ../shared/accept/run target/release/toolform "$@"; }
 
 accept
 accept faults --only calls/
 accept faults --only files/
-accept faults --only servers/
+# These cases mostly wait, so the rest goes on beside them.
+accept faults --only servers/ &
+servers=$!
 accept recorded
 
 # The packages give the command's declarations and decoded calls on the real tools.
@@ -20,3 +21,4 @@ node bindings/agreement/check.mjs <target/agreement.jsonl
 
 # `diff` gives no wrong verdict on seeded edits of the real tools, and few that are unknown.
 target/python/bin/python -B bench/diff/trial.py target/release/toolform ../shared/data/mcp 1
+wait "$servers"
