@@ -287,7 +287,9 @@ pub(crate) fn violations(target: &Target, tool: &CompiledTool) -> Vec<&'static s
 /// The declaration as JSON Schema, with the meaning that the provider gives it.
 pub(crate) fn as_understood(target: &Target, tool: &CompiledTool) -> Value {
     fn close(schema: &mut Value) {
+        // An enum's members stand as they are.
         if schema["type"].to_string().contains("object")
+            && schema.get("enum").or(schema.get("const")).is_none()
             && schema.get("additionalProperties").is_none()
         {
             schema["additionalProperties"] = false.into();
