@@ -136,28 +136,35 @@ impl ObjectionCollector<'_> {
                     format!("`{}`", name.escape_debug())
                 }
             });
-            if !support.is_accepted() || keyword.class() == Class::Structural {
+            if support == Support::Refused || keyword.class() == Class::Structural {
                 continue;
             }
-            if placement == Placement::Root {
+            // Of a doubtful keyword, only a refusal of its place is news.
+            let placed = |table| Some(look_up(table, key())).filter(|placed| *placed > support);
+            if placement == Placement::Root
+                && let Some(support) = placed(&dialect.root)
+            {
                 let subject = || format!("`{name}` at the root");
-                let support = look_up(&dialect.root, key());
                 self.object_to(support, Rule::NonObjectRoot, steps, None, subject);
             }
             for (host, table) in
                 [(Keyword::Ref, &dialect.beside_ref), (Keyword::AnyOf, &dialect.beside_any_of)]
             {
-                if self.schema.has(host) && keyword != host && dialect.takes(host) {
+                if self.schema.has(host)
+                    && keyword != host
+                    && dialect.takes(host)
+                    && let Some(support) = placed(table)
+                {
                     let subject = || format!("`{}` beside `{host}`", name.escape_debug());
                     let remedy = match host {
                         Keyword::Ref => "remove it, or write the definition out in place of `$ref`",
                         _ => "move it into each branch of `anyOf`",
                     };
-                    let support = look_up(table, key());
                     self.object_to(support, Rule::ComposedSchema, steps, Some(remedy), subject);
                 }
             }
             if matches!(keyword, Keyword::Items | Keyword::Properties | Keyword::Required)
+                && support.is_accepted()
                 && !value.is_boolean()
                 && !keyword.restricts().meets(self.types)
             {

@@ -33,6 +33,14 @@ fn what_is_refused_is_an_error_and_what_is_doubtful_a_warning() {
 }
 
 #[test]
+fn a_doubtful_keyword_is_an_error_where_its_place_is_refused() {
+    let mut schema = closed(json!({"s": {"type": "string"}}));
+    schema["allOf"] = json!([schema.clone()]);
+    let report = as_is(Target::AnthropicStrict, &tool(schema));
+    assert!(problems(&report).contains(&(Error, Rule::NonObjectRoot, "/allOf")), "{report:?}");
+}
+
+#[test]
 fn one_finding_names_both_the_certain_and_the_doubtful_targets() {
     let check = Check::new([Target::Anthropic, Target::GeminiOpenApi, Target::Mcp]).as_is(true);
     let report = run(
