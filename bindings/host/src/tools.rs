@@ -88,9 +88,16 @@ impl Tools {
         self.compiled.borrowed_declarations()
     }
 
-    /// The target, each tool as `[name, source, hidden parameters]`, and what is not declared.
+    /// The tools' names in the set.
+    pub fn names(&self) -> Vec<&str> {
+        self.compiled.tools().iter().map(CompiledTool::name).collect()
+    }
+
+    /// The target, what is not declared, and as `[name, source, hidden parameters]` each tool that
+    /// may have either.
     pub fn describe(&self) -> Value {
-        let tools = self.compiled.tools().iter().map(|tool| {
+        let has_either = |tool: &&CompiledTool| self.hides || tool.position() < self.sources.len();
+        let tools = self.compiled.tools().iter().filter(has_either).map(|tool| {
             // Asking would wake each tool of a large set.
             let hidden = self.hides.then(|| Vec::from_iter(tool.hidden_parameters()));
             json!([tool.name(), self.sources.get(tool.position()), hidden.unwrap_or_default()])

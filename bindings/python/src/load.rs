@@ -51,6 +51,7 @@ fn out_of_memory(error: Error) -> PyErr {
 /// The keys of a table's first row. To copy a dict that has them is faster than to grow one.
 struct Columns<'py> {
     keys: Vec<(Packed, Bound<'py, PyString>)>,
+    /// Each has `None`.
     blank: Bound<'py, PyDict>,
 }
 
@@ -115,7 +116,9 @@ impl<'py, 'k> Builder<'py, 'k> {
                 break;
             }
             let value = members.next_value_seed(self.child())?;
-            dict.set_item(column, value).map_err(de::Error::custom)?;
+            if !value.is_none() {
+                dict.set_item(column, value).map_err(de::Error::custom)?;
+            }
         }
         Ok(dict)
     }
@@ -194,7 +197,7 @@ impl<'de, 'py> Visitor<'de> for Builder<'py, '_> {
         while let Some(item) = items.next_element_seed(Builder { columns, ..self.child() })? {
             built.push(item);
         }
-        Ok(PyList::new(self.py, built).map_err(de::Error::custom)?.into_any())
+        Ok(PyList::new(self.py, built.drain(..)).map_err(de::Error::custom)?.into_any())
     }
 
     #[inline]

@@ -114,6 +114,10 @@ impl Tools {
         PyList::new(py, each.collect::<PyResult<Vec<_>>>()?)
     }
 
+    fn names(&self) -> Vec<&str> {
+        self.0.names()
+    }
+
     fn describe<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         load(py, &self.0.describe())
     }

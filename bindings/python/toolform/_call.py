@@ -10,7 +10,7 @@ from . import _native, _records
 from ._errors import InvalidCall, invalid, unbound
 from ._output import Reply, reply
 from ._records import CompiledTool, Misspelling, Repair
-from ._sources import Origin
+from ._sources import NO_ORIGIN
 
 if TYPE_CHECKING:
     from ._tools import Tools
@@ -45,7 +45,7 @@ class Call(_Item):
     def __init__(self, tools: Tools, native: _native.Item, described: dict[str, Any]) -> None:
         super().__init__(native, described)
         self._tools = tools
-        self._origin = tools._origins[self.name] if described["hidden"] is not None else Origin()
+        self._origin = tools._origins.get(self.name, NO_ORIGIN) if described["hidden"] is not None else NO_ORIGIN
         self._is_loaded = self._error is not None
         self._arguments: Any = None
 

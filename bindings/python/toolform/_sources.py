@@ -29,6 +29,9 @@ class Origin(NamedTuple):
     handler: Callable[[Any], object] | None = None
 
 
+NO_ORIGIN = Origin()
+
+
 class Sources:
     """A set's sources, as the native module takes them and as Python keeps them."""
 

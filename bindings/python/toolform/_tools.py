@@ -5,7 +5,7 @@ from __future__ import annotations
 import binascii
 import copy
 from collections.abc import AsyncIterable, Iterable, Iterator, Mapping
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Literal
 
 from . import _native
@@ -15,7 +15,7 @@ from ._definition import HIDDEN_MARK, listed
 from ._errors import InvalidCall
 from ._output import Reply
 from ._records import CompiledTool, Note, compiled_tool, note
-from ._sources import Origin, Sources, Target, names, target_request
+from ._sources import NO_ORIGIN, Origin, Sources, Target, names, target_request
 from ._stream import Stream
 from ._turn import Turn
 
@@ -23,8 +23,6 @@ if TYPE_CHECKING:
     from pydantic import ValidationError
 
 Choice = Literal["auto", "validated", "none", "required"]
-
-_PLAIN = Origin()
 
 
 def compile(
@@ -95,7 +93,7 @@ class Tools:
         self._origins: dict[str, Origin] = {}
         self._bound_in_json: set[str] = set()
         for name, source, hidden in described["tools"]:
-            origin = self._origins[name] = _PLAIN if source is None else sources.origins[source]
+            origin = self._origins[name] = NO_ORIGIN if source is None else sources.origins[source]
             if hidden and not (origin.typed and origin.typed.takes_objects):
                 self._bound_in_json.update(hidden)
         self._typed = {name: origin.typed for name, origin in self._origins.items() if origin.typed} or None
@@ -113,6 +111,10 @@ class Tools:
         if not self._typed:
             # Python then has nothing to add, and its frame would take a tenth of a small call's time.
             vars(self)["decode"] = native.decode
+
+    @cached_property
+    def _names(self) -> dict[str, None]:
+        return dict.fromkeys(self._native.names())
 
     @property
     def declarations(self) -> list[Any]:
@@ -246,21 +248,21 @@ class Tools:
         return _with_blobs(self._native.render(turn._native))
 
     def __getitem__(self, name: str) -> CompiledTool:
-        if name not in self._origins:
+        if name not in self._names:
             raise KeyError(name)
         return compiled_tool(self._native.describe_tool(name))
 
     def __iter__(self) -> Iterator[CompiledTool]:
-        return (self[name] for name in self._origins)
+        return (self[name] for name in self._names)
 
     def __contains__(self, name: object) -> bool:
-        return name in self._origins
+        return name in self._names
 
     def __len__(self) -> int:
-        return len(self._origins)
+        return len(self._names)
 
     def __repr__(self) -> str:
-        return f"<Tools for {self.target}: {', '.join(self._origins)}>"
+        return f"<Tools for {self.target}: {', '.join(self._names)}>"
 
 
 def _with_blobs(rendered: dict[str, Any]) -> list[Any]:

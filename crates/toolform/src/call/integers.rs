@@ -62,7 +62,13 @@ fn may_change_within(value: &Json<'_>, levels: u8) -> bool {
 }
 
 fn may_change_below(container: &Json<'_>, levels: u8) -> bool {
-    container.has_child(|child| may_change_within(child, levels))
+    match container {
+        Json::Object(object) => {
+            object.members().iter().any(|(_, it)| may_change_within(it, levels))
+        }
+        Json::Array(items) => items.iter().any(|item| may_change_within(item, levels)),
+        _ => false,
+    }
 }
 
 fn integer<'a>(number: f64, value: &Json<'_>, trail: &Trail<'_>) -> Replacement<'a> {

@@ -169,7 +169,7 @@ impl<'a> Json<'a> {
     }
 
     /// Whether it is or holds a `wanted` number.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn holds(&self, wanted: &(impl Fn(Number) -> bool + ?Sized)) -> bool {
         match self {
             Self::Number(number) => wanted(*number),
@@ -179,16 +179,11 @@ impl<'a> Json<'a> {
     }
 
     /// It is apart so that a scalar costs no call.
+    #[inline(never)]
     fn has_child_that_holds(&self, wanted: &(impl Fn(Number) -> bool + ?Sized)) -> bool {
-        self.has_child(|child| child.holds(wanted))
-    }
-
-    /// Whether one of its [children](Self::children) is `wanted`.
-    #[inline]
-    pub(crate) fn has_child(&self, wanted: impl Fn(&Self) -> bool) -> bool {
         match self {
-            Self::Object(object) => object.members().iter().any(|(_, value)| wanted(value)),
-            Self::Array(items) => items.iter().any(wanted),
+            Self::Object(object) => object.members().iter().any(|(_, value)| value.holds(wanted)),
+            Self::Array(items) => items.iter().any(|item| item.holds(wanted)),
             _ => false,
         }
     }

@@ -423,10 +423,10 @@ mod tests {
     fn every_edit_of_one_character_agrees_with_serde_json() {
         let long = "é long ".repeat(10);
         let text = format!(
-            r#" {{"a" : [1, -2.5e1, true, false, null, [], {{}}], "key\u00e9": "{long}", "b": {{"c": "d\n"}}}} "#
+            r#" {{"a" : [1, 20, 0.25, 10.5, -2.5e1, true, false, null, [], {{}}], "key\u00e9": "{long}", "b": {{"c": "d\n"}}}} "#
         );
         let others =
-            ["", "\"", "\\", ",", ":", "[", "]", "{", "}", " ", "\t", "\0", "\u{c}", "0", "é"];
+            ["", "\"", "\\", ",", ":", "[", "]", "{", "}", " ", "\t", "\0", "\u{c}", "0", ".", "é"];
         for (at, character) in text.char_indices() {
             for (other, skipped) in
                 others.iter().flat_map(|it| [(it, 0), (it, character.len_utf8())])

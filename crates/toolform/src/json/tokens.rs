@@ -1,6 +1,6 @@
 //! The tokens of JSON text, by their position.
 //!
-//! Most of a call is punctuation, plain integers and short strings without escapes. Finding those here
+//! Most of a call is punctuation, short numbers, and short strings without escapes. Finding those here
 //! is much faster than asking jiter for each. It reads the other numbers and strings, and says what
 //! is wrong with bad text.
 
@@ -10,8 +10,10 @@ use jiter::{Jiter, JiterError, NumberAny, NumberInt, Peek};
 /// A string that is longer than this goes to jiter, which scans more bytes at once.
 const SHORT_STRING: usize = 64;
 
-/// So many digits fit an `i64`, whatever they are.
-const SHORT_INTEGER: usize = 18;
+/// A double holds any integer of so many digits.
+const SHORT_NUMBER: usize = f64::DIGITS as usize;
+
+const POWERS_OF_TEN: [f64; 6] = [1e1, 1e2, 1e3, 1e4, 1e5, 1e6];
 
 /// What was read, and the position after it.
 pub(super) type Token<T> = Option<(T, usize)>;
@@ -91,19 +93,34 @@ impl<'a> Tokens<'a> {
     /// The number that starts with the byte `first`, at `at`.
     #[inline(always)]
     pub(super) fn number(&self, first: u8, at: usize) -> Token<Numeral> {
-        let mut integer = 0;
-        for (length, byte) in self.rest(at).iter().take(SHORT_INTEGER + 1).enumerate() {
-            match byte {
-                b'0'..=b'9' if length < SHORT_INTEGER => {
-                    integer = 10 * integer + i64::from(byte - b'0')
-                }
-                b',' | b'}' | b']' if length == 1 || (length > 1 && first != b'0') => {
-                    return Some((Numeral::Integer(integer), at + length));
-                }
-                _ => break,
+        let (whole, point) = self.digits(0, at);
+        let has_good_start = point == at + 1 || (point > at && first != b'0');
+        let (numeral, end) = match self.rest(point).first() {
+            Some(b'.') => {
+                let (digits, end) = self.digits(whole, point + 1);
+                // Both sides are exact, so their quotient is the nearest double.
+                let power = (end - point).checked_sub(2).and_then(|at| POWERS_OF_TEN.get(at));
+                (power.map(|power| Numeral::Float(digits as f64 / power)), end)
             }
+            _ => (Some(Numeral::Integer(whole)), point),
+        };
+        let is_short = end - at <= SHORT_NUMBER;
+        match (numeral, self.rest(end).first()) {
+            (Some(numeral), Some(b',' | b'}' | b']')) if has_good_start && is_short => {
+                Some((numeral, end))
+            }
+            _ => self.any_number(first, at),
         }
-        self.any_number(first, at)
+    }
+
+    /// `number` with the digits at `at` after it, and the position after those. It may wrap around.
+    #[inline(always)]
+    fn digits(&self, mut number: i64, mut at: usize) -> (i64, usize) {
+        while let Some(byte @ b'0'..=b'9') = self.text.as_bytes().get(at) {
+            number = number.wrapping_mul(10).wrapping_add(i64::from(byte - b'0'));
+            at += 1;
+        }
+        (number, at)
     }
 
     #[inline]
@@ -156,6 +173,23 @@ fn first_special(bytes: [u8; 8]) -> Option<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_short_decimal_is_the_nearest_double() {
+        let (arena, mut rng) = (Bump::new(), fastrand::Rng::with_seed(0));
+        for _ in 0..50_000 {
+            let (whole, decimals) = (rng.u64(..10_u64.pow(12)) >> rng.u32(..40), rng.usize(1..9));
+            let fraction = String::from_iter((0..decimals).map(|_| rng.digit(10)));
+            let text = format!("{whole}.{fraction},");
+            let end = text.len() - 1;
+            let read = Tokens::new(&text, &arena).number(text.as_bytes()[0], 0);
+            let expected: f64 = text[..end].parse().unwrap();
+            assert!(
+                matches!(read, Some((Numeral::Float(it), at)) if (it, at) == (expected, end)),
+                "{text}"
+            );
+        }
+    }
 
     #[test]
     fn every_pair_of_bytes_is_scanned_as_one_by_one() {

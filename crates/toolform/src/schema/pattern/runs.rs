@@ -60,7 +60,9 @@ impl Run {
 
     #[inline]
     fn has(&self, byte: u8) -> bool {
-        byte.is_ascii() && self.members >> byte & 1 == 1
+        // To shift all 128 bits would take several instructions.
+        let half = if byte < 64 { self.members as u64 } else { (self.members >> 64) as u64 };
+        byte.is_ascii() && half >> (byte % 64) & 1 == 1
     }
 }
 
