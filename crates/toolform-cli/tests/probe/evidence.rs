@@ -30,7 +30,7 @@ fn only_400_and_422_are_refusals() {
         let ran = probing.run();
         let expected = match status {
             400 | 422 => (1, false, Support::Refused),
-            _ => (0, true, Support::Enforced),
+            _ => (2, true, Support::Enforced),
         };
         let written = probing.load("t").dialect().keyword("minimum");
         assert_eq!((ran.code, ran.out.contains("1 undecided"), written), expected, "{status}");
@@ -48,9 +48,10 @@ fn an_answer_that_is_not_whole_decides_nothing() {
         (200, "<html>".to_owned()),
         error(200, "Overloaded"),
         (400, bad_call.to_string()),
+        error(400, "The context length was exceeded"),
     ] {
         let ran = Probing::new(&at_minimum(answer.clone()), MINIMUM).run();
-        assert!(ran.code == 0 && ran.out.contains("1 undecided"), "{answer:?}: {ran:?}");
+        assert!(ran.code == 2 && ran.out.contains("1 undecided"), "{answer:?}: {ran:?}");
     }
     assert_eq!(Probing::new(&at_minimum((200, broken)), MINIMUM).run().code, 1);
 }
@@ -86,6 +87,30 @@ fn a_spent_credit_is_no_refusal_and_what_came_before_is_kept() {
     let target = probing.load("t");
     let written = ["const", "minimum"].map(|key| target.dialect().keyword(key));
     assert_eq!(written, [Support::Refused, Support::Enforced]);
+}
+
+#[test]
+fn a_notice_in_place_of_the_models_answer_accepts_nothing() {
+    let notice = json!({"choices": [{"finish_reason": "stop", "message": {"content": "Top up"}}]});
+    let (provider, mut is_spent) = (Provider::new(BASE, ""), false);
+    let server = Server::start(move |body| {
+        is_spent |= uses(body, "minimum");
+        if is_spent { (200, notice.to_string()) } else { provider.answer(body) }
+    });
+    let ran = Probing::new(&server, "-t openai-chat-strict -y -o t").run();
+    assert!(ran.code == 2 && ran.err.contains("without calling the tool"), "{ran:?}");
+    assert_eq!(ran.disagreements(), [""; 0]);
+}
+
+#[test]
+fn a_refusal_that_does_not_come_again_decides_nothing() {
+    let (provider, mut has_refused) = (Provider::new(BASE, ""), false);
+    let server = Server::start(move |body| {
+        let refuses = uses(body, "minimum") && !std::mem::replace(&mut has_refused, true);
+        if refuses { error(400, "Try again") } else { provider.answer(body) }
+    });
+    let ran = Probing::new(&server, MINIMUM).run();
+    assert!(ran.out.contains("refused once") && ran.out.contains("1 undecided"), "{ran:?}");
 }
 
 #[test]

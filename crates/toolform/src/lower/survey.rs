@@ -170,6 +170,7 @@ pub(super) fn weight_of(value: &Value) -> usize {
 
 pub(super) fn takes_reference(dialect: &Dialect, definition: &Definition) -> bool {
     dialect.takes(Keyword::Ref)
+        && dialect.takes(Keyword::Defs)
         && (!definition.recursive || dialect.allows(Feature::Recursion))
         && (!definition.recursive_through_required || dialect.allows(Feature::RequiredRecursion))
 }

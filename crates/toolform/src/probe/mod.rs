@@ -102,8 +102,8 @@ impl Probe {
     pub fn requests(&self) -> RangeInclusive<usize> {
         let (usual, most) = (self.trials.iter().map(Trial::requests))
             .fold((0, 0), |(usual, most), own| (usual + own.start(), most + own.end()));
-        // Each may be followed by the control request.
-        1 + usual..=self.styles().len() + 2 * most
+        // Each may be repeated, and followed by the control request.
+        1 + usual..=self.styles().len() + 4 * most
     }
 
     /// The path to post to, given that of the server's base URL as the API's SDKs take it.

@@ -37,7 +37,10 @@ impl Response {
             (200..300, Err(error)) => Evidence::Nothing(error.to_string()),
             // A server that validates calls has this status for a model's mistake too.
             (400 | 422, Ok(Assistant { stop: Stop::Malformed(_), .. })) => malformed(),
-            (400 | 422, read) => Evidence::Refused(reported(&self.complaint(read.err()))),
+            (400 | 422, read) => match reported(&self.complaint(read.err())) {
+                words if is_about_capacity(&words) => Evidence::Nothing(words),
+                words => Evidence::Refused(words),
+            },
             (_, read) => Evidence::Nothing(reported(&self.complaint(read.err()))),
         }
     }
@@ -50,6 +53,14 @@ impl Response {
             (_, Err(_)) => String::from_utf8_lossy(&self.body).into_owned(),
         }
     }
+}
+
+/// Whether a complaint is of the server's or the model's capacity, and so of no rule.
+fn is_about_capacity(words: &str) -> bool {
+    let words = words.to_lowercase().replace('_', " ");
+    ["rate limit", "context length", "context size", "context window", "prompt is too long"]
+        .iter()
+        .any(|phrase| words.contains(phrase))
 }
 
 fn of_turn(turn: Assistant) -> Evidence {

@@ -1,4 +1,4 @@
-//! Takes the trials in turn, with a control request after each that the server does not answer.
+//! Takes the trials in turn, with a control request after each that gives no call.
 
 use std::fmt;
 
@@ -11,7 +11,10 @@ use super::response::Evidence;
 use super::sample::{Frame, Sample};
 use super::subject::{Bound, Subject};
 use super::{Amendment, Finding, Outcome, Probe, ProbeError, Response, amend};
+use crate::target::Support;
 use crate::wire::RawCall;
+
+const NO_CALL: &str = "the model answered without calling the tool";
 
 /// A [`Probe`] whose control request has been answered.
 pub struct Run<'a, S> {
@@ -31,10 +34,7 @@ impl<'a, S: FnMut(&Value) -> Result<Response, String>> Run<'a, S> {
                     return Ok(Self { probe, send, style, findings: Vec::new() });
                 }
                 // A server that drops all tools would seem to accept every schema.
-                Evidence::Answered(_) => {
-                    let reason = "the model answered without calling the tool";
-                    return Err(ProbeError::Control(reason.to_owned()));
-                }
+                Evidence::Answered(_) => return Err(ProbeError::Control(NO_CALL.to_owned())),
                 Evidence::Refused(words) if refusals.contains(&words) => {}
                 Evidence::Refused(words) => refusals.push(words),
                 Evidence::Nothing(reason) => return Err(ProbeError::Control(reason)),
@@ -58,13 +58,25 @@ impl<'a, S: FnMut(&Value) -> Result<Response, String>> Run<'a, S> {
             |need: &Subject| self.findings.iter().any(|it| it.subject == *need && it.was_taken());
         let outcome = match (needs.iter().find(|need| !was_taken(need)), method) {
             (Some(need), _) => Outcome::Skipped(need.to_string()),
-            (None, Method::Samples(samples)) => self.until_taken(samples)?,
+            (None, Method::Samples(samples)) => self.confirmed(subject, samples)?,
             (None, Method::Search(bound)) => self.search(subject, *bound)?,
         };
         let dialect = probe.target.dialect();
         let (support, bound) = (subject.support(dialect), subject.bound(dialect));
         self.findings.push(Finding { subject: subject.clone(), support, bound, outcome });
         Ok(self.findings.last())
+    }
+
+    /// A refusal that is news must come twice, since a server can have a bad moment.
+    fn confirmed(&mut self, subject: &Subject, samples: &[Sample]) -> Result<Outcome, ProbeError> {
+        let is_expected = subject.support(self.probe.target.dialect()) == Support::Refused;
+        Ok(match self.until_taken(samples)? {
+            Outcome::Refused(words) if !is_expected => match self.until_taken(samples)? {
+                Outcome::Refused(_) => Outcome::Refused(words),
+                _ => Outcome::Undecided(format!("it was refused once, and not again: {words}")),
+            },
+            outcome => outcome,
+        })
     }
 
     fn until_taken(&mut self, samples: &[Sample]) -> Result<Outcome, ProbeError> {
@@ -95,6 +107,8 @@ impl<'a, S: FnMut(&Value) -> Result<Response, String>> Run<'a, S> {
 
     fn attempt(&mut self, sample: &Sample) -> Result<Outcome, ProbeError> {
         let outcome = match exchange(self.probe, &mut self.send, sample, self.style) {
+            // A gateway may give its own notice as the model's text.
+            Evidence::Answered(calls) if calls.is_empty() => Outcome::Accepted,
             Evidence::Answered(calls) => return Ok(judge(sample, &calls)),
             Evidence::Refused(words) => Outcome::Refused(words),
             Evidence::Nothing(reason) => Outcome::Undecided(reason),
@@ -102,6 +116,9 @@ impl<'a, S: FnMut(&Value) -> Result<Response, String>> Run<'a, S> {
         // Some servers answer 400 when the credit is spent.
         let control = Frame(self.probe.target.dialect()).control();
         match exchange(self.probe, &mut self.send, &control, self.style) {
+            Evidence::Answered(calls) if calls.is_empty() => {
+                Err(ProbeError::Control(NO_CALL.to_owned()))
+            }
             Evidence::Answered(_) => Ok(outcome),
             Evidence::Refused(reason) | Evidence::Nothing(reason) => {
                 Err(ProbeError::Control(reason))

@@ -138,6 +138,14 @@ impl Api {
         if self.stop_reasons.contains_key("") {
             return Err("a stop reason cannot be empty".to_owned());
         }
+        let mut meanings = IndexMap::<String, StopMeaning>::default();
+        for (word, fact) in &self.stop_reasons {
+            if meanings.insert(word.to_lowercase(), fact.value).is_some_and(|it| it != fact.value) {
+                return Err(format!(
+                    "the stop reason {word:?} has two meanings, since case does not matter"
+                ));
+            }
+        }
         Ok(())
     }
 }

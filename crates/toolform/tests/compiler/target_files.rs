@@ -109,3 +109,14 @@ fn an_unknown_target_gets_a_suggestion() {
         );
     }
 }
+
+#[test]
+fn a_target_without_definitions_gets_no_reference() {
+    let target = Target::from_toml("extends = 'mistral'\nkeywords.'$defs' = 'refused'").unwrap();
+    let mut schema = holding(json!({"$ref": "#/$defs/Jar"}));
+    schema["$defs"] =
+        json!({"Jar": {"type": "object", "properties": {"salt": {"type": "integer"}}}});
+    let tools = toolform::Toolset::from_tools([toolform::Tool::new("t", "", schema)]);
+    let declared = json!(tools.compile(target).unwrap().declarations()).to_string();
+    assert!(declared.contains("salt") && !declared.contains('$'), "{declared}");
+}

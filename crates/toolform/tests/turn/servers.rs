@@ -316,6 +316,7 @@ fn a_fact_that_could_do_nothing_is_a_mistake() {
         ("mistral", "capabilities.call-without-reasoning = 'refused'", "set `messages.reasoning`"),
         ("groq", "messages.reasoning = 'thoughts'", "reasoning_content"),
         ("groq", "messages.call-id = 'any'", "unknown field `call-id`"),
+        ("groq", "stop-reasons = { x = 'refused', X = 'finished' }", "two meanings"),
         ("groq", "stop-reasons.'' = 'finished'", "cannot be empty"),
         ("groq", "stop-reasons.x = { value = 'paused', source = 'blog' }", "not under [sources]"),
     ] {

@@ -8,7 +8,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail};
-use toolform::probe::{Probe, ProbeError};
+use toolform::probe::{Outcome, Probe, ProbeError};
 
 use self::endpoint::{Endpoint, EndpointOptions};
 use self::file::TargetFile;
@@ -26,7 +26,7 @@ use crate::options::TargetOption;
   toolform probe --target llama-cpp --url http://127.0.0.1:8080 --model local
   toolform probe -t anthropic-strict --url https://api.anthropic.com --model MODEL --key-env ANTHROPIC_API_KEY
 
-Exit status: 0 the server agrees wherever it decided; 1 it disagrees; 2 the probe could not run, or was cut short.")]
+Exit status: 0 the server agrees wherever it decided; 1 it disagrees; 2 the probe could not run, was cut short, or decided nothing.")]
 pub(crate) struct Args {
     #[command(flatten)]
     target: TargetOption,
@@ -73,7 +73,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
     let requests = probe.requests();
     say(format_args!(
         "This tries {} on {server}, {}.\n\
-        It makes about {} requests, and at most {}: a control request follows each that fails.\n\
+        It makes about {} requests, and at most {}: a control request follows each that fails, and a refusal may be tried again.\n\
         They may cost money. Each answer may take up to {} tokens.",
         count(probe.rules().len(), "rule"),
         endpoint.credentials(),
@@ -107,6 +107,10 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
         Report { findings, planned: probe.rules().len(), endpoint: &endpoint, file: &file };
     let printed = write!(io::stdout(), "{report}");
     ended?;
+    let is_open = |it: &Outcome| matches!(it, Outcome::Undecided(_) | Outcome::Skipped(_));
+    if findings.iter().all(|finding| is_open(finding.outcome())) {
+        bail!("no rule was decided");
+    }
     printed.map_err(crate::output::at_status(status))?;
     Ok(status)
 }

@@ -18,6 +18,8 @@ pub(crate) struct InteractionsReader {
     open: HashMap<u64, Step>,
     /// The index and id of each step that has begun, by which one that comes twice is known.
     begun: HashSet<(u64, String)>,
+    /// The calls that came as events, by their ids.
+    calls: HashMap<String, usize>,
     /// The newest step, if it is a call.
     last_call: Option<usize>,
     thoughts: SplitPairs,
@@ -54,6 +56,7 @@ impl EventReader for InteractionsReader {
                 refuse_failed_output(&step)?;
                 let step = Step::begin(&step, turn)?;
                 self.last_call = step.call();
+                self.calls.extend(self.last_call.map(|call| (id, call)));
                 self.open.insert(index, step);
             }
             "step.delta" => {
@@ -68,8 +71,14 @@ impl EventReader for InteractionsReader {
                 if let Some(step) = self.open.remove(&event.require("index")?) {
                     step.end(turn);
                 }
+                self.check_retold(&event.details("step"), turn);
             }
-            _ => {}
+            _ => {
+                let step = event.get("index").ok().flatten().and_then(|it| self.open.get(&it));
+                if let Some(call) = step.and_then(Step::call) {
+                    turn.fail_call(call, Fault::Broken("one of its events is unknown".to_owned()));
+                }
+            }
         }
         Ok(())
     }
@@ -130,6 +139,10 @@ impl InteractionsReader {
         turn.note_usage(interaction.details("usage").to_fields());
         if self.begun.is_empty() && interaction.has("steps") {
             self.read_listed_steps(interaction, turn)?;
+        } else {
+            for step in interaction.entries("steps").into_iter().flatten().flatten() {
+                self.check_retold(&step, turn);
+            }
         }
         if let Some(error) = provider_error(interaction) {
             turn.stop(self.stop_for(&error).ok_or(error)?);
@@ -170,11 +183,29 @@ impl InteractionsReader {
             refuse_failed_output(&step)?;
         }
         Ok(turn.read_entries(interaction, "steps", |step, turn| {
+            let is_unfinished = step.has("error")
+                || matches!(
+                    &*step.reason("status"),
+                    "in_progress" | "incomplete" | "failed" | "cancelled"
+                );
             let step = Step::begin(step, turn)?;
             self.last_call = step.call();
             step.end(turn);
+            if let Some(call) = self.last_call.filter(|_| is_unfinished) {
+                turn.fail_call(call, Fault::Broken("its step did not finish".to_owned()));
+            }
             Ok(())
         })?)
+    }
+
+    /// A call must not run without the arguments that only a later copy of its step has.
+    fn check_retold(&self, step: &RawObject<'_>, turn: &mut TurnBuilder) {
+        let has_arguments = step.details("arguments").keys().next().is_some();
+        if let Some(&index) = self.calls.get(&step.label("id")).filter(|_| has_arguments)
+            && turn.call(index).is_some_and(|call| call.may_lack_text())
+        {
+            turn.fail_call(index, Fault::Broken("its arguments came apart from it".to_owned()));
+        }
     }
 
     /// The model was stopped at an arbitrary token, so `{}` may be only the start of a call.

@@ -203,6 +203,32 @@ fn a_call_never_runs_without_arguments_that_were_sent_elsewhere() {
 }
 
 #[test]
+fn a_call_never_runs_if_only_a_later_event_has_its_arguments() {
+    let start = json!({"event_type": "step.start", "index": 0, "step": call("a", &json!({}))});
+    let stop = json!({"event_type": "step.stop", "index": 0});
+    let whole = call("a", &json!({"n": 1}));
+    let last = json!({"event_type": "interaction.completed", "interaction": {
+        "status": "requires_action", "steps": [whole],
+    }});
+    let retold = json!({"event_type": "step.stop", "index": 0, "step": whole});
+    let unknown = json!({"event_type": "step.amend", "index": 0, "arguments": {"n": 1}});
+    let end = completed("requires_action");
+    for rest in [vec![stop.clone(), last], vec![retold, end.clone()], vec![unknown, stop, end]] {
+        let events = [vec![start.clone()], rest].concat();
+        assert!(matches!(faults(&stream(WIRE, &events))[..], [Some(Fault::Broken(_))]));
+    }
+}
+
+#[test]
+fn a_call_whose_own_step_is_unfinished_does_not_run() {
+    for (key, value) in [("status", json!("in_progress")), ("error", json!({"code": 13}))] {
+        let mut step = call("a", &json!({}));
+        step[key] = value;
+        assert!(good(&interaction("requires_action", &[step])).is_empty());
+    }
+}
+
+#[test]
 fn a_call_may_come_whole_in_its_start_or_in_the_last_event() {
     let whole = call("a", &json!({"n": 1}));
     let last = json!({"event_type": "interaction.completed", "interaction": {
