@@ -66,5 +66,7 @@ def prefixed(prefix: str, tools: Iterable[object]) -> list[Tool]:
 
 def listed(tools: object) -> list[object]:
     """The items of a list of tools. Anything else is one source, though it may be iterable."""
+    if type(tools) is list:
+        return tools.copy()
     is_single = isinstance(tools, str | bytes | Mapping | type) or hasattr(tools, "model_dump")
     return list(tools) if isinstance(tools, Iterable) and not is_single else [tools]

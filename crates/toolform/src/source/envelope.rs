@@ -1,6 +1,7 @@
 //! Takes a tool out of any provider's envelope.
 
 use serde_json::{Map, Value, json};
+use smallvec::SmallVec;
 
 use super::built_in::{self, BuiltInTool};
 use super::{Location, Tool, ToolError, mcp_dump, response_format, unread};
@@ -169,20 +170,21 @@ fn without_wrapper(
 
 /// Puts the schemas under MCP's keys, from those keys of `envelopes` that `is_schema` lets count.
 fn read(
-    fields: Map<String, Value>,
+    mut tool: Map<String, Value>,
     envelopes: &[Envelope],
     is_schema: impl Fn(&str, &Value) -> bool,
     location: &mut Location,
 ) -> Result<Map<String, Value>, ToolError> {
-    let name = member(&fields, "name").and_then(Value::as_str).unwrap_or_default().to_owned();
+    let name = member(&tool, "name").and_then(Value::as_str).unwrap_or_default().to_owned();
     let parent = location.fields().to_owned();
-    let mut tool = Map::with_capacity(fields.len());
-    for (key, value) in fields.into_iter().filter(|(_, value)| !value.is_null()) {
-        let pointer = || key_pointer(&parent, &key);
-        let envelopes = if is_schema(&key, &value) { envelopes } else { &[] };
+    tool.retain(|_, value| !value.is_null());
+    let mut schemas = SmallVec::<[_; 2]>::new();
+    for (at, (key, value)) in tool.iter_mut().enumerate() {
+        let pointer = || key_pointer(&parent, key);
+        let envelopes = if is_schema(key, value) { envelopes } else { &[] };
         let (mcp_key, found_at) = if envelopes.iter().any(|envelope| envelope.input == key) {
             ("inputSchema", &mut location.input)
-        } else if envelopes.iter().any(|envelope| envelope.output == Some(&key)) {
+        } else if envelopes.iter().any(|envelope| envelope.output == Some(key)) {
             ("outputSchema", &mut location.output)
         } else {
             match key.as_str() {
@@ -190,14 +192,19 @@ fn read(
                 "description" => location.description = Some(pointer()),
                 _ => {}
             }
-            tool.insert(key, value);
             continue;
         };
-        let (schema, pointer) = unwrapped(value, pointer());
-        *found_at = Some(pointer);
-        if tool.insert(mcp_key.to_owned(), schema).is_some() {
+        let (schema, pointer) = unwrapped(value.take(), pointer());
+        (*value, *found_at) = (schema, Some(pointer));
+        if schemas.iter().any(|(_, earlier, _)| *earlier == mcp_key) {
             let message = format!("it has a second schema under `{key}`; keep one");
             return Err(ToolError::invalid(name, message));
+        }
+        schemas.push((at, mcp_key, (key != mcp_key).then(|| key.clone())));
+    }
+    for (at, mcp_key, written) in schemas {
+        if let Some(schema) = written.and_then(|key| tool.shift_remove(&key)) {
+            tool.shift_insert(at, mcp_key.to_owned(), schema);
         }
     }
     if name.is_empty() {

@@ -1,8 +1,10 @@
 //! Which names a provider takes, and legal stand-ins for the others.
 
 use std::collections::HashMap;
+use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::Support;
 use crate::util::names::{Namespace, fingerprint};
@@ -33,22 +35,31 @@ pub struct NameRule {
     pub note: Option<String>,
 }
 
-fn class_has(class: Option<&str>, character: char) -> bool {
-    let Some(mut rest) = class.map(str::chars) else { return true };
-    while let Some(low) = rest.next() {
-        let mut ahead = rest.clone();
-        let high = match (ahead.next(), ahead.next()) {
+/// The ranges of a class such as `A-Z_`.
+fn ranges(class: &str) -> impl Iterator<Item = RangeInclusive<char>> {
+    let mut rest = class.chars();
+    std::iter::from_fn(move || {
+        let (low, mut ahead) = (rest.next()?, rest.clone());
+        Some(match (ahead.next(), ahead.next()) {
             (Some('-'), Some(high)) => {
                 rest = ahead;
-                high
+                low..=high
             }
-            _ => low,
-        };
-        if (low..=high).contains(&character) {
-            return true;
-        }
-    }
-    false
+            _ => low..=low,
+        })
+    })
+}
+
+fn class_has(class: Option<&str>, character: char) -> bool {
+    class.is_none_or(|class| ranges(class).any(|range| range.contains(&character)))
+}
+
+/// Reads the class only once.
+fn class_has_all(class: Option<&str>, name: &str) -> bool {
+    class.is_none_or(|class| {
+        let ranges = SmallVec::<[_; 8]>::from_iter(ranges(class));
+        name.chars().all(|character| ranges.iter().any(|range| range.contains(&character)))
+    })
 }
 
 /// A legal name for each of `names`, where there is a rule.
@@ -63,7 +74,7 @@ impl NameRule {
     /// Whether the provider takes `name`.
     pub(crate) fn allows(&self, name: &str) -> bool {
         name.chars().next().is_some_and(|first| class_has(self.first.as_deref(), first))
-            && name.chars().all(|character| class_has(self.characters.as_deref(), character))
+            && class_has_all(self.characters.as_deref(), name)
             && self.length.is_none_or(|length| name.chars().count() <= length)
             && !self.reserved.iter().any(|reserved| reserved == name)
     }

@@ -151,8 +151,8 @@ impl<T> Toolset<T> {
 
     /// The same with the tools that can be used. Selecting one of the others is an error.
     pub fn catalog_isolated(&self, target: Target) -> Catalog<T> {
-        // No request should have to wait for lowering, which is fastest straight after reading.
-        let catalog = Catalog::lowering(self, target, true);
+        let catalog = Catalog::new(self, target);
+        // Lowering is lazy, and no request should have to wait for it.
         catalog.select_all();
         catalog
     }
@@ -161,10 +161,6 @@ impl<T> Toolset<T> {
 impl<T> Catalog<T> {
     /// Reads the schemas and settles the names. Each tool is lowered when it is first needed.
     pub(crate) fn new(set: &Toolset<T>, target: Target) -> Self {
-        Self::lowering(set, target, false)
-    }
-
-    fn lowering(set: &Toolset<T>, target: Target, at_once: bool) -> Self {
         let (mut tools, mut left_out, mut taken) = (Vec::new(), Vec::new(), HashSet::default());
         let (mut excluded, mut omissions, mut app_only) = (Vec::new(), Vec::new(), Vec::new());
         let (wire, is_relayed) = (target.wire(), set.settings.is_relayed);
@@ -200,7 +196,7 @@ impl<T> Catalog<T> {
                         preferred: OnceLock::new(),
                         fallback: OnceLock::new(),
                     };
-                    if at_once || !storage.keeps_awake() {
+                    if !storage.keeps_awake() {
                         tool.lower_early(&prepared, &target, &storage);
                     }
                     tools.push(tool);

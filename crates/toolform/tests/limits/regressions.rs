@@ -8,7 +8,7 @@ use toolform::{ErrorKind, Target, Toolset};
 use crate::{holding, probe};
 
 /// The targets that need a type on every node, and so read `properties` alone as an object.
-const TYPED: [&str; 9] = [
+const TYPED: [&str; 10] = [
     "openai-chat-strict",
     "openai-responses-strict",
     "anthropic-strict",
@@ -18,6 +18,7 @@ const TYPED: [&str; 9] = [
     "deepseek-strict",
     "moonshot",
     "ollama",
+    "llama-cpp",
 ];
 
 /// `encode` refuses the arguments for exactly the targets named in `refusing`. What it writes for
