@@ -37,7 +37,7 @@ fn it_extends_the_target_and_cites_the_probe() {
       keywords.minimum: enforced in the target, refused here
         400: No minimum
 
-    1 of 1 rule in 3 requests: 0 agree, 1 disagree, 0 stay doubtful, 0 undecided, 0 skipped.
+    1 of 1 rule in 5 requests: 0 agree, 1 disagree, 0 stay doubtful, 0 undecided, 0 skipped.
     Wrote t; use it with --target-file.
     ");
 }

@@ -98,6 +98,7 @@ fn tool_choice_in_each_spelling() {
         let expected = match tools.target().wire() {
             _ if unforced.contains(tools.target()) => json!(["auto", "none", null, null]),
             _ if *tools.target() == Target::Ollama => json!(["auto", null, null, null]),
+            _ if *tools.target() == Target::LlamaCpp => json!(["auto", "none", "required", null]),
             Wire::OpenAiChat => {
                 json!(["auto", "none", "required", {"type": "function", "function": {"name": name}}])
             }
