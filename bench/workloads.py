@@ -1,10 +1,11 @@
 """The four calls, from 100 B to 200 kB, with their tools."""
 
 import copy
-import json
 import random
 from pathlib import Path
 from typing import Any
+
+from envelopes import compact, envelopes
 
 Json = Any
 NAMES = ("flat", "nested", "code", "records")
@@ -160,6 +161,7 @@ def write(folder: Path) -> None:
             "spoiled": {**call, next(iter(call)): ""},
             "sparse-tool": {"name": "tool", "inputSchema": sparse_schema},
             "sparse-call": sparse_call,
+            "envelopes": envelopes(compact(call)),
         }
         for kind, value in files.items():
-            (folder / f"{name}.{kind}.json").write_text(json.dumps(value, separators=(",", ":")))
+            (folder / f"{name}.{kind}.json").write_text(compact(value))

@@ -1,5 +1,6 @@
 //! Times toolform on the calls in a folder, and prints microseconds as JSON.
 
+pub mod responses;
 mod types;
 
 use std::hint::black_box;

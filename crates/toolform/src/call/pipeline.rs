@@ -85,7 +85,28 @@ impl Pipeline {
         } else {
             text
         };
-        let parsed = json::parse(text, arena);
+        self.judge(text, json::parse(text, arena), repairs, arena)
+    }
+
+    /// The same for a call whose `text` is within the limit, and has been `parsed`.
+    #[inline]
+    pub(crate) fn decode_parsed<'a>(
+        &'a self,
+        text: &'a str,
+        parsed: Parsed<'a>,
+        arena: &'a Bump,
+    ) -> DecodeResult<'a> {
+        self.judge(text, Ok(parsed), Vec::new(), arena)
+    }
+
+    #[inline(always)]
+    fn judge<'a>(
+        &'a self,
+        text: &'a str,
+        parsed: Result<Parsed<'a>, ParseError>,
+        repairs: Vec<Repair>,
+        arena: &'a Bump,
+    ) -> DecodeResult<'a> {
         if let Ok(wire) = &parsed
             && self.needs_only_a_verdict(wire)
             && self.schema.verdict(&wire.value).map_err(|error| self.feedback(error.into()))?
@@ -94,7 +115,7 @@ impl Pipeline {
                 View { value: wire.value, wire: wire.value, is_enclosed: false, pipeline: self };
             return Ok(Decoded { value, repairs, misspellings: Vec::new() });
         }
-        self.decode_parsed(text, parsed, repairs, arena)
+        self.decode_in_full(text, parsed, repairs, arena)
     }
 
     /// Whether each step of [`decode_object`](Self::decode_object) but the validator's would do nothing.
@@ -115,7 +136,7 @@ impl Pipeline {
     }
 
     #[inline(never)]
-    fn decode_parsed<'a>(
+    fn decode_in_full<'a>(
         &'a self,
         text: &'a str,
         parsed: Result<Parsed<'a>, ParseError>,
@@ -155,16 +176,6 @@ impl Pipeline {
             }
             view.parse()
         })
-    }
-
-    /// A view of arguments that this pipeline has validated before.
-    pub(crate) fn trust<'a>(
-        &'a self,
-        value: &'a Value,
-        arena: &'a Bump,
-    ) -> Result<View<'a>, ValueError> {
-        let value = Json::borrow(value, arena)?;
-        Ok(View { value, wire: value, is_enclosed: false, pipeline: self })
     }
 
     pub(crate) fn decode_value<'a>(

@@ -10,10 +10,12 @@ mod literal;
 mod long;
 mod object;
 mod outline;
+mod owned;
 mod parse;
 mod partial;
 mod path;
 mod plain;
+pub(crate) mod raw;
 mod ser;
 mod size;
 pub(crate) mod skim;
@@ -38,6 +40,7 @@ pub use self::path::{Path, Step, child_pointer, pointer_steps};
 pub(crate) use self::path::{Trail, key_pointer, push_step};
 pub(crate) use self::plain::{Plain, RESERVED_KEY, check_syntax, plain, present};
 pub use self::plain::{RESERVED_KEY_PREFIX, describe};
+pub(crate) use self::raw::Preparsed;
 pub(crate) use self::ser::{check_message, serialize};
 pub(crate) use self::size::{Size, measure, memory, memory_of_members, text_length};
 pub(crate) use self::stringified::Stringified;
@@ -108,23 +111,6 @@ impl<'a> Json<'a> {
     /// An object of members whose keys are known to differ.
     pub(crate) fn object(members: &[Member<'a>], arena: &'a Bump) -> Self {
         Self::Object(Object::distinct(arena.alloc_slice_copy(members), arena))
-    }
-
-    pub(crate) fn to_value(self) -> Value {
-        match self {
-            Self::Null => Value::Null,
-            Self::False => false.into(),
-            Self::True => true.into(),
-            Self::Number(Number::Unsigned(number)) => number.into(),
-            Self::Number(Number::Negative(number)) => number.into(),
-            Self::Number(Number::Float(number) | Number::Rounded(number)) => number.into(),
-            Self::String(text) => text.into(),
-            Self::Array(items) => items.iter().map(|item| item.to_value()).collect(),
-            Self::Object(object) => {
-                let members = object.members().iter();
-                members.map(|(key, value)| (*key, value.to_value())).collect()
-            }
-        }
     }
 
     pub(crate) fn is_null(&self) -> bool {

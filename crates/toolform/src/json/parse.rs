@@ -47,6 +47,13 @@ pub(crate) fn parse<'a>(text: &'a str, arena: &'a Bump) -> Result<Parsed<'a>, Pa
     TreeBuilder::new(text, arena, false).whole()
 }
 
+/// The same for the value at `at` in a longer text, with no word on what is wrong with it.
+pub(super) fn parse_at<'a>(text: &'a str, at: usize, arena: &'a Bump) -> Token<Parsed<'a>> {
+    let mut builder = TreeBuilder::new(text, arena, false);
+    let end = builder.value(at, 0, |builder| Some(&mut builder.root))?;
+    Some((Parsed { value: builder.root, has_whole_float: builder.has_whole_float }, end))
+}
+
 /// Parses a schema or a tool, where a bound past 64 bits may be read as a double.
 pub(crate) fn parse_document(text: &str) -> Result<Value, ParseError> {
     // Room for a small document, so that the arena need not grow step by step.
@@ -321,11 +328,9 @@ impl<'a> TreeBuilder<'a> {
             if builder.members.len() - start == LONG {
                 builder.ahead.reserve(&mut builder.members, 2, builder.tokens.text, at);
             }
-            let (b'"', quote) = builder.tokens.peek(at)? else { return None };
-            let (key, end) = builder.tokens.string(quote)?;
-            let (b':', colon) = builder.tokens.peek(end)? else { return None };
+            let (key, at) = builder.tokens.key(at)?;
             builder.members.push((key, Json::Null));
-            builder.value(colon + 1, depth, |builder| Some(&mut builder.members.last_mut()?.1))
+            builder.value(at, depth, |builder| Some(&mut builder.members.last_mut()?.1))
         })?;
         if let Some(object) = long::take(&mut self.members, start).map(Object::wide) {
             if object.repeated_key().is_none() {

@@ -78,6 +78,15 @@ impl<'a> Tokens<'a> {
         self.any_string(quote)
     }
 
+    /// The key that comes next from `at` on, and the position after its colon.
+    #[inline(always)]
+    pub(super) fn key(&mut self, at: usize) -> Token<&'a str> {
+        let (b'"', quote) = self.peek(at)? else { return None };
+        let (key, end) = self.string(quote)?;
+        let (b':', colon) = self.peek(end)? else { return None };
+        Some((key, colon + 1))
+    }
+
     #[inline(never)]
     fn any_string(&mut self, quote: usize) -> Token<&'a str> {
         let mut jiter = Jiter::with_tape(self.rest(quote), std::mem::take(&mut self.tape));

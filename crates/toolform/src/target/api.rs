@@ -107,7 +107,7 @@ impl Api {
         let reasons = self.stop_reasons.iter().map(|(word, fact)| (word.as_str(), fact.value));
         Server {
             wire,
-            name: self.server.clone().unwrap_or(plain.name),
+            name: self.server.as_deref().map_or(plain.name, Into::into),
             call_ids: or(messages.call_ids.as_ref(), plain.call_ids),
             call_id_length: or(messages.call_id_length.as_ref(), plain.call_id_length),
             reasoning: or(messages.reasoning.as_ref(), plain.reasoning),

@@ -17,7 +17,7 @@ use crate::wire::{Server, Wire};
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub struct Dialect {
-    pub(crate) name: String,
+    pub(crate) name: Arc<str>,
     pub(crate) description: String,
     pub(crate) wire: Wire,
     pub(crate) spelling: Spelling,
@@ -113,7 +113,7 @@ impl Dialect {
 
     /// For a strict mode: the name of the target as which a tool is declared that does not fit it.
     pub fn fallback(&self) -> Option<&str> {
-        self.fallback.as_ref().map(|plain| plain.name.as_str())
+        self.fallback.as_ref().map(|plain| &*plain.name)
     }
 
     /// The rule for tools' names.

@@ -94,7 +94,7 @@ impl File {
             r#"a target needs `extends = "TARGET"`, or `wire = "..."` to start from nothing"#;
         let wire = self.wire.ok_or_else(|| TargetError(missing.to_owned()))?;
         Ok(Dialect {
-            name: String::new(),
+            name: Arc::default(),
             description: String::new(),
             wire,
             spelling: Spelling::default(),
@@ -124,7 +124,7 @@ impl File {
                 *slot = value;
             }
         }
-        dialect.name = self.name.unwrap_or_else(|| "custom".to_owned());
+        dialect.name = self.name.as_deref().unwrap_or("custom").into();
         replace(&mut dialect.description, self.description);
         replace(&mut dialect.strict, self.strict.or(self.fallback.map(|_| true)));
         if !dialect.strict {

@@ -15,6 +15,7 @@ use crate::call::{Arena, Bindings, Bound, Decoded, FromArguments, Pipeline, View
 use crate::schema::{ErrorKind, ValueError};
 use crate::source::{BuiltInTool, ToolError};
 use crate::target::{Capability, Target};
+use crate::util::scratch::with_arena;
 use crate::util::{HashMap, IndexSet, text};
 use crate::wire::{Listed, ToolChoice};
 
@@ -292,10 +293,11 @@ impl<T> Compiled<T> {
     /// If there is no such tool or the arguments are invalid. The error is feedback for the model.
     #[inline]
     pub fn decode(&self, name: &str, arguments: &str) -> Result<Decoded<T>, ValueError> {
-        let arena = Bump::with_capacity(1024);
-        let (at, decoded) =
-            self.route(name, &arena, |tool| tool.pipeline().decode_text(arguments, &arena))?;
-        decoded.try_map(|view| view.read(&self.selection.from_arguments[at], &arena))
+        with_arena(|arena| {
+            let (at, decoded) =
+                self.route(name, arena, |tool| tool.pipeline().decode_text(arguments, arena))?;
+            decoded.try_map(|view| self.read_at(at, &view, arena))
+        })
     }
 
     /// The same from arguments that are already parsed.
@@ -307,7 +309,7 @@ impl<T> Compiled<T> {
         let arena = Bump::new();
         let (at, decoded) =
             self.route(name, &arena, |tool| tool.pipeline().decode_value(arguments, &arena))?;
-        decoded.try_map(|view| view.read(&self.selection.from_arguments[at], &arena))
+        decoded.try_map(|view| self.read_at(at, &view, &arena))
     }
 
     /// The same into a [`View`], which borrows instead of building a value.
@@ -386,9 +388,20 @@ impl<T> Compiled<T> {
     /// Makes the caller's type from a view of this set's.
     pub(crate) fn read(&self, view: &View<'_>, arena: &Bump) -> Result<T, ValueError> {
         match self.selected(self.selection.common.names.index_of(view.name())) {
-            Some(at) => view.read(&self.selection.from_arguments[at], arena),
+            Some(at) => self.read_at(at, view, arena),
             None => Err(self.unknown(view.name(), CompiledTool::name)),
         }
+    }
+
+    /// The same where the tool's position among [`tools`](Self::tools) is known.
+    #[inline]
+    pub(crate) fn read_at(
+        &self,
+        at: usize,
+        view: &View<'_>,
+        arena: &Bump,
+    ) -> Result<T, ValueError> {
+        view.read(&self.selection.from_arguments[at], arena)
     }
 
     /// The position among [`tools`](Self::tools) of the catalogue's tool at `index`.

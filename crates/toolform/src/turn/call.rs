@@ -7,6 +7,7 @@ use bumpalo::Bump;
 use serde_json::Value;
 
 use super::history::Turn;
+use super::kept::KeptArguments;
 use super::{IntoOutput, Output};
 use crate::call::repair::Repair;
 use crate::call::{Arena, Decoded, Misspelling, View};
@@ -58,6 +59,11 @@ pub(super) fn check_fault(raw: &RawCall) -> Result<(), ValueError> {
         }
     };
     Err(ValueError::new(kind, format!("The call did not run: {reason}.")))
+}
+
+/// The error for a call of which nobody has seen valid arguments.
+pub(super) fn never_valid() -> ValueError {
+    ValueError::new(ErrorKind::Invalid, "The call did not run: its arguments were invalid.")
 }
 
 impl<T> Call<T> {
@@ -116,10 +122,8 @@ impl<T> Call<T> {
         if let Some(typed) = self.typed.lock().unwrap_or_else(PoisonError::into_inner).take() {
             return Ok(typed);
         }
-        let (json, arena) = (self.json()?, Bump::new());
-        let tool = self.tools.tool(self.name())?;
-        let view = tool.pipeline().trust(json, &arena)?;
-        self.tools.read(&self.tools.complete(tool, view, &arena)?, &arena)
+        let arena = Arena::new();
+        self.tools.read(&self.view(&arena)?, &arena.0)
     }
 
     /// Why the call must not run, if it must not. This builds no [JSON](Self::json).
@@ -134,8 +138,12 @@ impl<T> Call<T> {
     ///
     /// As [`arguments`](Self::arguments).
     pub fn json(&self) -> Result<&Value, ValueError> {
+        self.kept().map(KeptArguments::value)
+    }
+
+    fn kept(&self) -> Result<&KeptArguments, ValueError> {
         self.verdict.as_ref().map_err(Clone::clone)?;
-        Ok(self.turn.calls()[self.index].arguments().unwrap_or(&Value::Null))
+        self.turn.calls()[self.index].arguments.as_ref().ok_or_else(never_valid)
     }
 
     /// The validated arguments as a [`View`], say for a validator of your own to
@@ -145,7 +153,7 @@ impl<T> Call<T> {
     ///
     /// As [`arguments`](Self::arguments).
     pub fn view<'a>(&'a self, arena: &'a Arena) -> Result<View<'a>, ValueError> {
-        self.decode_again(self.json()?, &arena.0).map(|decoded| decoded.value)
+        self.decode_again(self.kept()?, &arena.0).map(|decoded| decoded.value)
     }
 
     /// The same call with `value` for a hidden parameter, as if its set had been
@@ -157,7 +165,8 @@ impl<T> Call<T> {
     pub fn bind(&self, name: &str, value: impl Into<Value>) -> Result<Self, ToolError> {
         let call = Self { tools: self.tools.bind(name, value)?, ..self.clone() };
         let is_sound = self.error().is_none_or(|error| error.kind() == ErrorKind::Binding);
-        let Some(arguments) = self.turn.calls()[self.index].arguments().filter(|_| is_sound) else {
+        let Some(arguments) = self.turn.calls()[self.index].arguments.as_ref().filter(|_| is_sound)
+        else {
             return Ok(call);
         };
         let arena = Bump::new();
@@ -174,10 +183,23 @@ impl<T> Call<T> {
     /// That is its own, unless the turn was saved for another declaration or has been edited.
     fn decode_again<'a>(
         &'a self,
-        arguments: &'a Value,
+        arguments: &'a KeptArguments,
         arena: &'a Bump,
     ) -> Result<Decoded<View<'a>>, ValueError> {
         let tool = self.tools.tool(self.name())?;
+        let decoded = match arguments.text_for(tool) {
+            Some(text) => tool.pipeline().decode_text(text, arena)?,
+            None => self.decode_saved(tool, arguments.value(), arena)?,
+        };
+        decoded.try_map(|view| self.tools.complete(tool, view, arena))
+    }
+
+    fn decode_saved<'a>(
+        &'a self,
+        tool: &'a CompiledTool,
+        arguments: &'a Value,
+        arena: &'a Bump,
+    ) -> Result<Decoded<View<'a>>, ValueError> {
         let decode = |text| {
             let decoded = tool.pipeline().decode_text(text, arena).ok();
             decoded.filter(|decoded| decoded.value.to_value() == *arguments)
@@ -185,11 +207,7 @@ impl<T> Call<T> {
         let encoded = || decode(arena.alloc_str(&tool.encode(arguments).ok()?.to_string()));
         let is_as_declared = self.turn.calls()[self.index].declaration == Some(tool.fingerprint());
         let written = is_as_declared.then(|| decode(&self.raw().arguments)).flatten();
-        let decoded = match written.or_else(encoded) {
-            Some(decoded) => decoded,
-            None => tool.unencoded().decode_value(arguments, arena)?,
-        };
-        decoded.try_map(|view| self.tools.complete(tool, view, arena))
+        written.or_else(encoded).map_or_else(|| tool.unencoded().decode_value(arguments, arena), Ok)
     }
 
     /// What was mended in the call.

@@ -3,18 +3,22 @@
 use std::fmt;
 use std::sync::Arc;
 
+use bumpalo::Bump;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use smallvec::SmallVec;
 
 use super::call::{Arguments, check_fault};
 use super::history::{PastCall, Turn};
 use super::kept::KeptArguments;
 use super::{Call, Foreign};
+use crate::call::Decoded;
 use crate::call::repair::RepairKind;
-use crate::call::{Arena, Decoded};
+use crate::json::Preparsed;
 use crate::schema::{ErrorKind, ValueError};
 use crate::toolset::Compiled;
+use crate::util::scratch::with_arena;
 use crate::util::text;
 use crate::wire::{Assistant, DeclaredTools, RawCall, ResponseError, Stop, Usage};
 
@@ -43,7 +47,10 @@ impl<T> Compiled<T> {
     ///
     /// As [`calls`](Self::calls).
     pub fn calls_in(&self, response: &[u8]) -> Result<Calls<T>, ResponseError> {
-        Ok(self.calls_of(self.target().dialect().server.read(response)?))
+        with_arena(|arena| {
+            let (assistant, preparsed) = self.target().dialect().server.read(response, arena)?;
+            Ok(self.calls_of(assistant, Some(&preparsed)))
+        })
     }
 
     /// A value as JSON text. A string is taken to be that text already.
@@ -67,7 +74,11 @@ impl<T> Compiled<T> {
         }
     }
 
-    pub(super) fn calls_of(&self, mut assistant: Assistant) -> Calls<T> {
+    pub(super) fn calls_of(
+        &self,
+        mut assistant: Assistant,
+        preparsed: Option<&Preparsed<'_>>,
+    ) -> Calls<T> {
         let in_text = self.calls_in_text(&assistant);
         let were_in_text = in_text.is_some();
         if let Some(calls) = in_text {
@@ -75,7 +86,7 @@ impl<T> Compiled<T> {
         }
         assistant.mark_foreign(self);
 
-        let mut calls = self.decode_calls(assistant);
+        let mut calls = self.decode_calls(assistant, preparsed);
         if were_in_text {
             for decoded in calls.calls.as_mut_slice().iter_mut().flat_map(|call| &mut call.verdict)
             {
@@ -89,21 +100,20 @@ impl<T> Compiled<T> {
     /// server, or a framework that has read the response already.
     pub fn call(&self, id: &str, name: &str, arguments: &str) -> Call<T> {
         let assistant = self.target().wire().turn_of_call(id, name, arguments);
-        let (past, verdict) = self.decode_call(&assistant.calls[0], None, &Arena::new());
+        let (past, verdict) = self.decode_call(&assistant.calls[0], None, None);
         Call::new(self, &Arc::new(self.turn(assistant, vec![past])), 0, verdict)
     }
 
-    /// Decodes and validates each call. This is the only time that it is done.
-    fn decode_calls(&self, assistant: Assistant) -> Calls<T> {
-        let mut arena = Arena::new();
-        let (mut past, mut verdicts) = (Vec::new(), Vec::new());
+    /// Decodes and validates each call.
+    fn decode_calls(&self, assistant: Assistant, preparsed: Option<&Preparsed<'_>>) -> Calls<T> {
+        let mut past = Vec::with_capacity(assistant.calls.len());
+        let mut verdicts = SmallVec::<[_; 1]>::new();
         for (index, (raw, namespace)) in assistant.calls_with_namespaces().enumerate() {
             if raw.foreign.is_some() {
                 past.push(PastCall::foreign(raw));
                 continue;
             }
-            arena.clear();
-            let (call, verdict) = self.decode_call(raw, namespace, &arena);
+            let (call, verdict) = self.decode_call(raw, namespace, preparsed);
             past.push(call);
             verdicts.push((index, verdict));
         }
@@ -114,28 +124,36 @@ impl<T> Compiled<T> {
         &self,
         raw: &RawCall,
         namespace: Option<&str>,
-        arena: &Arena,
+        preparsed: Option<&Preparsed<'_>>,
     ) -> (PastCall, Arguments<T>) {
         let name = self.name_in(namespace, &raw.name);
         let mut past = PastCall::new(raw, self.declared_tool(name).ok());
-        let verdict = check_fault(raw).and_then(|()| {
-            let (at, decoded) = self.route_visible(name, |tool| {
-                tool.pipeline().decode_text(&raw.arguments, &arena.0)
+        let mut decode = |arena: &Bump| {
+            let parsed = preparsed.and_then(|it| it.get(&raw.arguments));
+            let (at, decoded) = self.route_visible(name, |tool| match parsed {
+                Some(parsed) => tool.pipeline().decode_parsed(&raw.arguments, parsed, arena),
+                None => tool.pipeline().decode_text(&raw.arguments, arena),
             })?;
             decoded.try_map(|view| {
-                let completed = self.complete(&self.tools()[at], view, &arena.0);
-                let typed = completed.and_then(|completed| self.read(&completed, &arena.0));
+                let tool = &self.tools()[at];
+                let typed =
+                    self.complete(tool, view, arena).and_then(|it| self.read_at(at, &it, arena));
                 // A call that only its binding failed can be resumed with a better one.
                 if typed.as_ref().err().is_none_or(|error| error.kind() == ErrorKind::Binding) {
-                    past.arguments = Some(KeptArguments::new(&view, raw.arguments.len()));
+                    past.arguments = Some(KeptArguments::new(&raw.arguments, tool));
                 }
                 typed
             })
-        });
+        };
+        let verdict = check_fault(raw).and_then(|()| with_arena(&mut decode));
         (past, verdict)
     }
 
-    pub(super) fn calls_with(&self, turn: Turn, verdicts: Vec<(usize, Arguments<T>)>) -> Calls<T> {
+    pub(super) fn calls_with(
+        &self,
+        turn: Turn,
+        verdicts: impl IntoIterator<Item = (usize, Arguments<T>)>,
+    ) -> Calls<T> {
         let turn = Arc::new(turn);
         let call = |(index, verdict)| Call::new(self, &turn, index, verdict);
         let calls: Vec<Call<T>> = verdicts.into_iter().map(call).collect();

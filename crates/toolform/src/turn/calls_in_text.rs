@@ -18,7 +18,9 @@ impl<T> Compiled<T> {
                 BlockArguments::Markup(parameters) => as_json(&parameters, tool),
             };
             Some(match arguments {
-                Ok(arguments) => RawCall { name, arguments, ..RawCall::default() },
+                Ok(arguments) => {
+                    RawCall { name, arguments: arguments.into(), ..RawCall::default() }
+                }
                 Err(fault) => RawCall { name, fault: Some(fault), ..RawCall::default() },
             })
         };

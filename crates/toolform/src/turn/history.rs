@@ -24,7 +24,7 @@ pub struct Turn {
     #[serde(deserialize_with = "known_format")]
     format: u32,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    target: Option<String>,
+    target: Option<Arc<str>>,
     pub(super) calls: Vec<PastCall>,
     /// As the provider sent it, with its signatures and thoughts.
     pub(super) assistant: Assistant,
@@ -148,8 +148,9 @@ impl Extend<Reply> for Turn {
 impl<T> Compiled<T> {
     /// A turn that came from this target.
     pub(super) fn turn(&self, mut assistant: Assistant, calls: Vec<PastCall>) -> Turn {
-        assistant.server = Some(self.target().dialect().server().to_owned());
-        Turn { format: FORMAT, target: Some(self.target().name().to_owned()), calls, assistant }
+        let dialect = self.target().dialect();
+        assistant.server = Some(Arc::clone(&dialect.server.name));
+        Turn { format: FORMAT, target: Some(Arc::clone(&dialect.name)), calls, assistant }
     }
 
     /// A message of text from the user, in this target's spelling.
@@ -240,9 +241,9 @@ impl<T> Compiled<T> {
         };
         // A prompt cache holds only while the model's words stay as they were. Text that had to be
         // repaired before it parsed would be refused, though.
-        let is_as_declared = call.declaration == Some(tool.fingerprint()) && raw.object().is_some();
-        let arguments = match call.arguments() {
-            Some(arguments) if !is_as_declared => tool.encode(arguments).ok().or_else(authors),
+        let is_as_declared = call.declaration == Some(tool.fingerprint()) && raw.is_object();
+        let arguments = match &call.arguments {
+            Some(kept) if !is_as_declared => tool.encode(kept.value()).ok().or_else(authors),
             _ => None,
         };
         (Some(tool.declared_name().to_owned()), arguments)

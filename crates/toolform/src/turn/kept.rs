@@ -1,40 +1,54 @@
 //! A call's valid arguments, as its turn keeps them.
 
-use std::sync::OnceLock;
+use std::fmt;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
-use crate::call::View;
 use crate::json;
+use crate::toolset::CompiledTool;
+use crate::util::scratch::with_arena;
 
-/// Arguments with more text than this are kept as text.
-const LARGE_BYTES: usize = 64 << 10;
-
-/// A [`Value`] can take fifty times the memory of its text, so a large one is built only on demand.
-#[derive(Debug, Clone)]
+/// A [`Value`] costs more than all else that is done for a call, and can take fifty times the memory
+/// of its text. So it is built only on demand, by decoding the model's text again.
+#[derive(Clone)]
 pub(super) struct KeptArguments {
-    text: String,
+    /// The text, and the tool that found it valid. A turn that was saved has only the value.
+    written: Option<(Arc<String>, CompiledTool)>,
     value: OnceLock<Value>,
 }
 
 impl KeptArguments {
-    /// Keeps `view`, which the model wrote in so many `bytes`.
-    pub(super) fn new(view: &View<'_>, bytes: usize) -> Self {
-        match (bytes > LARGE_BYTES).then(|| serde_json::to_string(view)) {
-            Some(Ok(text)) => Self { text, value: OnceLock::new() },
-            _ => view.to_value().into(),
-        }
+    pub(super) fn new(text: &Arc<String>, tool: &CompiledTool) -> Self {
+        Self { written: Some((Arc::clone(text), tool.clone())), value: OnceLock::new() }
+    }
+
+    /// The text that `tool` decodes to these arguments, if it is the one that did so before.
+    pub(super) fn text_for(&self, tool: &CompiledTool) -> Option<&str> {
+        let (text, own) = self.written.as_ref()?;
+        std::ptr::eq(own.pipeline(), tool.pipeline()).then_some(text)
     }
 
     pub(super) fn value(&self) -> &Value {
-        self.value.get_or_init(|| json::parse_document(&self.text).unwrap_or_default())
+        let decode = |(text, tool): &(Arc<String>, CompiledTool)| {
+            with_arena(|arena| {
+                Some(tool.pipeline().decode_text(text, arena).ok()?.value.to_value())
+            })
+        };
+        self.value.get_or_init(|| self.written.as_ref().and_then(decode).unwrap_or_default())
     }
 }
 
 impl From<Value> for KeptArguments {
     fn from(value: Value) -> Self {
-        Self { text: String::new(), value: value.into() }
+        Self { written: None, value: value.into() }
+    }
+}
+
+impl fmt::Debug for KeptArguments {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.value().fmt(f)
     }
 }
 

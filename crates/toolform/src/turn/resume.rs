@@ -1,9 +1,8 @@
 //! Takes up a saved turn again.
 
-use super::call::{Arguments, check_fault};
+use super::call::{Arguments, check_fault, never_valid};
 use super::{Calls, PastCall, Turn};
 use crate::call::Arena;
-use crate::schema::{ErrorKind, ValueError};
 use crate::toolset::Compiled;
 use crate::wire::RawCall;
 
@@ -19,7 +18,7 @@ impl<T> Compiled<T> {
         let open =
             calls.filter(|(_, (raw, past))| raw.foreign.is_none() && past.result().is_none());
         let verdicts = open.map(|(index, (raw, past))| (index, self.validate_again(raw, past)));
-        self.calls_with(turn.clone(), verdicts.collect())
+        self.calls_with(turn.clone(), verdicts)
     }
 
     fn validate_again(&self, raw: &RawCall, past: &PastCall) -> Arguments<T> {
@@ -30,8 +29,7 @@ impl<T> Compiled<T> {
             if past.declaration == Some(tool.fingerprint()) {
                 self.decode(tool.declared_name(), &raw.arguments)?;
             }
-            let message = "The call did not run: its arguments were invalid.";
-            return Err(ValueError::new(ErrorKind::Invalid, message));
+            return Err(never_valid());
         };
         let (pipeline, arena) = (tool.pipeline().unencoded().without_repair(), Arena::new());
         let decoded = pipeline.decode_value(arguments, &arena.0)?;

@@ -1,7 +1,7 @@
 //! Follows a response while it streams.
 
-use std::collections::{HashMap, HashSet};
 use std::fmt;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use serde::Serialize;
 use serde_json::Value;
@@ -10,7 +10,14 @@ use super::Calls;
 use super::call::check_fault;
 use crate::schema::ValueError;
 use crate::toolset::{Compiled, CompiledTool};
+use crate::util::{HashMap, HashSet};
 use crate::wire::{Assembler, Progress, ResponseError};
+
+/// Up to so many bytes, a call's [`Partial`] is built afresh whenever it is asked for.
+const ALWAYS_FRESH: usize = 4 << 10;
+
+/// A longer one is built again once its text has grown by this part, so all builds together take linear time.
+const GROWTH: usize = 128;
 
 /// Reads a streamed response, in linear time and with no I/O of its own.
 ///
@@ -23,6 +30,8 @@ pub struct Stream<T = Value> {
     numbers: HashMap<usize, usize>,
     /// The indexes of the calls that have finished.
     finished: HashSet<usize>,
+    /// For each long call's number, the length of its text when it was last shown, and what was shown.
+    shown: Mutex<HashMap<usize, (usize, Option<Partial>)>>,
 }
 
 /// Something that happened in a [`Stream`]. Calls are numbered from 0, in the model's order.
@@ -63,7 +72,7 @@ pub enum Event {
 /// validated, a string may be half written, and a number is held back until it is complete.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(transparent)]
-pub struct Partial(Value);
+pub struct Partial(Arc<Value>);
 
 impl Partial {
     /// The part at a JSON pointer, such as `/title`, if it has begun. `""` is the whole.
@@ -81,13 +90,14 @@ impl fmt::Display for Partial {
 impl<T> Compiled<T> {
     /// Starts on a streamed response.
     pub fn stream(&self) -> Stream<T> {
-        let assembler = Assembler::for_server(&self.target().dialect().server);
+        let assembler = Assembler::new(&self.target().dialect().server);
         Stream {
             tools: self.clone(),
             assembler,
             started: Vec::new(),
-            numbers: HashMap::new(),
-            finished: HashSet::new(),
+            numbers: HashMap::default(),
+            finished: HashSet::default(),
+            shown: Mutex::default(),
         }
     }
 }
@@ -117,7 +127,7 @@ impl<T> Stream<T> {
     }
 
     fn events(&mut self, progress: Vec<Progress>) -> Vec<Event> {
-        let mut events = Vec::new();
+        let mut events = Vec::with_capacity(progress.len());
         for step in progress {
             let index = match step {
                 Progress::Text(text) => {
@@ -126,6 +136,10 @@ impl<T> Stream<T> {
                 }
                 Progress::Reasoning(text) => {
                     events.push(Event::Reasoning(text));
+                    continue;
+                }
+                Progress::Arguments(index) if let Some(&call) = self.numbers.get(&index) => {
+                    events.push(Event::Arguments { call });
                     continue;
                 }
                 Progress::Started(index)
@@ -173,17 +187,23 @@ impl<T> Stream<T> {
         Some(self.tools.name_in(self.assembler.namespace(index), &self.assembler.call(index)?.name))
     }
 
-    /// What has come of a call's arguments. It is built on each request, from all of the text so
-    /// far, so ask when you draw rather than at every event.
+    /// What has come of a call's arguments. It is cheap enough to ask after every fragment: past 4 KiB,
+    /// it lags behind the text by less than a hundredth until the call is whole.
     pub fn partial(&self, call: usize) -> Option<Partial> {
         let index = *self.started.get(call)?;
-        let raw = self.assembler.call(index)?;
-        self.tools
-            .declared_tool(self.name(index)?)
-            .ok()?
-            .pipeline()
-            .decode_partial(&raw.arguments)
-            .map(Partial)
+        let text = &self.assembler.call(index)?.arguments;
+        let pipeline = self.tools.declared_tool(self.name(index)?).ok()?.pipeline();
+        let build = || pipeline.decode_partial(text).map(|value| Partial(value.into()));
+        let is_whole = || self.finished.contains(&index) || self.assembler.is_balanced(index);
+        if text.len() <= ALWAYS_FRESH || is_whole() {
+            return build();
+        }
+        let mut shown = self.shown.lock().unwrap_or_else(PoisonError::into_inner);
+        let (length, partial) = shown.entry(call).or_default();
+        if !(*length..*length + *length / GROWTH).contains(&text.len()) {
+            (*length, *partial) = (text.len(), build());
+        }
+        partial.clone()
     }
 
     /// A call's validated arguments, or its feedback, once it has [finished](Event::Finished).
@@ -204,7 +224,7 @@ impl<T> Stream<T> {
     ///
     /// As [`push`](Self::push), and if the stream held no event at all.
     pub fn finish(self) -> Result<Calls<T>, ResponseError> {
-        Ok(self.tools.calls_of(self.assembler.finish()?))
+        Ok(self.tools.calls_of(self.assembler.finish()?, None))
     }
 }
 

@@ -1,6 +1,6 @@
 //! The standard collections with a faster hasher, which is still seeded at random.
 
-use std::hash::Hash;
+use std::hash::{BuildHasher, Hash};
 
 use foldhash::fast::RandomState;
 
@@ -8,6 +8,11 @@ pub(crate) type HashMap<K, V> = std::collections::HashMap<K, V, RandomState>;
 pub(crate) type HashSet<T> = std::collections::HashSet<T, RandomState>;
 pub(crate) type IndexMap<K, V> = indexmap::IndexMap<K, V, RandomState>;
 pub(crate) type IndexSet<T> = indexmap::IndexSet<T, RandomState>;
+
+/// Stands for `text` where it is only compared with others in this process.
+pub(crate) fn digest(text: &str) -> u64 {
+    foldhash::quality::FixedState::default().hash_one(text)
+}
 
 /// Keeps only the first of items that are equal. A few are compared, which beats hashing them.
 pub(crate) fn dedup<T: Eq + Hash>(items: &mut Vec<T>) {

@@ -4,10 +4,11 @@ pub(crate) mod budget;
 mod hash;
 pub mod limits;
 pub(crate) mod names;
+pub(crate) mod scratch;
 pub(crate) mod spelling;
 pub(crate) mod text;
 
-pub(crate) use self::hash::{HashMap, HashSet, IndexMap, IndexSet, Positions, dedup};
+pub(crate) use self::hash::{HashMap, HashSet, IndexMap, IndexSet, Positions, dedup, digest};
 
 /// The item, if there is exactly one.
 pub(crate) fn sole<T>(items: impl IntoIterator<Item = T>) -> Option<T> {

@@ -1,12 +1,15 @@
 //! The model's turn, as it was read. Users save these types, so their JSON is a public format.
 
+use std::sync::Arc;
+
 use indexmap::IndexMap;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
 use super::ident::Salt;
 use super::{Usage, Wire};
-use crate::json::Plain;
+use crate::json::{self, Json, Plain};
+use crate::util::scratch::with_arena;
 
 /// The members of a JSON object in an API's own spelling.
 pub(crate) type Fields = Map<String, Value>;
@@ -18,7 +21,7 @@ pub(crate) struct Assistant {
     pub(crate) wire: Wire,
     /// The [name](super::Server::name) of the server that it came from, if that is known.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) server: Option<String>,
+    pub(crate) server: Option<Arc<str>>,
     /// The response's own id, which tells apart two turns that say the same.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) response_id: Option<String>,
@@ -70,8 +73,8 @@ pub(crate) struct RawCall {
     pub(crate) id: String,
     /// The tool's declared name. In a finished call it is empty only beside a fault.
     pub(crate) name: String,
-    /// The model's text, which need not be JSON.
-    pub(crate) arguments: String,
+    /// The model's text, which need not be JSON. Copies of the turn share it.
+    pub(crate) arguments: Arc<String>,
     /// Why the call must not run, however valid its text looks.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) fault: Option<Fault>,
@@ -87,10 +90,16 @@ pub(crate) struct RawCall {
 impl RawCall {
     /// The arguments, if their text is a JSON object as it stands.
     pub(crate) fn object(&self) -> Option<Value> {
-        serde_json::from_str(&self.arguments)
-            .ok()
-            .map(|Plain(value)| value)
-            .filter(Value::is_object)
+        let leniently = || serde_json::from_str(&self.arguments).ok().map(|Plain(value)| value);
+        json::parse_document(&self.arguments).ok().or_else(leniently).filter(Value::is_object)
+    }
+
+    /// Whether there is such an [`object`](Self::object), which is not built for the answer.
+    pub(crate) fn is_object(&self) -> bool {
+        let is_plain = |arena: &_| {
+            json::parse(&self.arguments, arena).is_ok_and(|it| matches!(it.value, Json::Object(_)))
+        };
+        with_arena(is_plain) || self.object().is_some()
     }
 }
 

@@ -55,6 +55,12 @@ pub enum ResponseError {
     },
 }
 
+impl ResponseError {
+    pub(super) fn provider(message: &str, code: Option<&str>) -> Self {
+        Self::Provider { message: message.to_owned(), code: code.map(str::to_owned) }
+    }
+}
+
 fn in_parentheses(code: Option<&str>) -> String {
     code.map(|code| format!(" ({code})")).unwrap_or_default()
 }

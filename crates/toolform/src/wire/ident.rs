@@ -1,12 +1,12 @@
 //! Call ids and tool names that an API will take.
 
-use std::collections::HashSet;
 use std::hash::{BuildHasher, Hasher, RandomState};
 
 use fnv::FnvHasher;
 use serde::{Deserialize, Serialize};
 
 use super::{Assistant, CallIdForm, RawCall, Server, Wire};
+use crate::util::HashSet;
 
 /// Stands in for the name of a call that was too broken to have one.
 const NAMELESS: &str = "unreadable_call";

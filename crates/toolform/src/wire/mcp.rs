@@ -12,13 +12,13 @@ pub(super) struct McpReader;
 
 impl EventReader for McpReader {
     fn read(&mut self, request: &RawObject<'_>, turn: &mut TurnBuilder) -> Result<(), Failure> {
-        let params = match request.label("method").as_str() {
+        let params = match request.label("method") {
             "tools/call" => &request.require("params")?,
             "" if !request.has("jsonrpc") => request,
             _ => return Err(Unreadable::new("it is not a `tools/call` request").into()),
         };
-        let name: String = params.require("name")?;
-        turn.whole_call(&request.label("id"), &name, params.arguments("arguments")?);
+        let name: &str = params.require("name")?;
+        turn.whole_call(request.label("id"), name, params.arguments("arguments")?);
         turn.stop(StopReason::Finished);
         Ok(())
     }

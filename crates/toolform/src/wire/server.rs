@@ -13,7 +13,7 @@ use super::{Assistant, Wire};
 pub(crate) struct Server {
     pub(crate) wire: Wire,
     /// Targets with the same wire and name take each other's turns back whole.
-    pub(crate) name: String,
+    pub(crate) name: Arc<str>,
     pub(crate) call_ids: CallIdForm,
     /// The longest id that it takes from another server.
     pub(crate) call_id_length: usize,
@@ -32,7 +32,7 @@ impl Server {
     pub(crate) fn of(wire: Wire) -> Self {
         Self {
             wire,
-            name: wire.to_string(),
+            name: wire.to_string().into(),
             call_ids: CallIdForm::Unique,
             call_id_length: usize::MAX,
             reasoning: ReasoningField::AsReceived,

@@ -1,10 +1,9 @@
 //! Token counts, which each API names and adds up in its own way.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::Wire;
-use super::assistant::Fields;
+use super::read::RawObject;
 
 /// The tokens that a response cost, counted alike for every API. What was not reported is 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,70 +21,118 @@ pub struct Usage {
     pub reasoning_tokens: u64,
 }
 
-impl Usage {
+/// One response's counts, as its API means them. `None` is a count that was not reported.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Counts {
+    input: Option<u64>,
+    /// What the server's own tools added to the prompt.
+    tool_input: Option<u64>,
+    output: Option<u64>,
+    total: Option<u64>,
+    cache_read: Option<u64>,
+    cache_write: Option<u64>,
+    reasoning: Option<u64>,
+}
+
+impl Counts {
     /// Reads an API's own object of counts.
-    pub(super) fn read(wire: Wire, counts: Fields) -> Self {
-        let counts = Value::from(counts);
-        let count = |pointer: &str| counts.pointer(pointer).and_then(Value::as_u64).unwrap_or(0);
-        let sum =
-            |pointers: &[&str]| pointers.iter().copied().map(count).fold(0, u64::saturating_add);
+    pub(super) fn read(wire: Wire, usage: &RawObject<'_>) -> Self {
+        let count = |key| usage.get(key).ok().flatten();
+        let detail = |details, key| usage.details(details).get(key).ok().flatten();
+        let none = Self::default();
         match wire {
-            Wire::OpenAiChat => {
-                let input_tokens = sum(&["/prompt_tokens", "/prompt_eval_count"]);
-                // Some servers count reasoning in the total alone.
-                let rest = count("/total_tokens").saturating_sub(input_tokens);
-                Self {
-                    input_tokens,
-                    output_tokens: sum(&["/completion_tokens", "/eval_count"]).max(rest),
-                    cache_read_tokens: count("/prompt_tokens_details/cached_tokens")
-                        .max(count("/prompt_cache_hit_tokens")),
-                    cache_write_tokens: count("/prompt_tokens_details/cache_write_tokens"),
-                    reasoning_tokens: count("/completion_tokens_details/reasoning_tokens"),
-                }
-            }
-            Wire::OpenAiResponses => Self {
-                input_tokens: count("/input_tokens"),
-                output_tokens: count("/output_tokens"),
-                cache_read_tokens: count("/input_tokens_details/cached_tokens"),
-                cache_write_tokens: count("/input_tokens_details/cache_write_tokens"),
-                reasoning_tokens: count("/output_tokens_details/reasoning_tokens"),
+            Wire::OpenAiChat => Self {
+                input: count("prompt_tokens").or(count("prompt_eval_count")),
+                output: count("completion_tokens").or(count("eval_count")),
+                total: count("total_tokens"),
+                cache_read: detail("prompt_tokens_details", "cached_tokens")
+                    .max(count("prompt_cache_hit_tokens")),
+                cache_write: detail("prompt_tokens_details", "cache_write_tokens"),
+                reasoning: detail("completion_tokens_details", "reasoning_tokens"),
+                ..none
             },
-            Wire::Anthropic => {
-                let (read, written) = ("/cache_read_input_tokens", "/cache_creation_input_tokens");
-                Self {
-                    input_tokens: sum(&["/input_tokens", read, written]),
-                    output_tokens: count("/output_tokens"),
-                    cache_read_tokens: count(read),
-                    cache_write_tokens: count(written),
-                    reasoning_tokens: count("/output_tokens_details/thinking_tokens"),
-                }
-            }
+            Wire::OpenAiResponses => Self {
+                input: count("input_tokens"),
+                output: count("output_tokens"),
+                cache_read: detail("input_tokens_details", "cached_tokens"),
+                cache_write: detail("input_tokens_details", "cache_write_tokens"),
+                reasoning: detail("output_tokens_details", "reasoning_tokens"),
+                ..none
+            },
+            Wire::Anthropic => Self {
+                input: count("input_tokens"),
+                output: count("output_tokens"),
+                cache_read: count("cache_read_input_tokens"),
+                cache_write: count("cache_creation_input_tokens"),
+                reasoning: detail("output_tokens_details", "thinking_tokens"),
+                ..none
+            },
             Wire::Gemini => Self {
-                input_tokens: sum(&["/promptTokenCount", "/toolUsePromptTokenCount"]),
-                output_tokens: sum(&["/candidatesTokenCount", "/thoughtsTokenCount"]),
-                cache_read_tokens: count("/cachedContentTokenCount"),
-                cache_write_tokens: 0,
-                reasoning_tokens: count("/thoughtsTokenCount"),
+                input: count("promptTokenCount"),
+                tool_input: count("toolUsePromptTokenCount"),
+                output: count("candidatesTokenCount"),
+                total: count("totalTokenCount"),
+                cache_read: count("cachedContentTokenCount"),
+                reasoning: count("thoughtsTokenCount"),
+                ..none
             },
             Wire::GeminiInteractions => Self {
-                input_tokens: sum(&["/total_input_tokens", "/total_tool_use_tokens"]),
-                output_tokens: sum(&["/total_output_tokens", "/total_thought_tokens"]),
-                cache_read_tokens: count("/total_cached_tokens"),
-                cache_write_tokens: 0,
-                reasoning_tokens: count("/total_thought_tokens"),
+                input: count("total_input_tokens"),
+                tool_input: count("total_tool_use_tokens"),
+                output: count("total_output_tokens"),
+                cache_read: count("total_cached_tokens"),
+                reasoning: count("total_thought_tokens"),
+                ..none
             },
-            Wire::Bedrock => {
-                let (read, written) = ("/cacheReadInputTokens", "/cacheWriteInputTokens");
-                Self {
-                    input_tokens: sum(&["/inputTokens", read, written]),
-                    output_tokens: count("/outputTokens"),
-                    cache_read_tokens: count(read),
-                    cache_write_tokens: count(written),
-                    reasoning_tokens: 0,
-                }
-            }
-            Wire::Mcp => Self::default(),
+            Wire::Bedrock => Self {
+                input: count("inputTokens"),
+                output: count("outputTokens"),
+                cache_read: count("cacheReadInputTokens"),
+                cache_write: count("cacheWriteInputTokens"),
+                ..none
+            },
+            Wire::Mcp => none,
         }
+    }
+
+    /// Takes each count that a `later` event has.
+    pub(super) fn update(&mut self, later: Self) {
+        *self = Self {
+            input: later.input.or(self.input),
+            tool_input: later.tool_input.or(self.tool_input),
+            output: later.output.or(self.output),
+            total: later.total.or(self.total),
+            cache_read: later.cache_read.or(self.cache_read),
+            cache_write: later.cache_write.or(self.cache_write),
+            reasoning: later.reasoning.or(self.reasoning),
+        };
+    }
+
+    /// The counts in the terms that all APIs share, if there are any.
+    pub(super) fn usage(self, wire: Wire) -> Option<Usage> {
+        let sum =
+            |counts: &[Option<u64>]| counts.iter().flatten().copied().fold(0, u64::saturating_add);
+        let input_tokens = match wire {
+            Wire::Anthropic | Wire::Bedrock => {
+                sum(&[self.input, self.cache_read, self.cache_write])
+            }
+            _ => sum(&[self.input, self.tool_input]),
+        };
+        let output_tokens = match wire {
+            // Some servers count reasoning in the total alone.
+            Wire::OpenAiChat => {
+                sum(&[self.output]).max(sum(&[self.total]).saturating_sub(input_tokens))
+            }
+            Wire::Gemini | Wire::GeminiInteractions => sum(&[self.output, self.reasoning]),
+            _ => sum(&[self.output]),
+        };
+        (self != Self::default()).then(|| Usage {
+            input_tokens,
+            output_tokens,
+            cache_read_tokens: self.cache_read.unwrap_or(0),
+            cache_write_tokens: self.cache_write.unwrap_or(0),
+            reasoning_tokens: self.reasoning.unwrap_or(0),
+        })
     }
 }
 

@@ -1,10 +1,9 @@
 //! Reads messages and their events.
 
-use std::collections::HashMap;
-
 use serde_json::Value;
 
 use crate::json;
+use crate::util::HashMap;
 use crate::wire::read::{
     EventReader, Failure, RawObject, Reservation, SplitPairs, StopReason, TurnBuilder, Unreadable,
     extend_list, merge,
@@ -29,7 +28,7 @@ enum AnthropicBlock {
 
 impl EventReader for AnthropicReader {
     fn read(&mut self, event: &RawObject<'_>, turn: &mut TurnBuilder) -> Result<(), Failure> {
-        match event.label("type").as_str() {
+        match event.label("type") {
             "message" | "" if event.has("content") || event.has("stop_reason") => {
                 if !turn.is_blank() {
                     return Err(ResponseError::SeveralResponses.into());
@@ -43,7 +42,7 @@ impl EventReader for AnthropicReader {
                 read_message(&message, turn)?;
             }
             "message_delta" => {
-                turn.note_usage(event.details("usage").to_fields());
+                turn.note_usage(&event.details("usage"));
                 read_stop(&event.require("delta")?, turn);
             }
             "content_block_start" => {
@@ -73,9 +72,9 @@ impl AnthropicReader {
         turn: &mut TurnBuilder,
     ) -> Result<(), Unreadable> {
         let kind = delta.label("type");
-        match (self.open.get_mut(&at), kind.as_str()) {
+        match (self.open.get_mut(&at), kind) {
             (Some(AnthropicBlock::Call { index, .. }), "input_json_delta") => {
-                turn.append(*index, &delta.json_fragment("partial_json")?);
+                turn.append(*index, delta.json_fragment("partial_json")?);
             }
             (Some(AnthropicBlock::Call { .. }), _) => {
                 return Err(Unreadable::new("a call's delta is no `input_json_delta`"));
@@ -83,11 +82,11 @@ impl AnthropicReader {
             (Some(AnthropicBlock::Other { input, fields, .. }), "input_json_delta")
                 if takes_input(fields) =>
             {
-                *input += &delta.json_fragment("partial_json")?;
+                *input += delta.json_fragment("partial_json")?;
             }
             (Some(AnthropicBlock::Other { slot, .. }), "text_delta") => {
                 let text = turn.fragment(delta, "text")?;
-                turn.push_text_in(*slot, &text);
+                turn.push_text_in(*slot, text);
             }
             (Some(AnthropicBlock::Other { fields, .. }), "citations_delta") => {
                 extend_list(fields, "citations", Vec::from_iter(delta.value("citation")?));
@@ -103,9 +102,9 @@ impl AnthropicReader {
             // The block's start was lost.
             (None, "text_delta") => {
                 let text = turn.fragment(delta, "text")?;
-                turn.push_text(&text);
+                turn.push_text(text);
             }
-            (_, "input_json_delta") => turn.orphan_fragment(&delta.json_fragment("partial_json")?),
+            (_, "input_json_delta") => turn.orphan_fragment(delta.json_fragment("partial_json")?),
             _ => {}
         }
         Ok(())
@@ -121,22 +120,22 @@ const DELTA_FIELDS: &[&str] = &["thinking", "signature", "content", "encrypted_c
 
 impl AnthropicBlock {
     fn begin(block: &RawObject<'_>, turn: &mut TurnBuilder) -> Result<Self, Unreadable> {
-        let kind: String = block.require("type")?;
+        let kind: &str = block.require("type")?;
         turn.resume();
         if kind == "tool_use" {
             let input = block.arguments("input")?.to_owned();
-            let index = turn.start_call(&block.label("id"), &block.label("name"), "");
+            let index = turn.start_call(block.label("id"), block.label("name"), "");
             turn.attach(index, block.fields_except(&["type", "id", "name", "input"]));
             return Ok(Self::Call { index, input });
         }
         let slot = turn.reserve();
         if kind == "text" {
-            turn.push_text_in(slot, &block.prose("text")?);
+            turn.push_text_in(slot, block.prose("text")?);
         } else if kind == "fallback" {
             // The model that wrote the calls so far has declined, and another takes over.
             turn.withdraw_all();
         } else if kind.ends_with("_tool_use") || kind.ends_with("tool_result") {
-            turn.note_result(&block.label("tool_use_id"));
+            turn.note_result(block.label("tool_use_id"));
             turn.end_preamble();
         }
         let fields = block.fields_except(&["parsed_output"]);
@@ -145,7 +144,7 @@ impl AnthropicBlock {
 
     fn end(self, turn: &mut TurnBuilder) {
         match self {
-            Self::Call { index, input } => turn.close_or(index, &input),
+            Self::Call { index, input } => turn.close_or(index, input),
             Self::Other { slot, fields, input } => {
                 if turn.is_intact(slot)
                     && let Some(block) = replayable(fields, turn.text_in(slot), &input)
@@ -193,14 +192,14 @@ fn read_message(message: &RawObject<'_>, turn: &mut TurnBuilder) -> Result<(), U
     turn.read_entries(message, "incomplete_content", |block, turn| {
         AnthropicBlock::begin(block, turn).map(|block| block.abandon(turn))
     })?;
-    turn.note_usage(message.details("usage").to_fields());
+    turn.note_usage(&message.details("usage"));
     read_stop(message, turn);
     Ok(())
 }
 
 fn read_stop(holder: &RawObject<'_>, turn: &mut TurnBuilder) {
     let reason = holder.reason("stop_reason");
-    turn.stop(match reason.as_str() {
+    turn.stop(match reason {
         "" => return,
         word if let Some(listed) = turn.stop_reasons.get(word) => listed,
         "end_turn" | "stop_sequence" => StopReason::Finished,
@@ -209,9 +208,11 @@ fn read_stop(holder: &RawObject<'_>, turn: &mut TurnBuilder) {
         "max_tokens" | "model_context_window_exceeded" => StopReason::OutOfTokens,
         "refusal" => {
             let details = holder.details("stop_details");
-            StopReason::Refused(details.first_label(&["explanation", "category"]).unwrap_or(reason))
+            StopReason::Refused(
+                details.first_label(&["explanation", "category"]).unwrap_or(reason).to_owned(),
+            )
         }
-        "schema_enforcement_failed" => StopReason::Malformed(reason),
-        _ => StopReason::Interrupted(reason),
+        "schema_enforcement_failed" => StopReason::Malformed(reason.to_owned()),
+        _ => StopReason::Interrupted(reason.to_owned()),
     });
 }

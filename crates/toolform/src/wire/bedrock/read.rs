@@ -1,9 +1,8 @@
 //! Reads Converse's output, and its events as an SDK hands them over.
 
-use std::collections::HashMap;
-
 use serde_json::{Value, json};
 
+use crate::util::HashMap;
 use crate::wire::read::{
     EventReader, Failure, RawObject, Reservation, SplitPairs, StopReason, TurnBuilder, Unreadable,
     camel_case, extend_list, merge,
@@ -37,7 +36,7 @@ impl EventReader for BedrockReader {
             turn.read_entries(&message, "content", |block, turn| {
                 read_whole_block(&block.camel_cased(), turn)
             })?;
-            turn.note_usage(in_camel_case(event.details("usage").to_fields()));
+            turn.note_usage(&event.details("usage").camel_cased());
             read_stop(&event, turn);
             return Ok(());
         }
@@ -79,7 +78,7 @@ impl BedrockReader {
                 }
             }
             "messageStop" => read_stop(event, turn),
-            "metadata" => turn.note_usage(in_camel_case(event.details("usage").to_fields())),
+            "metadata" => turn.note_usage(&event.details("usage").camel_cased()),
             _ => {}
         }
         Ok(())
@@ -94,7 +93,7 @@ impl BedrockReader {
         if let Some(fragment) = delta.get::<RawObject<'_>>("toolUse")?
             && !self.open.get(&at).is_some_and(BedrockBlock::takes_input)
         {
-            turn.orphan_fragment(&fragment.json_text("input")?);
+            turn.orphan_fragment(fragment.json_text("input")?);
             return Ok(());
         }
         // Text and reasoning have no start.
@@ -103,11 +102,11 @@ impl BedrockReader {
             BedrockBlock::Call { index, .. } => {
                 let fragment: RawObject<'_> = delta.require("toolUse")?;
                 fragment.refuse_stray_arguments(fragment.raw("input"))?;
-                turn.append(*index, &fragment.json_text("input")?);
+                turn.append(*index, fragment.json_text("input")?);
             }
             BedrockBlock::Other { slot, fields } => {
                 let text = turn.fragment(delta, "text")?;
-                turn.push_text_in(*slot, &text);
+                turn.push_text_in(*slot, text);
                 if let Some(citation) = delta.value("citation")? {
                     extend_list(fields, "citations", vec![citation]);
                 }
@@ -132,13 +131,13 @@ impl BedrockBlock {
         let call = start.get("toolUse")?.as_ref().map(RawObject::camel_cased);
         if let Some(call) = call.filter(|call| call.label("type") != "server_tool_use") {
             let input = call.arguments("input")?.to_owned();
-            let index = turn.start_call(&call.label("toolUseId"), &call.label("name"), "");
+            let index = turn.start_call(call.label("toolUseId"), call.label("name"), "");
             // Any other type than a plain call's makes the call foreign.
             turn.attach(index, call.fields(|key| key == "type" && call.label(key) != "tool_use"));
             return Ok(Self::Call { index, input });
         }
         if start.has("toolUse") || start.has("toolResult") {
-            turn.note_result(&start.camel_cased_child("toolResult")?.label("toolUseId"));
+            turn.note_result(start.camel_cased_child("toolResult")?.label("toolUseId"));
             turn.end_preamble();
         }
         Ok(Self::Other { slot: turn.reserve(), fields: start.to_fields() })
@@ -153,7 +152,7 @@ impl BedrockBlock {
 
     fn end(self, turn: &mut TurnBuilder) {
         match self {
-            Self::Call { index, input } => turn.close_or(index, &input),
+            Self::Call { index, input } => turn.close_or(index, input),
             Self::Other { slot, fields } => {
                 if turn.is_intact(slot)
                     && let Some(Value::Object(block)) =
@@ -198,12 +197,12 @@ fn read_whole_block(block: &RawObject<'_>, turn: &mut TurnBuilder) -> Result<(),
         }
     };
     if block.has("text") {
-        turn.push_text_in(slot, &block.prose("text")?);
+        turn.push_text_in(slot, block.prose("text")?);
         return Ok(());
     }
     let cited: RawObject<'_> = block.or_empty("citationsContent")?;
-    for passage in cited.or_empty::<Vec<RawObject<'_>>>("content")? {
-        turn.push_text_in(slot, &passage.prose("text")?);
+    for passage in cited.or_empty::<&[RawObject<'_>]>("content")? {
+        turn.push_text_in(slot, passage.prose("text")?);
     }
     turn.fill(slot, in_camel_case(fields));
     Ok(())
@@ -227,13 +226,15 @@ fn in_camel_case(block: Fields) -> Fields {
 
 fn read_stop(holder: &RawObject<'_>, turn: &mut TurnBuilder) {
     let reason = holder.reason("stopReason");
-    turn.stop(match reason.as_str() {
+    turn.stop(match reason {
         word if let Some(listed) = turn.stop_reasons.get(word) => listed,
         "end_turn" | "stop_sequence" => StopReason::Finished,
         "tool_use" => StopReason::ToolUse,
         "max_tokens" | "model_context_window_exceeded" => StopReason::OutOfTokens,
-        "guardrail_intervened" | "content_filtered" | "refusal" => StopReason::Refused(reason),
-        "malformed_model_output" | "malformed_tool_use" => StopReason::Malformed(reason),
-        _ => StopReason::Interrupted(reason),
+        "guardrail_intervened" | "content_filtered" | "refusal" => {
+            StopReason::Refused(reason.to_owned())
+        }
+        "malformed_model_output" | "malformed_tool_use" => StopReason::Malformed(reason.to_owned()),
+        _ => StopReason::Interrupted(reason.to_owned()),
     });
 }

@@ -5,6 +5,7 @@
 //! <tool_call><function=find><parameter=crop>leek</parameter></function></tool_call>
 //! ```
 
+use bumpalo::Bump;
 use serde_json::value::RawValue;
 
 use crate::wire::ident::CallIds;
@@ -69,9 +70,10 @@ fn json_block(text: &str) -> Option<(CallBlock<'_>, &str)> {
         _arguments: Option<serde::de::IgnoredAny>,
     }
     let BlockKeys { name, .. } = serde_json::from_str(json).ok()?;
-    let call = RawObject::parse(json).ok()?;
+    let arena = Bump::new();
+    let call = RawObject::scan(json, &arena, None)?;
     let key = if call.has("parameters") { "parameters" } else { "arguments" };
-    let arguments = BlockArguments::Json(call.json_text(key).ok()?);
+    let arguments = BlockArguments::Json(call.json_text(key).ok()?.to_owned());
     Some((CallBlock { name, arguments }, &text[values.byte_offset()..]))
 }
 

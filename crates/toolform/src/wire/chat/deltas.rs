@@ -3,31 +3,30 @@
 //! OpenAI numbers its calls and names each once. Other servers leave out the number or the id,
 //! number every call 0, repeat the id and name, or send all the text so far in each delta.
 
-use std::collections::HashMap;
-
 use serde::de::IgnoredAny;
 
+use crate::util::HashMap;
 use crate::wire::Fields;
 use crate::wire::read::{PendingCall, RawObject, TurnBuilder, Unreadable};
 
 /// A function's entry in `tool_calls`. What it lacks is empty.
-pub(super) struct CallEntry {
-    pub(super) id: String,
-    pub(super) name: String,
-    pub(super) arguments: String,
+pub(super) struct CallEntry<'a> {
+    pub(super) id: &'a str,
+    pub(super) name: &'a str,
+    pub(super) arguments: &'a str,
     pub(super) fields: Fields,
 }
 
-impl CallEntry {
+impl<'a> CallEntry<'a> {
     pub(super) fn is_function(entry: &RawObject<'_>) -> bool {
-        match entry.label("type").as_str() {
+        match entry.label("type") {
             "" => !entry.has("custom"),
             "custom" => false,
             kind => kind == "function" || entry.has("function"),
         }
     }
 
-    pub(super) fn read(entry: &RawObject<'_>) -> Result<Self, Unreadable> {
+    pub(super) fn read(entry: &RawObject<'a>) -> Result<Self, Unreadable> {
         let function: RawObject<'_> = entry.or_empty("function")?;
         entry.refuse_stray_arguments(function.raw("arguments"))?;
         Ok(Self {
@@ -38,15 +37,15 @@ impl CallEntry {
     }
 
     /// The older `function_call`: one call, with no id. Some servers send it blank.
-    pub(super) fn legacy(message: &RawObject<'_>) -> Result<Option<Self>, Unreadable> {
-        let function: RawObject<'_> = message.or_empty("function_call")?;
+    pub(super) fn legacy(message: &RawObject<'a>) -> Result<Option<Self>, Unreadable> {
+        let Some(function) = message.get("function_call")? else { return Ok(None) };
         Ok(Some(Self::of_function(&function)?).filter(|entry| !entry.is_blank()))
     }
 
-    fn of_function(function: &RawObject<'_>) -> Result<Self, Unreadable> {
+    fn of_function(function: &RawObject<'a>) -> Result<Self, Unreadable> {
         function.refuse_stray_arguments(function.raw("arguments"))?;
         Ok(Self {
-            id: String::new(),
+            id: "",
             name: function.or_empty("name")?,
             arguments: function.json_text("arguments")?,
             fields: Fields::new(),
@@ -111,7 +110,7 @@ impl CallDeltas {
         Ok(())
     }
 
-    fn add(&mut self, number: Option<i64>, entry: CallEntry, turn: &mut TurnBuilder) {
+    fn add(&mut self, number: Option<i64>, entry: CallEntry<'_>, turn: &mut TurnBuilder) {
         let position = match self.continued_by(number, &entry, turn) {
             Some(position) => {
                 self.streamed[position].extend(&entry, turn);
@@ -119,10 +118,10 @@ impl CallDeltas {
             }
             None if entry.is_blank() => return,
             None => {
-                let call = turn.start_call(&entry.id, &entry.name, &entry.arguments);
+                let call = turn.start_call(entry.id, entry.name, entry.arguments);
                 self.streamed.push(StreamedCall {
                     call,
-                    id: entry.id.clone(),
+                    id: entry.id.to_owned(),
                     is_cumulative: false,
                 });
                 self.streamed.len() - 1
@@ -131,7 +130,7 @@ impl CallDeltas {
         turn.attach(self.streamed[position].call, entry.fields);
         self.by_number.extend(number.map(|number| (number, position)));
         if !entry.id.is_empty() {
-            self.by_number_and_id.insert((number, entry.id), position);
+            self.by_number_and_id.insert((number, entry.id.to_owned()), position);
         }
     }
 
@@ -139,10 +138,12 @@ impl CallDeltas {
     fn continued_by(
         &self,
         number: Option<i64>,
-        entry: &CallEntry,
+        entry: &CallEntry<'_>,
         turn: &TurnBuilder,
     ) -> Option<usize> {
-        let position = match (self.by_number_and_id.get(&(number, entry.id.clone())), number) {
+        let id = Some(entry.id).filter(|id| !id.is_empty());
+        let by_id = id.and_then(|id| self.by_number_and_id.get(&(number, id.to_owned())));
+        let position = match (by_id, number) {
             (Some(&position), _) => position,
             (None, Some(number)) => *self.by_number.get(&number)?,
             (None, None) => self.streamed.len().checked_sub(1)?,
@@ -167,9 +168,9 @@ impl CallDeltas {
 
 /// Begins a call of another type than `function`, such as `{"type": "custom", "custom": {...}}`.
 pub(super) fn start_foreign(entry: &RawObject<'_>, turn: &mut TurnBuilder) -> usize {
-    let kind = entry.first_label(&["type"]).unwrap_or_else(|| "custom".to_owned());
-    let name = entry.details(&kind).first_label(&["name"]).unwrap_or_else(|| kind.clone());
-    let index = turn.start_call(&entry.label("id"), &name, "{}");
+    let kind = entry.first_label(&["type"]).unwrap_or("custom");
+    let name = entry.details(kind).first_label(&["name"]).unwrap_or(kind);
+    let index = turn.start_call(entry.label("id"), name, "{}");
     let mut item = entry.fields_except(&["index"]);
     item.insert("type".to_owned(), kind.into());
     turn.set_foreign(index, item);
@@ -178,7 +179,7 @@ pub(super) fn start_foreign(entry: &RawObject<'_>, turn: &mut TurnBuilder) -> us
 
 impl StreamedCall {
     /// Whether an entry that is addressed to this call is in truth another call.
-    fn is_ended_by(&self, entry: &CallEntry, call: &PendingCall) -> bool {
+    fn is_ended_by(&self, entry: &CallEntry<'_>, call: &PendingCall) -> bool {
         if entry.name.is_empty() || call.raw.name.is_empty() {
             return false;
         }
@@ -192,22 +193,22 @@ impl StreamedCall {
             return !is_rest_of_name;
         }
         let is_said_again =
-            both_have_ids && (entry.arguments == call.raw.arguments || call.is_empty_object());
+            both_have_ids && (entry.arguments == *call.raw.arguments || call.is_empty_object());
         call.is_balanced() && entry.arguments.starts_with('{') && !is_said_again
     }
 
-    fn extend(&mut self, entry: &CallEntry, turn: &mut TurnBuilder) {
-        turn.identify(self.call, &entry.id, &entry.name);
+    fn extend(&mut self, entry: &CallEntry<'_>, turn: &mut TurnBuilder) {
+        turn.identify(self.call, entry.id, entry.name);
         if self.id.is_empty() {
-            self.id.clone_from(&entry.id);
+            entry.id.clone_into(&mut self.id);
         }
         let so_far = turn.call(self.call).map_or("", |call| &call.raw.arguments);
         let repeats = so_far.starts_with('{') && entry.arguments.starts_with(so_far);
-        if repeats && (self.is_cumulative || !could_follow(so_far, &entry.arguments)) {
+        if repeats && (self.is_cumulative || !could_follow(so_far, entry.arguments)) {
             self.is_cumulative = true;
-            turn.restate(self.call, &entry.arguments);
+            turn.restate(self.call, entry.arguments);
         } else {
-            turn.append(self.call, &entry.arguments);
+            turn.append(self.call, entry.arguments);
         }
     }
 }

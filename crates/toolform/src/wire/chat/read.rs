@@ -26,7 +26,7 @@ pub(crate) struct ChatReader {
     reasoning_details: Vec<Fields>,
     calls: CallDeltas,
     thoughts: SplitPairs,
-    choice: Option<String>,
+    choice: Option<u64>,
     /// A good finish reason that came while a call looked unfinished.
     doubted_finish: Option<StopReason>,
     /// Whether a whole body has come, or a stream's last word.
@@ -42,14 +42,14 @@ impl EventReader for ChatReader {
         if let Some(error) = provider_error(&groq) {
             return Err(error.into());
         }
-        turn.note_usage(groq.details("usage").to_fields());
-        turn.note_usage(event.details("usage").into_snake_case().to_fields());
+        turn.note_usage(&groq.details("usage"));
+        turn.note_usage(&event.details("usage").snake_cased());
         // llama.cpp, which adds `timings`, parses the blocks whenever the request allows calls. One
         // that it left as text was written under `tool_choice: "none"`.
         turn.server_reads_blocks |= event.has("timings");
         self.ends_in_unknown_event = !event.has("choices") && !event.has("usage");
         match event.only_choice("choices", &mut self.choice)? {
-            Some(choice) => self.read_choice(&choice.into_snake_case(), event, turn),
+            Some(choice) => self.read_choice(&choice.snake_cased(), event, turn),
             None if event.has("done") => self.read_ollama(event, turn),
             None => Ok(()),
         }
@@ -90,8 +90,8 @@ impl ChatReader {
             return Err(error.into());
         }
         let reason = stop_reason(choice, &turn.stop_reasons)?;
-        let has_other_id = event.first_label(&["id"]).as_deref() != turn.response_id();
-        let delta = choice.or_empty::<RawObject<'_>>("delta")?.into_snake_case();
+        let has_other_id = event.first_label(&["id"]) != turn.response_id();
+        let delta = choice.or_empty::<RawObject<'_>>("delta")?.snake_cased();
         let is_new = has_other_id && (delta.has("role") || !choice.has("delta"));
         // Perplexity gives each chunk a role and an id of its own, but also a running `message`.
         let starts_over = turn.has_output() && event.has("id") && !choice.has("message");
@@ -102,7 +102,7 @@ impl ChatReader {
         // A body may carry an empty `delta`, and a chunk a running `message`.
         let is_body = !choice.has("delta") || event.label("object") == "chat.completion";
         if is_body && choice.has("message") {
-            let message = choice.require::<RawObject<'_>>("message")?.into_snake_case();
+            let message = choice.require::<RawObject<'_>>("message")?.snake_cased();
             if !turn.has_output() {
                 self.has_ended = !choice.has("delta");
                 self.read_whole(&message, turn)?;
@@ -123,10 +123,10 @@ impl ChatReader {
         self.read_prose(&delta, turn)?;
         turn.read_entries(&delta, "tool_calls", |entry, turn| self.calls.read(entry, turn))?;
         self.calls.read_legacy(&delta, turn)?;
-        let is_mid_call = turn.open_call().is_some_and(|call| !call.is_balanced());
+        let is_mid_call = || turn.open_call().is_some_and(|call| !call.is_balanced());
         match reason {
             // Some servers put a finish reason on every chunk, so more of a call may yet come.
-            Some(reason) if reason.is_good() && is_mid_call => {
+            Some(reason) if reason.is_good() && is_mid_call() => {
                 self.doubted_finish = Some(reason);
             }
             Some(reason) => self.stop(reason, turn),
@@ -153,7 +153,7 @@ impl ChatReader {
         self.read_whole(&message, turn)?;
         if event.require("done")? {
             self.has_ended = true;
-            turn.note_usage(event.fields(|key| key.ends_with("eval_count")));
+            turn.note_usage(event);
             let reason = stop_reason(event, &turn.stop_reasons)?;
             self.stop(reason.unwrap_or(StopReason::Finished), turn);
         }
@@ -173,7 +173,7 @@ impl ChatReader {
                 return Ok(());
             }
             let call = CallEntry::read(entry)?;
-            let index = turn.whole_call(&call.id, &call.name, &call.arguments);
+            let index = turn.whole_call(call.id, call.name, call.arguments);
             turn.attach(index, call.fields);
             Ok(())
         })?;
@@ -181,7 +181,7 @@ impl ChatReader {
         if turn.call(0).is_none()
             && let Some(call) = CallEntry::legacy(message)?
         {
-            turn.whole_call(&call.id, &call.name, &call.arguments);
+            turn.whole_call(call.id, call.name, call.arguments);
         }
         Ok(())
     }
@@ -194,20 +194,20 @@ impl ChatReader {
     ) -> Result<(), Unreadable> {
         let slot = *self.content.get_or_insert_with(|| turn.reserve());
         if let Ok(text) = turn.fragment(message, "content") {
-            turn.push_text_in(slot, &text);
+            turn.push_text_in(slot, text);
         } else {
             // Mistral's content is a list, with thoughts among the text.
-            for chunk in message.require::<Vec<RawObject<'_>>>("content")? {
-                match chunk.label("type").as_str() {
-                    "text" => turn.push_text_in(slot, &chunk.prose("text")?),
+            for chunk in message.require::<&[RawObject<'_>]>("content")? {
+                match chunk.label("type") {
+                    "text" => turn.push_text_in(slot, chunk.prose("text")?),
                     "refusal" => {
                         merge(&mut self.fields, chunk.fields(|key| key == "refusal"), TEXT_FIELDS)
                     }
                     _ => {
-                        let pieces: Vec<RawObject<'_>> =
+                        let pieces: &[RawObject<'_>] =
                             chunk.or_empty("thinking").unwrap_or_default();
                         for piece in pieces {
-                            turn.show_reasoning(piece.prose("text").ok().as_deref());
+                            turn.show_reasoning(piece.prose("text").ok());
                         }
                         extend_list(&mut self.fields, "content", vec![chunk.to_fields().into()]);
                     }
@@ -216,14 +216,17 @@ impl ChatReader {
         }
         let is_kept = |key: &str| TEXT_FIELDS.contains(&key) || OPAQUE_FIELDS.contains(&key);
         let fields = self.thoughts.fields(message, is_kept)?;
+        if fields.is_empty() && !message.has("reasoning_details") {
+            return Ok(());
+        }
         // Some servers send the same reasoning under two keys, and again among the details.
         let reasoning = first_text(&fields, &TEXT_KEYS);
         let is_shown = reasoning.is_some();
         turn.show_reasoning(reasoning);
         merge(&mut self.fields, fields, TEXT_FIELDS);
-        let details: Vec<RawObject<'_>> = message.or_empty("reasoning_details").unwrap_or_default();
+        let details: &[RawObject<'_>] = message.or_empty("reasoning_details").unwrap_or_default();
         for entry in details {
-            let detail = self.thoughts.fields(&entry, |_| true)?;
+            let detail = self.thoughts.fields(entry, |_| true)?;
             if !is_shown {
                 turn.show_reasoning(first_text(&detail, &["text", "summary"]));
             }

@@ -13,11 +13,10 @@ pub(super) fn stop_reason(
     let given = said("finish_reason").or_else(|| said("done_reason"));
     let native = said("native_finish_reason");
     if given.iter().chain(&native).any(|reason| reason.eq_ignore_ascii_case("error")) {
-        let message = "the model stopped with an error".to_owned();
-        return Err(ResponseError::Provider { message, code: None });
+        return Err(ResponseError::provider("the model stopped with an error", None));
     }
-    let given = given.map(|word| own.get(&word).unwrap_or_else(|| meaning(word)));
-    let native = native.map(|word| own.get(&word).unwrap_or_else(|| native_meaning(word)));
+    let given = given.map(|word| own.get(word).unwrap_or_else(|| meaning(word)));
+    let native = native.map(|word| own.get(word).unwrap_or_else(|| native_meaning(word)));
     Ok(given.into_iter().chain(native).reduce(StopReason::worse))
 }
 
@@ -27,30 +26,30 @@ impl Stop {
     pub fn of_reason(reason: &str) -> Self {
         match &*reason.to_ascii_lowercase() {
             "completed" | "complete" | "tool_call" => Self::Finished,
-            _ => meaning(reason.to_owned()).into(),
+            _ => meaning(reason).into(),
         }
     }
 }
 
-fn meaning(reason: String) -> StopReason {
+fn meaning(reason: &str) -> StopReason {
     match reason.to_ascii_lowercase().as_str() {
         "stop" | "stop_sequence" | "end_turn" | "eos" | "eos_token" => StopReason::Finished,
         "tool_calls" | "tool_use" | "function_call" => StopReason::ToolUse,
         "pause_turn" => StopReason::Paused,
         "length" | "model_length" | "max_tokens" | "max_output_tokens" => StopReason::OutOfTokens,
         "content_filter" | "refusal" | "sensitive" | "safety" | "recitation"
-        | "prohibited_content" => StopReason::Refused(reason),
+        | "prohibited_content" => StopReason::Refused(reason.to_owned()),
         // Gemini's compatible endpoint passes its own reason on, behind a prefix.
         other if other.contains("malformed") || other.contains("unexpected_tool_call") => {
-            StopReason::Malformed(reason)
+            StopReason::Malformed(reason.to_owned())
         }
-        _ => StopReason::Interrupted(reason),
+        _ => StopReason::Interrupted(reason.to_owned()),
     }
 }
 
 /// Behind a gateway there may also be OpenAI's Responses, or Cohere.
-fn native_meaning(reason: String) -> StopReason {
-    match reason.as_str() {
+fn native_meaning(reason: &str) -> StopReason {
+    match reason {
         "completed" | "COMPLETE" => StopReason::Finished,
         "TOOL_CALL" => StopReason::ToolUse,
         _ => meaning(reason),

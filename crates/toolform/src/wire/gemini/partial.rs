@@ -20,7 +20,7 @@ pub(super) struct PartialArguments {
 impl PartialArguments {
     /// The text that one `PartialArg` adds.
     pub(super) fn write(&mut self, piece: &RawObject<'_>) -> Result<String, Unreadable> {
-        let path = path::parse(&piece.require::<String>("jsonPath")?)
+        let path = path::parse(piece.require("jsonPath")?)
             .filter(|path| matches!(path.first(), Some(PathStep::Key(_))))
             .ok_or_else(|| Unreadable::new("`jsonPath` names no argument"))?;
         let continues = self.in_string && path == self.path;

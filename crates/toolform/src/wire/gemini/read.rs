@@ -2,6 +2,7 @@
 //! `snake_case`.
 
 use super::partial::PartialArguments;
+use crate::util::digest;
 use crate::wire::StopReasons;
 use crate::wire::read::{
     EventReader, Failure, RawObject, StopReason, TurnBuilder, Unreadable, is_blank,
@@ -17,9 +18,9 @@ const SERVER_TOOL_KEYS: [&str; 5] =
 pub(crate) struct GeminiReader {
     /// The call that Vertex has promised more of.
     continuing: Option<Continuing>,
-    candidate: Option<String>,
-    /// The content of the first chunk, by which a response that comes twice is known.
-    opening: Option<String>,
+    candidate: Option<u64>,
+    /// A digest of the first chunk's content, by which a response that comes twice is known.
+    opening: Option<u64>,
 }
 
 #[derive(Debug)]
@@ -37,25 +38,23 @@ impl EventReader for GeminiReader {
             && !reason.ends_with("UNSPECIFIED")
         {
             let message = feedback.first_label(&["blockReasonMessage"]);
-            let message = message.unwrap_or_else(|| "the prompt was blocked".to_owned());
-            return Err(ResponseError::Provider { message, code: Some(reason) }.into());
+            let message = message.unwrap_or("the prompt was blocked");
+            return Err(ResponseError::provider(message, Some(reason)).into());
         }
         if let Ok(counts) = event.camel_cased_child("usageMetadata") {
-            turn.note_usage(counts.fields(|key| key.ends_with("TokenCount")));
+            turn.note_usage(&counts);
         }
         let Some(candidate) = event.only_choice("candidates", &mut self.candidate)? else {
             return Ok(());
         };
         let id = event.first_label(&["responseId"]);
-        let has_other_id = id.is_some_and(|id| Some(&*id) != turn.response_id());
-        let content = candidate.raw("content");
-        let is_repeat = content.is_some() && content == self.opening.as_deref();
+        let has_other_id = id.is_some_and(|id| Some(id) != turn.response_id());
+        let content = candidate.raw("content").map(digest);
+        let is_repeat = content.is_some() && content == self.opening;
         if turn.has_stopped() && (has_other_id || is_repeat) {
             return Err(ResponseError::SeveralResponses.into());
         }
-        if self.opening.is_none() {
-            self.opening = content.map(str::to_owned);
-        }
+        self.opening = self.opening.or(content);
         let candidate = candidate.camel_cased();
         turn.read_entries(&candidate.camel_cased_child("content")?, "parts", |part, turn| {
             self.read_part(&part.camel_cased(), turn)
@@ -83,7 +82,7 @@ impl GeminiReader {
             return Ok(());
         }
         if let Some(result) = part.get::<RawObject<'_>>("functionResponse")? {
-            turn.note_result(&result.first_label(&["id", "name"]).unwrap_or_default());
+            turn.note_result(result.first_label(&["id", "name"]).unwrap_or_default());
         }
         if SERVER_TOOL_KEYS.iter().any(|key| part.has(key)) {
             turn.end_preamble();
@@ -92,15 +91,15 @@ impl GeminiReader {
         let text = if is_thought { part.prose("text")? } else { turn.fragment(part, "text")? };
         let is_bare = part.keys().all(|key| matches!(key, "text" | "thought"));
         if is_bare && (text.is_empty() || !is_thought) {
-            turn.push_text(&text);
+            turn.push_text(text);
             return Ok(());
         }
         // A signature holds only for its own part, so such parts are never merged.
         let slot = turn.reserve();
         if is_thought {
-            turn.show_reasoning(Some(&text));
+            turn.show_reasoning(Some(text));
         } else {
-            turn.push_text_in(slot, &text);
+            turn.push_text_in(slot, text);
         }
         turn.fill(slot, part.to_fields());
         Ok(())
@@ -117,11 +116,11 @@ impl GeminiReader {
                 return None;
             }
             _ if !will_continue && is_blank(call.raw("partialArgs")) => {
-                return Some(turn.whole_call(&id, &name, call.raw("args").unwrap_or("{}")));
+                return Some(turn.whole_call(id, name, call.raw("args").unwrap_or("{}")));
             }
             _ => Continuing {
-                index: turn.start_call(&id, &name, ""),
-                id,
+                index: turn.start_call(id, name, ""),
+                id: id.to_owned(),
                 arguments: PartialArguments::default(),
             },
         };
@@ -160,9 +159,9 @@ fn stop_reason(
 ) -> Result<Option<StopReason>, ResponseError> {
     let reason = candidate.reason("finishReason");
     let message = candidate.first_label(&["finishMessage"]);
-    let explained = match &message {
+    let explained = || match message {
         Some(message) => format!("{reason}: {message}"),
-        None => reason.clone(),
+        None => reason.to_owned(),
     };
     // Protobuf's JSON may give an enum's number. From 9 on, Vertex and the Gemini API differ.
     Ok(Some(match reason.to_ascii_uppercase().as_str() {
@@ -170,13 +169,13 @@ fn stop_reason(
         word if let Some(listed) = own.get(word) => listed,
         "STOP" | "1" => StopReason::Finished,
         "MAX_TOKENS" | "2" => StopReason::OutOfTokens,
-        "3" | "4" => StopReason::Refused(explained),
+        "3" | "4" => StopReason::Refused(explained()),
         // The request is at fault, so the model cannot do better on another try.
         "MISSING_THOUGHT_SIGNATURE" => {
-            let message = message.unwrap_or_else(|| "the history lacks a signature".to_owned());
-            return Err(ResponseError::Provider { message, code: Some(reason) });
+            let message = message.unwrap_or("the history lacks a signature");
+            return Err(ResponseError::provider(message, Some(reason)));
         }
-        _ => rejection(&reason, explained.clone()).unwrap_or(StopReason::Interrupted(explained)),
+        _ => rejection(reason, explained()).unwrap_or_else(|| StopReason::Interrupted(explained())),
     }))
 }
 

@@ -1,8 +1,7 @@
 //! Reads interactions and their events.
 
-use std::collections::{HashMap, HashSet};
-
 use super::step::Step;
+use crate::util::{HashMap, HashSet};
 use crate::wire::read::{
     EventReader, Failure, RawObject, SplitPairs, StopReason, TurnBuilder, provider_error,
 };
@@ -34,7 +33,7 @@ pub(crate) struct InteractionsReader {
 
 impl EventReader for InteractionsReader {
     fn read(&mut self, event: &RawObject<'_>, turn: &mut TurnBuilder) -> Result<(), Failure> {
-        match event.label("event_type").as_str() {
+        match event.label("event_type") {
             "" if event.has("steps") || event.has("status") => {
                 if !turn.is_blank() {
                     return Err(ResponseError::SeveralResponses.into());
@@ -50,13 +49,13 @@ impl EventReader for InteractionsReader {
             "step.start" => {
                 let (index, step) = (event.require("index")?, event.require::<RawObject>("step")?);
                 let id = step.label("id");
-                if !self.begun.insert((index, id.clone())) && !id.is_empty() {
+                if !self.begun.insert((index, id.to_owned())) && !id.is_empty() {
                     return Err(ResponseError::SeveralResponses.into());
                 }
                 refuse_failed_output(&step)?;
                 let step = Step::begin(&step, turn)?;
                 self.last_call = step.call();
-                self.calls.extend(self.last_call.map(|call| (id, call)));
+                self.calls.extend(self.last_call.map(|call| (id.to_owned(), call)));
                 self.open.insert(index, step);
             }
             "step.delta" => {
@@ -67,7 +66,7 @@ impl EventReader for InteractionsReader {
                 }
             }
             "step.stop" => {
-                turn.note_usage(event.details("usage").to_fields());
+                turn.note_usage(&event.details("usage"));
                 if let Some(step) = self.open.remove(&event.require("index")?) {
                     step.end(turn);
                 }
@@ -118,14 +117,14 @@ impl InteractionsReader {
     }
 
     /// Only the last event lets a call run, but a bad status holds whenever it comes.
-    fn note_status(&mut self, status: String, turn: &TurnBuilder) {
+    fn note_status(&mut self, status: &str, turn: &TurnBuilder) {
         let is_harmless = matches!(
-            status.as_str(),
+            status,
             "" | "queued" | "in_progress" | "completed" | "requires_action" | CONTINUES
         );
         // What a target's own status means is settled by the last event.
-        if !is_harmless && turn.stop_reasons.get(&status).is_none() {
-            self.setback.get_or_insert(status);
+        if !is_harmless && turn.stop_reasons.get(status).is_none() {
+            self.setback.get_or_insert_with(|| status.to_owned());
         }
     }
 
@@ -136,7 +135,7 @@ impl InteractionsReader {
         turn: &mut TurnBuilder,
     ) -> Result<(), Failure> {
         turn.note_response_id(interaction);
-        turn.note_usage(interaction.details("usage").to_fields());
+        turn.note_usage(&interaction.details("usage"));
         if self.begun.is_empty() && interaction.has("steps") {
             self.read_listed_steps(interaction, turn)?;
         } else {
@@ -148,7 +147,7 @@ impl InteractionsReader {
             turn.stop(self.stop_for(&error).ok_or(error)?);
         }
         let status = interaction.reason("status");
-        let reason = match status.as_str() {
+        let reason = match status {
             word if let Some(listed) = turn.stop_reasons.get(word) => listed,
             "completed" => StopReason::Finished,
             "requires_action" => StopReason::ToolUse,
@@ -156,13 +155,14 @@ impl InteractionsReader {
                 self.await_continuation(turn);
                 return Ok(());
             }
-            "queued" | "in_progress" => return Err(ResponseError::Pending { status }.into()),
+            "queued" | "in_progress" => {
+                return Err(ResponseError::Pending { status: status.to_owned() }.into());
+            }
             "failed" if !self.is_explained => {
-                let message = "the interaction failed".to_owned();
-                return Err(ResponseError::Provider { message, code: None }.into());
+                return Err(ResponseError::provider("the interaction failed", None).into());
             }
             // `incomplete` too: it does not say whether the tokens ran out, or something worse.
-            _ => StopReason::Interrupted(status),
+            _ => StopReason::Interrupted(status.to_owned()),
         };
         turn.stop(match self.setback.take() {
             Some(status) => reason.worse(StopReason::Interrupted(status)),
@@ -185,7 +185,7 @@ impl InteractionsReader {
         Ok(turn.read_entries(interaction, "steps", |step, turn| {
             let is_unfinished = step.has("error")
                 || matches!(
-                    &*step.reason("status"),
+                    step.reason("status"),
                     "in_progress" | "incomplete" | "failed" | "cancelled"
                 );
             let step = Step::begin(step, turn)?;
@@ -201,7 +201,7 @@ impl InteractionsReader {
     /// A call must not run without the arguments that only a later copy of its step has.
     fn check_retold(&self, step: &RawObject<'_>, turn: &mut TurnBuilder) {
         let has_arguments = step.details("arguments").keys().next().is_some();
-        if let Some(&index) = self.calls.get(&step.label("id")).filter(|_| has_arguments)
+        if let Some(&index) = self.calls.get(step.label("id")).filter(|_| has_arguments)
             && turn.call(index).is_some_and(|call| call.may_lack_text())
         {
             turn.fail_call(index, Fault::Broken("its arguments came apart from it".to_owned()));

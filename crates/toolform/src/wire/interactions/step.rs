@@ -35,20 +35,20 @@ pub(super) enum Step {
 
 impl Step {
     pub(super) fn begin(step: &RawObject<'_>, turn: &mut TurnBuilder) -> Result<Self, Unreadable> {
-        let kind: String = step.require("type")?;
+        let kind: &str = step.require("type")?;
         turn.resume();
-        Ok(match kind.as_str() {
+        Ok(match kind {
             "function_call" => {
                 let arguments = step.arguments("arguments")?.to_owned();
-                let index = turn.start_call(&step.label("id"), &step.label("name"), "");
+                let index = turn.start_call(step.label("id"), step.label("name"), "");
                 turn.attach(index, step.fields_except(&["type", "id", "name", "arguments"]));
                 Self::Call { index, arguments }
             }
             "model_output" => {
                 let slot = turn.reserve();
-                for part in step.or_empty::<Vec<RawObject<'_>>>("content")? {
+                for part in step.or_empty::<&[RawObject<'_>]>("content")? {
                     if part.label("type") == "text" {
-                        turn.push_text_in(slot, &part.prose("text")?);
+                        turn.push_text_in(slot, part.prose("text")?);
                     }
                 }
                 Self::Output { slot, fields: step.to_fields() }
@@ -60,15 +60,15 @@ impl Step {
                 Self::Input
             }
             "function_result" if turn.call(0).is_none() => Self::Input,
-            _ if kind.ends_with("_call") && !SERVER_CALLS.contains(&kind.as_str()) => {
+            _ if kind.ends_with("_call") && !SERVER_CALLS.contains(&kind) => {
                 let name = step.first_label(&["name"]).unwrap_or(kind);
-                let index = turn.start_call(&step.label("id"), &name, "");
+                let index = turn.start_call(step.label("id"), name, "");
                 turn.set_foreign(index, step.to_fields());
                 Self::Foreign(index)
             }
             _ => {
                 if let Some(call) = step.first_label(&["call_id"]) {
-                    turn.note_result(&call);
+                    turn.note_result(call);
                 }
                 if kind != "thought" {
                     turn.end_preamble();
@@ -92,18 +92,18 @@ impl Step {
         thoughts: &mut SplitPairs,
         turn: &mut TurnBuilder,
     ) -> Result<(), Unreadable> {
-        match (self, delta.label("type").as_str()) {
-            (Self::Call { index, .. }, "arguments_delta") => turn.append(*index, &fragment(delta)?),
+        match (self, delta.label("type")) {
+            (Self::Call { index, .. }, "arguments_delta") => turn.append(*index, fragment(delta)?),
             (Self::Call { index, .. }, "thought_signature") => {
                 turn.attach(*index, delta.fields(|key| key == "signature"));
             }
             (Self::Call { .. }, _) => {
                 return Err(Unreadable::new("a call's delta is no `arguments_delta`"));
             }
-            (_, "arguments_delta") => turn.orphan_fragment(&fragment(delta)?),
+            (_, "arguments_delta") => turn.orphan_fragment(fragment(delta)?),
             (Self::Output { slot, fields }, "text") => {
                 let text = turn.fragment(delta, "text")?;
-                turn.push_text_in(*slot, &text);
+                turn.push_text_in(*slot, text);
                 extend_text(fields, "content", "text", text.into());
             }
             (Self::Output { fields, .. }, "text_annotation_delta") => {
@@ -118,7 +118,7 @@ impl Step {
                 let part = delta.details("content");
                 if part.label("type") == "text" {
                     let text = thoughts.join(&part, "text")?;
-                    turn.show_reasoning(Some(&text));
+                    turn.show_reasoning(Some(text));
                     extend_text(fields, "summary", "text", text.into());
                 } else {
                     extend_list(fields, "summary", Vec::from_iter(delta.value("content")?));
@@ -147,12 +147,12 @@ impl Step {
         delta: &RawObject<'_>,
         turn: &mut TurnBuilder,
     ) -> Result<(), Unreadable> {
-        match delta.label("type").as_str() {
+        match delta.label("type") {
             "text" => {
                 let text = turn.fragment(delta, "text")?;
-                turn.push_text(&text);
+                turn.push_text(text);
             }
-            "arguments_delta" => turn.orphan_fragment(&fragment(delta)?),
+            "arguments_delta" => turn.orphan_fragment(fragment(delta)?),
             _ => {}
         }
         Ok(())
@@ -160,7 +160,7 @@ impl Step {
 
     pub(super) fn end(self, turn: &mut TurnBuilder) {
         match self {
-            Self::Call { index, arguments } => turn.close_or(index, &arguments),
+            Self::Call { index, arguments } => turn.close_or(index, arguments),
             Self::Foreign(index) => turn.close_or(index, "{}"),
             Self::Output { fields, .. } if is_plain_text(&fields) => {}
             Self::Output { slot, fields } | Self::Other { slot, fields } => {
@@ -174,6 +174,6 @@ impl Step {
 }
 
 /// The JSON text in an `arguments_delta`. It may have none, but not under another key.
-fn fragment(delta: &RawObject<'_>) -> Result<String, Unreadable> {
-    if delta.keys().eq(["type"]) { Ok(String::new()) } else { delta.json_fragment("arguments") }
+fn fragment<'a>(delta: &RawObject<'a>) -> Result<&'a str, Unreadable> {
+    if delta.keys().eq(["type"]) { Ok("") } else { delta.json_fragment("arguments") }
 }

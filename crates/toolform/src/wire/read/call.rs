@@ -1,5 +1,8 @@
 //! A call that is still arriving, and the rules that decide its fate.
 
+use std::borrow::Cow;
+use std::sync::{Arc, Mutex, PoisonError};
+
 use super::StopReason;
 use super::nesting::Nesting;
 use crate::util::limits::VALUE_BYTES;
@@ -34,18 +37,22 @@ pub(crate) struct PendingCall {
     pub(super) is_interrupted: bool,
     /// Whether a fragment came after the reason for stopping, and was not taken.
     pub(super) has_late_text: bool,
-    nesting: Nesting,
+    /// How many bytes of the text have been followed, and where they lead. Few calls need to know.
+    nesting: Mutex<(usize, Nesting)>,
 }
 
 impl PendingCall {
     /// Whether the text so far closes all that it opens.
     pub(crate) fn is_balanced(&self) -> bool {
-        self.nesting.is_balanced()
+        let (followed, nesting) = &mut *self.nesting.lock().unwrap_or_else(PoisonError::into_inner);
+        nesting.feed(&self.raw.arguments.as_bytes()[*followed..]);
+        *followed = self.raw.arguments.len();
+        nesting.is_balanced()
     }
 
     /// Whether the text is `{}`, which some servers send ahead of the real arguments.
     pub(crate) fn is_empty_object(&self) -> bool {
-        self.raw.arguments == "{}"
+        *self.raw.arguments == "{}"
     }
 
     /// Whether the text alone gives no proof that all of it has come.
@@ -54,29 +61,30 @@ impl PendingCall {
     }
 
     /// Adds a fragment, and says whether the text changed.
-    pub(super) fn append(&mut self, fragment: &str) -> bool {
+    pub(super) fn append(&mut self, fragment: Cow<'_, str>) -> bool {
         if self.raw.arguments.len() + fragment.len() > VALUE_BYTES {
             self.fail(Fault::TooLarge);
         }
         if fragment.is_empty() || self.raw.fault.is_some() {
             return false;
         }
-        self.raw.arguments.push_str(fragment);
-        self.nesting.feed(fragment.as_bytes());
+        match Arc::make_mut(&mut self.raw.arguments) {
+            text if text.is_empty() => *text = fragment.into_owned(),
+            text => text.push_str(&fragment),
+        }
         true
     }
 
     /// Replaces the text, and says whether it changed. A blank never replaces what was said.
     pub(super) fn restate(&mut self, whole: &str) -> bool {
-        if let Some(rest) = whole.strip_prefix(&self.raw.arguments) {
-            return self.append(rest);
+        if let Some(rest) = whole.strip_prefix(self.raw.arguments.as_str()) {
+            return self.append(rest.into());
         }
         if self.raw.fault.is_some() || matches!(whole, "" | "{}") {
             return false;
         }
-        self.raw.arguments.clear();
-        self.nesting = Nesting::default();
-        self.append(whole);
+        (self.raw.arguments, self.nesting) = Default::default();
+        self.append(whole.into());
         true
     }
 
@@ -99,16 +107,17 @@ impl PendingCall {
     /// Decides whether the call may run. `is_latest` means that the model wrote nothing after it.
     pub(super) fn finalize(&mut self, reason: &StopReason, is_latest: bool) {
         let has_ended = self.ending != Ending::Open || self.is_balanced();
-        let is_vouched_for = self.ending == Ending::Completed && self.is_balanced();
+        let is_vouched_for = || self.ending == Ending::Completed && self.is_balanced();
         // No text is no proof of "no arguments" when the tokens ran out.
-        let may_be_cut = (is_latest && !is_vouched_for) || self.raw.arguments.trim().is_empty();
+        let may_be_cut =
+            || (is_latest && !is_vouched_for()) || self.raw.arguments.trim().is_empty();
         let fault = match reason {
             StopReason::Refused(words) => Fault::Refused(words.clone()),
             StopReason::Malformed(words) => Fault::Malformed(words.clone()),
             StopReason::Paused => Fault::Paused,
             StopReason::Interrupted(word) if word.is_empty() => Fault::CutOff,
             StopReason::Interrupted(word) => Fault::Interrupted(word.clone()),
-            StopReason::OutOfTokens if may_be_cut => Fault::CutOff,
+            StopReason::OutOfTokens if may_be_cut() => Fault::CutOff,
             _ if !has_ended => Fault::CutOff,
             _ if self.has_late_text => Fault::Broken("more of it came after its end".to_owned()),
             _ if self.raw.name.is_empty() => Fault::Broken("the call has no name".to_owned()),

@@ -1,6 +1,10 @@
 //! Tells what a body or an event is before any API's reader sees it.
 
+use serde_json::Value;
+
+use super::member::Member;
 use super::{RawObject, is_blank};
+use crate::json::raw::{Children, Raw};
 use crate::wire::{ResponseError, Wire};
 
 /// Keys that only one API's bodies and events have.
@@ -76,7 +80,7 @@ pub(super) fn wire_of(event: &RawObject<'_>) -> Option<Wire> {
 pub(super) fn unsupported_api(event: &RawObject<'_>) -> Option<&'static str> {
     let has_any = |keys: &[&str]| keys.iter().any(|key| event.has(key));
     let (kind, object) = (event.label("type"), event.label("object"));
-    let choices: Vec<RawObject<'_>> = event.or_empty("choices").unwrap_or_default();
+    let choices: &[RawObject<'_>] = event.or_empty("choices").unwrap_or_default();
     let is_text_choice = |choice: &RawObject<'_>| {
         choice.has("text") && !choice.has("message") && !choice.has("delta")
     };
@@ -105,11 +109,19 @@ pub(super) fn unsupported_api(event: &RawObject<'_>) -> Option<&'static str> {
 
 /// The error that an object reports, in any API's spelling: a gateway may answer in its own.
 pub(crate) fn provider_error(event: &RawObject<'_>) -> Option<ResponseError> {
-    let kind = event.label("type").to_ascii_lowercase();
-    let is_marked = kind.ends_with("error")
-        || kind.ends_with("exception")
-        || ["object", "event_type"].iter().any(|key| event.label(key) == "error");
-    match kind.as_str() {
+    if event.is_empty() {
+        return None;
+    }
+    let kind = event.label("type");
+    let ends_with = |word: &str| {
+        let end = kind.as_bytes().rchunks_exact(word.len()).next();
+        end.is_some_and(|end| end.eq_ignore_ascii_case(word.as_bytes()))
+    };
+    let is_marked = ends_with("error")
+        || ends_with("exception")
+        || event.label("object") == "error"
+        || event.label("event_type") == "error";
+    match kind {
         _ if is_marked => Some(as_error(event)),
         "" => complaint(event),
         // A server's tool can fail while the response goes on.
@@ -135,38 +147,38 @@ pub(super) fn complaint(body: &RawObject<'_>) -> Option<ResponseError> {
 }
 
 fn nested_error(event: &RawObject<'_>) -> Option<ResponseError> {
-    let is_error_key = |key: &&str| {
+    let is_error = |(key, value): &&(&str, Raw<'_>)| {
         let names_error = key.starts_with("error") || key.starts_with("Error") || *key == "ERROR";
-        (names_error || is_exception(key)) && !is_blank(event.raw(key))
+        (names_error || is_exception(key)) && !is_blank(Some(value.text))
     };
-    event.keys().filter(is_error_key).find_map(|key| nested(event, key))
+    event.members().filter(is_error).find_map(|(key, value)| nested(event, key, value))
 }
 
 fn is_exception(key: &str) -> bool {
     key.ends_with("Exception") || key.ends_with("_exception")
 }
 
-fn nested(event: &RawObject<'_>, key: &str) -> Option<ResponseError> {
-    let first_in_list = || event.entries(key).ok()?.next()?.ok();
-    if let Some(details) = event.require(key).ok().or_else(first_in_list) {
-        let name = is_exception(key).then(|| key.to_owned());
-        return details.keys().next().map(|_| describe(&details, name));
+#[cold]
+fn nested<'a>(event: &RawObject<'a>, key: &str, value: &Raw<'a>) -> Option<ResponseError> {
+    let first_in_list = Children::read(value, event.arena).and_then(|items| items.list.first());
+    let details = first_in_list.map_or(value, |(_, first)| first);
+    if let Some(details) = RawObject::read(details, event.arena) {
+        return details.keys().next().map(|_| describe(&details, is_exception(key).then_some(key)));
     }
     Some(match event.prose(key) {
-        Ok(message) => ResponseError::Provider { message, code: event.first_label(&["code"]) },
+        Ok(message) => ResponseError::provider(message, event.first_label(&["code"])),
         Err(_) => describe(event, None),
     })
 }
 
-fn describe(details: &RawObject<'_>, name: Option<String>) -> ResponseError {
-    let message = details
-        .first_label(&["message", "Message", "detail"])
-        .unwrap_or_else(|| serde_json::Value::from(details.to_fields()).to_string());
+#[cold]
+fn describe(details: &RawObject<'_>, name: Option<&str>) -> ResponseError {
     // A name says more than the HTTP status that Gemini and others put in `code`.
     let codes = ["code", "Code", "status", "__type", "type"].map(|key| details.label(key));
-    let code = codes
-        .into_iter()
-        .filter(|code| !code.is_empty() && code != "error")
-        .min_by_key(|code| code.parse::<u32>().is_ok());
-    ResponseError::Provider { message, code: name.or(code) }
+    let codes = codes.into_iter().filter(|code| !matches!(*code, "" | "error"));
+    let code = name.or(codes.min_by_key(|code| code.parse::<u32>().is_ok()));
+    match details.first_label(&["message", "Message", "detail"]) {
+        Some(message) => ResponseError::provider(message, code),
+        None => ResponseError::provider(&Value::from(details.to_fields()).to_string(), code),
+    }
 }

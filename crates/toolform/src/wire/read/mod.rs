@@ -7,13 +7,17 @@ mod assembler;
 mod builder;
 mod call;
 mod detect;
+mod events;
 mod frames;
+mod member;
 mod nesting;
 mod object;
 mod stop;
 mod surrogates;
 
 use std::fmt::Debug;
+
+use bumpalo::Bump;
 
 pub(crate) use assembler::Assembler;
 pub(crate) use builder::Progress;
@@ -24,7 +28,14 @@ pub(super) use object::{RawObject, Unreadable, camel_case, extend_list, is_blank
 pub(super) use stop::StopReason;
 pub(super) use surrogates::SplitPairs;
 
-use super::{Assistant, Fields, ResponseError, Server, Wire};
+use self::events::Events;
+use self::frames::Frames;
+use super::{Assistant, Fields, ResponseError, Server, StopReasons, Wire};
+use crate::json::Preparsed;
+use crate::util::limits;
+
+/// The keys under which an API has a call's arguments as an object.
+const PARSED_ARGUMENTS: &[&str] = &["args", "arguments", "input"];
 
 /// One API's way of saying things, in a body or in a stream.
 pub(super) trait EventReader: Debug + Send + Sync {
@@ -58,26 +69,36 @@ pub(super) enum Failure {
 }
 
 impl Server {
-    /// Reads a body or a whole recorded stream.
-    pub(crate) fn read(&self, bytes: &[u8]) -> Result<Assistant, ResponseError> {
-        let mut assembler = Assembler::for_server(self);
-        match str::from_utf8(bytes).map(without_padding).map(RawObject::parse) {
-            Ok(Ok(body)) => assembler.finish_with_body(&body),
-            _ => {
-                assembler.push_bytes(bytes)?;
-                assembler.finish()
+    /// Reads a body or a whole recorded stream. With the turn come the arguments that were parsed on
+    /// the way.
+    pub(crate) fn read<'a>(
+        &self,
+        bytes: &'a [u8],
+        arena: &'a Bump,
+    ) -> Result<(Assistant, Preparsed<'a>), ResponseError> {
+        // Arguments past the limit are to be refused without being parsed.
+        let keys = if bytes.len() <= limits::VALUE_BYTES { PARSED_ARGUMENTS } else { &[] };
+        let (mut events, mut preparsed) = (Events::new(self), Preparsed::under(keys, arena));
+        let text = str::from_utf8(bytes).map(without_padding).ok();
+        let assistant = match text.and_then(|it| RawObject::scan(it, arena, Some(&mut preparsed))) {
+            Some(body) => events.read_body(&body)?,
+            None => {
+                let mut frames = Frames::default();
+                frames.push(bytes, &mut events);
+                events.finish_stream(frames)?
             }
-        }
+        };
+        Ok((assistant, preparsed))
     }
 }
 
 impl Wire {
     /// A finished turn that has this call and nothing else.
     pub(crate) fn turn_of_call(self, id: &str, name: &str, arguments: &str) -> Assistant {
-        let mut turn = TurnBuilder::default();
+        let mut turn = TurnBuilder::new(self, StopReasons::default());
         turn.whole_call(id, name, arguments);
         turn.stop(StopReason::Finished);
-        turn.finish(self, Fields::new())
+        turn.finish(Fields::new())
     }
 
     fn unreadable(self, reason: impl ToString) -> ResponseError {

@@ -1,19 +1,18 @@
-//! A JSON object that is read one level at a time.
+//! A JSON object in a response.
 //!
 //! Members stay raw text until they are asked for. So arguments keep their digits, duplicate keys
 //! and depth, and a bad member spoils only what holds it.
 
-use std::borrow::Cow;
-
+use bumpalo::Bump;
 use indexmap::IndexMap;
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::IgnoredAny;
 use serde_json::Value;
-use serde_json::value::RawValue;
 
+use super::member::{MaybeEmpty, Member};
 use super::{Failure, surrogates};
-use crate::json::{self, Plain};
-use crate::util::text;
+use crate::json::raw::{self, Children, Content, Raw};
+use crate::json::{self, Plain, Preparsed};
+use crate::util::{digest, text};
 use crate::wire::{Fields, ResponseError};
 
 /// The keys under which one API or another has a call's arguments.
@@ -30,175 +29,235 @@ impl Unreadable {
         Self(reason.to_owned())
     }
 
+    #[cold]
     fn missing(key: &str) -> Self {
         Self(format!("`{key}` is missing"))
     }
 
+    #[cold]
     pub(super) fn wrong_kind(key: &str) -> Self {
         Self(format!("`{key}` has a value of the wrong kind"))
+    }
+
+    /// Why `json` is not one object.
+    #[cold]
+    pub(super) fn no_object(json: &str) -> Self {
+        match serde_json::from_str::<IndexMap<String, IgnoredAny>>(json) {
+            // A type error would quote the input, which can be of any size.
+            Err(error) if !error.is_data() => {
+                Self(format!("invalid JSON: {}", json::describe(&error)))
+            }
+            _ => Self::new("expected a JSON object"),
+        }
     }
 }
 
 /// An object whose null members count as absent, since SDKs write out every unset field.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(transparent)]
-pub(crate) struct RawObject<'a>(#[serde(borrow)] IndexMap<String, &'a RawValue>);
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct RawObject<'a> {
+    pub(super) members: Children<'a>,
+    pub(super) arena: &'a Bump,
+}
 
 impl<'a> RawObject<'a> {
-    /// Checks that `json` is one object, and finds its members.
-    pub(crate) fn parse(json: &'a str) -> Result<Self, Unreadable> {
-        serde_json::from_str(json).map_err(|error| {
-            // A type error would quote the input, which can be of any size.
-            if error.is_data() && !json.starts_with('{') {
-                Unreadable::new("expected a JSON object")
-            } else {
-                Unreadable(format!("invalid JSON: {}", json::describe(&error)))
-            }
-        })
+    /// Finds the members of `json`, if it is one object.
+    pub(crate) fn scan(
+        json: &'a str,
+        arena: &'a Bump,
+        preparsed: Option<&mut Preparsed<'a>>,
+    ) -> Option<Self> {
+        if !json.trim_ascii_start().starts_with('{') {
+            return None;
+        }
+        match raw::scan(json, arena, preparsed)? {
+            Content::Object(members) => Some(Self { members, arena }),
+            _ => None,
+        }
+    }
+
+    /// One with no members, for a reader that has none to give.
+    pub(crate) fn emptied(&self) -> Self {
+        Self::empty(self.arena)
+    }
+
+    #[inline(always)]
+    fn member(&self, key: &str) -> Option<&'a Raw<'a>> {
+        self.members.get(key).filter(|value| !matches!(value.content, Content::Null))
+    }
+
+    /// The members that are not null.
+    pub(super) fn members(&self) -> impl Iterator<Item = &'a (&'a str, Raw<'a>)> + use<'a> {
+        self.members.list.iter().filter(|(_, value)| !matches!(value.content, Content::Null))
     }
 
     /// A member's JSON text.
+    #[inline]
     pub(crate) fn raw(&self, key: &str) -> Option<&'a str> {
-        self.0.get(key).map(|raw| raw.get()).filter(|&raw| raw != "null")
+        self.member(key).map(|value| value.text)
     }
 
     /// Whether the member is there and not null.
+    #[inline]
     pub(crate) fn has(&self, key: &str) -> bool {
-        self.raw(key).is_some()
+        self.member(key).is_some()
     }
 
     /// Whether the member is written out as null.
     pub(crate) fn has_null(&self, key: &str) -> bool {
-        self.0.contains_key(key) && !self.has(key)
+        self.members.get(key).is_some() && !self.has(key)
     }
 
     /// The keys of the members that are not null.
-    pub(crate) fn keys(&self) -> impl Iterator<Item = &str> {
-        self.0.keys().map(String::as_str).filter(|key| self.has(key))
+    pub(crate) fn keys(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.members().map(|&(key, _)| key)
+    }
+
+    /// Whether it has no members, not even null ones.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.members.list.is_empty()
     }
 
     /// A member that may be absent, but not of another type.
-    pub(crate) fn get<T: Deserialize<'a>>(&self, key: &str) -> Result<Option<T>, Unreadable> {
-        let member = self.raw(key).map(serde_json::from_str).transpose();
-        member.map_err(|_| Unreadable::wrong_kind(key))
+    #[inline]
+    pub(crate) fn get<T: Member<'a>>(&self, key: &str) -> Result<Option<T>, Unreadable> {
+        let read = |value| T::read(value, self.arena).ok_or_else(|| Unreadable::wrong_kind(key));
+        self.member(key).map(read).transpose()
     }
 
     /// A member that must be there.
-    pub(crate) fn require<T: Deserialize<'a>>(&self, key: &str) -> Result<T, Unreadable> {
+    #[inline]
+    pub(crate) fn require<T: Member<'a>>(&self, key: &str) -> Result<T, Unreadable> {
         self.get(key)?.ok_or_else(|| Unreadable::missing(key))
     }
 
     /// A member for which absent means empty.
-    pub(crate) fn or_empty<T>(&self, key: &str) -> Result<T, Unreadable>
-    where
-        T: Deserialize<'a> + Default,
-    {
-        self.get(key).map(Option::unwrap_or_default)
+    #[inline]
+    pub(crate) fn or_empty<T: MaybeEmpty<'a>>(&self, key: &str) -> Result<T, Unreadable> {
+        Ok(self.get(key)?.unwrap_or_else(|| T::empty(self.arena)))
     }
 
     /// An object of details, which is empty unless there is one under `key`.
+    #[inline]
     pub(crate) fn details(&self, key: &str) -> Self {
-        self.or_empty(key).unwrap_or_default()
+        self.member(key).and_then(|it| Self::read(it, self.arena)).unwrap_or(self.emptied())
     }
 
-    /// As [`get`](Self::get), with U+FFFD for a lone surrogate. Never for a call's arguments.
-    fn lossy<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>, Unreadable> {
-        let member = self.raw(key).map(|raw| serde_json::from_str(&surrogates::replace_lone(raw)));
-        member.transpose().map_err(|_| Unreadable::wrong_kind(key))
-    }
-
-    /// An owned copy of a member.
+    /// An owned copy of a member, with U+FFFD for a lone surrogate. Never for a call's arguments.
     pub(crate) fn value(&self, key: &str) -> Result<Option<Value>, Unreadable> {
-        Ok(self.lossy(key)?.map(|Plain(value)| value))
+        self.member(key).map(|it| owned(it).ok_or_else(|| Unreadable::wrong_kind(key))).transpose()
     }
 
-    /// Words for people, which are empty if absent.
-    pub(crate) fn prose(&self, key: &str) -> Result<String, Unreadable> {
-        self.lossy(key).map(Option::unwrap_or_default)
+    /// Words for people, which are empty if absent. A lone surrogate becomes U+FFFD.
+    #[inline]
+    pub(crate) fn prose(&self, key: &str) -> Result<&'a str, Unreadable> {
+        match self.member(key) {
+            None => Ok(""),
+            Some(Raw { content: Content::String(string), .. }) => Ok(string),
+            Some(value) => self.string(key, &surrogates::replace_lone(value.text)),
+        }
     }
 
-    /// Whether any string in it holds a lone surrogate.
-    pub(super) fn has_lone_surrogate(&self) -> bool {
-        self.0.values().any(|raw| matches!(surrogates::replace_lone(raw.get()), Cow::Owned(_)))
+    /// The string that `json` spells, which stands for the member `key`.
+    #[cold]
+    pub(super) fn string(&self, key: &str, json: &str) -> Result<&'a str, Unreadable> {
+        let string: String = serde_json::from_str(json).map_err(|_| Unreadable::wrong_kind(key))?;
+        Ok(self.arena.alloc_str(&string))
     }
 
     /// A type, an id, a name or a reason: a string or a number, and otherwise empty.
-    pub(crate) fn label(&self, key: &str) -> String {
-        match self.raw(key) {
-            Some(raw) if raw.parse::<f64>().is_ok() => raw.to_owned(),
-            _ => self.prose(key).unwrap_or_default(),
+    #[inline]
+    pub(crate) fn label(&self, key: &str) -> &'a str {
+        match self.member(key) {
+            None => "",
+            Some(Raw { content: Content::String(string), .. }) => string,
+            Some(value) if value.text.parse::<f64>().is_ok() => value.text,
+            Some(_) => self.prose(key).unwrap_or_default(),
         }
     }
 
     /// A stop reason or a status. One of another kind than a label is its JSON, which no list has.
-    pub(crate) fn reason(&self, key: &str) -> String {
+    #[inline]
+    pub(crate) fn reason(&self, key: &str) -> &'a str {
         match self.raw(key) {
-            Some(raw) if !raw.starts_with('"') => text::shorten(raw, 60).into(),
-            _ => self.label(key),
+            None => "",
+            Some(raw) if raw.starts_with('"') => self.label(key),
+            Some(raw) => self.arena.alloc_str(&text::shorten(raw, 60)),
         }
     }
 
     /// The first of these labels that is not empty.
-    pub(crate) fn first_label(&self, keys: &[&str]) -> Option<String> {
+    #[inline]
+    pub(crate) fn first_label(&self, keys: &[&str]) -> Option<&'a str> {
         keys.iter().map(|key| self.label(key)).find(|label| !label.is_empty())
     }
 
     /// Whether the member is `true`.
+    #[inline]
     pub(crate) fn flag(&self, key: &str) -> bool {
         self.raw(key) == Some("true")
     }
 
     /// The objects in a list, each of which can fail alone.
+    #[inline]
     pub(crate) fn entries(
         &self,
         key: &str,
     ) -> Result<impl Iterator<Item = Result<Self, Unreadable>> + use<'a>, Unreadable> {
-        let entries: Vec<&RawValue> = self.or_empty(key)?;
-        Ok(entries.into_iter().map(|entry| Self::parse(entry.get())))
+        let (items, arena) = (self.or_empty::<Children<'a>>(key)?.list.iter(), self.arena);
+        Ok(items.map(move |(_, it)| {
+            Self::read(it, arena).ok_or_else(|| Unreadable::no_object(it.text))
+        }))
     }
 
     /// The one entry in a list of choices or candidates. In a stream, `index` remembers which one
     /// the earlier chunks were about.
+    #[inline]
     pub(crate) fn only_choice(
         &self,
         key: &str,
-        index: &mut Option<String>,
+        index: &mut Option<u64>,
     ) -> Result<Option<Self>, Failure> {
-        let mut choices: Vec<Self> = self.or_empty(key)?;
-        let Some(choice) = choices.pop() else {
+        let Some((choice, others)) = self.or_empty::<&[Self]>(key)?.split_last() else {
             return Ok(None);
         };
-        let own = choice.raw("index").unwrap_or("0");
-        if !choices.is_empty() || index.get_or_insert_with(|| own.to_owned()) != own {
+        let own = digest(choice.raw("index").unwrap_or("0"));
+        if !others.is_empty() || *index.get_or_insert(own) != own {
             return Err(ResponseError::SeveralChoices.into());
         }
-        Ok(Some(choice))
+        Ok(Some(*choice))
     }
 
     /// A string that holds JSON text or a fragment of it, and must be there.
-    pub(crate) fn json_fragment(&self, key: &str) -> Result<String, Unreadable> {
-        let raw = self.raw(key).ok_or_else(|| Unreadable::missing(key))?;
-        serde_json::from_str(&surrogates::defer_lone(raw)).map_err(|_| Unreadable::wrong_kind(key))
+    #[inline]
+    pub(crate) fn json_fragment(&self, key: &str) -> Result<&'a str, Unreadable> {
+        match self.member(key).ok_or_else(|| Unreadable::missing(key))? {
+            Raw { content: Content::String(string), .. } => Ok(string),
+            value => self.string(key, &surrogates::defer_lone(value.text)),
+        }
     }
 
     /// Arguments that should be a string of JSON, and that some servers send as the JSON itself.
-    pub(crate) fn json_text(&self, key: &str) -> Result<String, Unreadable> {
+    #[inline]
+    pub(crate) fn json_text(&self, key: &str) -> Result<&'a str, Unreadable> {
         match self.raw(key) {
-            None => Ok(String::new()),
             Some(raw) if raw.starts_with('"') => self.json_fragment(key),
-            Some(raw) => Ok(raw.to_owned()),
+            raw => Ok(raw.unwrap_or_default()),
         }
     }
 
     /// A call's arguments, where the API sends them as JSON.
+    #[inline]
     pub(crate) fn arguments(&self, key: &str) -> Result<&'a str, Unreadable> {
-        self.refuse_stray_arguments(self.raw(key))?;
-        Ok(self.raw(key).unwrap_or("{}"))
+        let own = self.raw(key);
+        self.refuse_stray_arguments(own)?;
+        Ok(own.unwrap_or("{}"))
     }
 
     /// A call would run with no arguments if its `own` are blank and the real ones are here.
+    #[inline]
     pub(crate) fn refuse_stray_arguments(&self, own: Option<&str>) -> Result<(), Unreadable> {
         if is_blank(own)
+            && !self.is_empty()
             && let Some(key) = ARGUMENT_KEYS.iter().find(|key| !is_blank(self.raw(key)))
         {
             return Err(Unreadable(format!("the arguments are out of place, under `{key}`")));
@@ -207,43 +266,64 @@ impl<'a> RawObject<'a> {
     }
 
     /// An owned copy of all members.
-    pub(crate) fn to_fields(&self) -> Fields {
+    pub(crate) fn to_fields(self) -> Fields {
         self.fields(|_| true)
     }
 
     /// An owned copy of the members whose keys are `wanted`.
+    #[inline]
     pub(crate) fn fields(&self, wanted: impl Fn(&str) -> bool) -> Fields {
-        self.keys()
-            .filter(|key| wanted(key))
-            .filter_map(|key| Some((wire_spelling(key).to_owned(), self.value(key).ok()??)))
-            .collect()
+        let mut fields = Fields::new();
+        for (key, value) in self.members().filter(|(key, _)| wanted(key)) {
+            if let Some(value) = owned(value) {
+                fields.insert(wire_spelling(key).to_owned(), value);
+            }
+        }
+        fields
     }
 
     /// An owned copy of all members but these.
+    #[inline]
     pub(crate) fn fields_except(&self, unwanted: &[&str]) -> Fields {
         self.fields(|key| !unwanted.contains(&key))
     }
 
     /// The same object with `snake_case` keys respelled in `camelCase`.
     pub(crate) fn camel_cased(&self) -> Self {
-        Self(self.0.iter().map(|(key, &raw)| (camel_case(key), raw)).collect())
+        self.respelled(|byte| byte == b'_', camel_case)
     }
 
     /// The object under `key` in `camelCase`, which is empty if there is none.
+    #[inline]
     pub(crate) fn camel_cased_child(&self, key: &str) -> Result<Self, Unreadable> {
         Ok(self.or_empty::<Self>(key)?.camel_cased())
     }
 
     /// The same object with `camelCase` keys respelled in `snake_case`.
-    pub(crate) fn into_snake_case(self) -> Self {
-        if !self.0.keys().any(|key| key.contains(|c: char| c.is_ascii_uppercase())) {
-            return self;
+    pub(crate) fn snake_cased(&self) -> Self {
+        self.respelled(|byte| byte.is_ascii_uppercase(), snake_case)
+    }
+
+    #[inline]
+    fn respelled(&self, is_misspelt: impl Fn(u8) -> bool, respell: fn(&str) -> String) -> Self {
+        let members = self.members.list.iter();
+        if !members.clone().any(|(key, _)| key.bytes().any(&is_misspelt)) {
+            return *self;
         }
-        Self(self.0.into_iter().map(|(key, raw)| (snake_case(&key), raw)).collect())
+        let members = members.map(|&(key, value)| (&*self.arena.alloc_str(&respell(key)), value));
+        Self { members: Children::new(self.arena.alloc_slice_fill_iter(members)), ..*self }
+    }
+}
+
+fn owned(value: &Raw<'_>) -> Option<Value> {
+    match value.content {
+        Content::String(string) => Some(string.into()),
+        _ => serde_json::from_str(&surrogates::replace_lone(value.text)).ok().map(|Plain(it)| it),
     }
 }
 
 /// Whether a member's JSON text says nothing.
+#[inline]
 pub(crate) fn is_blank(raw: Option<&str>) -> bool {
     matches!(raw, None | Some("false" | "0" | "[]" | "{}" | r#""""# | r#""{}""#))
 }

@@ -1,9 +1,10 @@
 //! Half characters in JSON text, which servers that cut UTF-16 strings send and no `str` can hold.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 
 use super::{RawObject, Unreadable};
+use crate::json::raw::{Content, Raw};
+use crate::util::HashMap;
 use crate::wire::Fields;
 
 const ESCAPE_LENGTH: usize = r"\ud83d".len();
@@ -15,29 +16,55 @@ pub(crate) struct SplitPairs(HashMap<String, String>);
 
 impl SplitPairs {
     /// The fragment under `key`, after the half that was held back, and without a half at its end.
-    pub(crate) fn join(&mut self, delta: &RawObject<'_>, key: &str) -> Result<String, Unreadable> {
-        let Some(quoted) = delta.raw(key).and_then(|raw| raw.strip_prefix('"')) else {
-            return delta.prose(key);
-        };
-        let mut json = format!("\"{}{quoted}", self.0.remove(key).unwrap_or_default());
+    #[inline]
+    pub(crate) fn join<'a>(
+        &mut self,
+        delta: &RawObject<'a>,
+        key: &str,
+    ) -> Result<&'a str, Unreadable> {
+        match delta.members.get(key) {
+            Some(value) if self.may_be_split(value) => self.join_halves(delta, key, value),
+            _ => delta.prose(key),
+        }
+    }
+
+    /// A scan leaves a string unread if it holds a lone surrogate.
+    fn may_be_split(&self, value: &Raw<'_>) -> bool {
+        value.text.starts_with('"')
+            && (self.is_waiting() || matches!(value.content, Content::Unread))
+    }
+
+    #[cold]
+    fn join_halves<'a>(
+        &mut self,
+        delta: &RawObject<'a>,
+        key: &str,
+        string: &Raw<'_>,
+    ) -> Result<&'a str, Unreadable> {
+        let mut json = format!("\"{}{}", self.0.remove(key).unwrap_or_default(), &string.text[1..]);
         let closing_quote = json.len() - 1;
         if let Some((at, 0xD800..=0xDBFF)) = lone_surrogates(&json).last()
             && at + ESCAPE_LENGTH == closing_quote
         {
             self.0.insert(key.to_owned(), json.drain(at..closing_quote).collect());
         }
-        serde_json::from_str(&replace_lone(&json)).map_err(|_| Unreadable::wrong_kind(key))
+        delta.string(key, &replace_lone(&json))
     }
 
     /// An owned copy of the members that are `wanted`, with each string joined in that way.
+    #[inline]
     pub(crate) fn fields(
         &mut self,
         delta: &RawObject<'_>,
         wanted: impl Fn(&str) -> bool,
     ) -> Result<Fields, Unreadable> {
         let mut fields = delta.fields(wanted);
-        for (key, text) in fields.iter_mut().filter(|(_, value)| value.is_string()) {
-            *text = self.join(delta, key)?.into();
+        if !fields.is_empty() {
+            for (key, value) in delta.members() {
+                if let Some(text) = fields.get_mut(*key).filter(|_| self.may_be_split(value)) {
+                    *text = self.join_halves(delta, key, value)?.into();
+                }
+            }
         }
         Ok(fields)
     }
@@ -46,6 +73,11 @@ impl SplitPairs {
     pub(super) fn is_waiting(&self) -> bool {
         !self.0.is_empty()
     }
+}
+
+/// Whether any string in `object` holds a surrogate that has no partner.
+pub(super) fn has_lone(object: &RawObject<'_>) -> bool {
+    object.members().any(|(_, value)| lone_surrogates(value.text).next().is_some())
 }
 
 /// `json` with U+FFFD for each escaped surrogate that has no partner. Borrowed if there is none.

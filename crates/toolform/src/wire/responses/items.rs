@@ -19,18 +19,18 @@ const XAI_SEARCHES: [&str; 4] =
     ["x_keyword_search", "x_semantic_search", "x_thread_fetch", "x_user_search"];
 
 pub(super) fn is_function_call(item: &RawObject<'_>) -> bool {
-    matches!(item.label("type").as_str(), "function_call" | "")
+    matches!(item.label("type"), "function_call" | "")
 }
 
 /// Whether the client has to answer the item. One of an unknown kind is taken to wait, if it has
 /// an id for an answer to quote.
 pub(super) fn waits_for_client(item: &RawObject<'_>) -> bool {
     let kind = item.label("type");
-    let is_the_servers = SERVER_CALLS.contains(&kind.as_str())
+    let is_the_servers = SERVER_CALLS.contains(&kind)
         || kind.ends_with("_output")
         || item.label("execution") == "server"
         || item.details("environment").label("type").starts_with("container")
-        || (kind == "custom_tool_call" && XAI_SEARCHES.contains(&item.label("name").as_str()));
+        || (kind == "custom_tool_call" && XAI_SEARCHES.contains(&item.label("name")));
     let asks = kind == "function_call"
         || kind.ends_with("_request")
         || item.has("call_id")
@@ -39,7 +39,7 @@ pub(super) fn waits_for_client(item: &RawObject<'_>) -> bool {
 }
 
 /// The id that an answer quotes, and the tool's name or else the item's kind.
-pub(super) fn id_and_name(item: &RawObject<'_>) -> (String, String) {
+pub(super) fn id_and_name<'a>(item: &RawObject<'a>) -> (&'a str, &'a str) {
     if is_function_call(item) {
         return (item.label("call_id"), item.label("name"));
     }
@@ -48,8 +48,8 @@ pub(super) fn id_and_name(item: &RawObject<'_>) -> (String, String) {
 }
 
 /// The id of the call that this item is the result of.
-pub(super) fn answered_call(item: &RawObject<'_>) -> Option<String> {
-    match item.label("type").as_str() {
+pub(super) fn answered_call<'a>(item: &RawObject<'a>) -> Option<&'a str> {
+    match item.label("type") {
         "mcp_approval_response" => item.first_label(&["approval_request_id"]),
         kind if kind.ends_with("_output") => item.first_label(&["call_id", "id"]),
         _ => None,

@@ -1,11 +1,10 @@
 //! Reads responses and their events.
 
-use std::collections::HashMap;
-
 use serde_json::Value;
 
 use super::items;
 use crate::json;
+use crate::util::HashMap;
 use crate::wire::StopReasons;
 use crate::wire::read::{
     EventReader, Failure, RawObject, Reservation, SplitPairs, StopReason, TurnBuilder, Unreadable,
@@ -43,14 +42,14 @@ enum ItemSlot {
 }
 
 /// How an event points at an item.
-struct ItemAddress {
+struct ItemAddress<'a> {
     index: Option<u64>,
-    id: String,
+    id: &'a str,
     is_call: bool,
 }
 
-impl ItemAddress {
-    fn of_item(index: Option<u64>, item: &RawObject<'_>) -> Self {
+impl<'a> ItemAddress<'a> {
+    fn of_item(index: Option<u64>, item: &RawObject<'a>) -> Self {
         Self {
             index,
             id: item.first_label(&["id", "call_id"]).unwrap_or_default(),
@@ -92,29 +91,28 @@ impl ResponsesReader {
         let mut open_place = |is_call| {
             let address = ItemAddress { index, id: event.label("item_id"), is_call };
             let found = self.find(&address);
-            let position =
-                found.unwrap_or_else(|| self.begin(address, &RawObject::default(), turn));
+            let position = found.unwrap_or_else(|| self.begin(address, &event.emptied(), turn));
             Some(&self.items[position]).filter(|item| !item.is_done).map(|item| item.place)
         };
         match kind {
             "output_text.delta" => {
                 if let Some(ItemSlot::Block(slot)) = open_place(false) {
                     let text = turn.fragment(event, "delta")?;
-                    turn.push_text_in(slot, &text);
+                    turn.push_text_in(slot, text);
                 }
             }
             "reasoning_summary_text.delta" | "reasoning_text.delta" => {
-                turn.show_reasoning(self.thoughts.join(event, "delta").ok().as_deref());
+                turn.show_reasoning(self.thoughts.join(event, "delta").ok());
             }
-            "refusal.delta" => *self.refusal.get_or_insert_default() += &event.label("delta"),
-            "refusal.done" => self.refusal = Some(event.label("refusal")),
+            "refusal.delta" => *self.refusal.get_or_insert_default() += event.label("delta"),
+            "refusal.done" => self.refusal = Some(event.label("refusal").to_owned()),
             "function_call_arguments.delta" => match open_place(true) {
-                Some(ItemSlot::Call(call)) => turn.append(call, &event.json_fragment("delta")?),
-                _ => turn.orphan_fragment(&event.json_fragment("delta")?),
+                Some(ItemSlot::Call(call)) => turn.append(call, event.json_fragment("delta")?),
+                _ => turn.orphan_fragment(event.json_fragment("delta")?),
             },
             "function_call_arguments.done" if !event.json_text("arguments")?.is_empty() => {
                 if let Some(ItemSlot::Call(call)) = open_place(true) {
-                    turn.restate(call, &event.json_text("arguments")?);
+                    turn.restate(call, event.json_text("arguments")?);
                 }
             }
             "output_item.added" => {
@@ -149,9 +147,9 @@ impl ResponsesReader {
         if self.ended.as_ref().is_some_and(|ended| *ended != id || id.is_empty()) {
             return Err(ResponseError::SeveralResponses.into());
         }
-        self.ended = Some(id);
+        self.ended = Some(id.to_owned());
         turn.note_response_id(response);
-        turn.note_usage(response.details("usage").to_fields());
+        turn.note_usage(&response.details("usage"));
         let was_streamed = !self.items.is_empty();
         let mut indexes = 0..;
         turn.read_entries(response, "output", |item, turn| {
@@ -173,9 +171,9 @@ impl ResponsesReader {
 
     /// Neither half of an address is enough: some gateways change an item's id from one event to
     /// the next, and some give every item one id or one index.
-    fn find(&self, address: &ItemAddress) -> Option<usize> {
+    fn find(&self, address: &ItemAddress<'_>) -> Option<usize> {
         let by_index = address.index.and_then(|index| self.by_index.get(&index));
-        [by_index, self.by_id.get(&address.id)]
+        [by_index, self.by_id.get(address.id)]
             .into_iter()
             .flatten()
             .copied()
@@ -185,27 +183,27 @@ impl ResponsesReader {
 
     fn begin(
         &mut self,
-        address: ItemAddress,
+        address: ItemAddress<'_>,
         item: &RawObject<'_>,
         turn: &mut TurnBuilder,
     ) -> usize {
         let place = if address.is_call {
             let (id, name) = items::id_and_name(item);
-            let call = turn.start_call(&id, &name, "");
+            let call = turn.start_call(id, name, "");
             keep_details(call, item, turn);
             ItemSlot::Call(call)
         } else {
-            let is_tool = !matches!(item.label("type").as_str(), "message" | "reasoning" | "");
+            let is_tool = !matches!(item.label("type"), "message" | "reasoning" | "");
             if is_tool || item.label("phase") == "final_answer" {
                 turn.end_preamble();
             }
             ItemSlot::Block(turn.reserve())
         };
         let position = self.items.len();
-        self.items.push(OutputItem { id: address.id.clone(), place, is_done: false });
+        self.items.push(OutputItem { id: address.id.to_owned(), place, is_done: false });
         self.by_index.extend(address.index.map(|index| (index, position)));
         if !address.id.is_empty() {
-            self.by_id.insert(address.id, position);
+            self.by_id.insert(address.id.to_owned(), position);
         }
         position
     }
@@ -220,14 +218,14 @@ impl ResponsesReader {
         self.items[position].is_done = true;
         let is_message = item.label("type") == "message";
         self.has_unfinished_message |=
-            is_message && !matches!(item.reason("status").as_str(), "completed" | "");
+            is_message && !matches!(item.reason("status"), "completed" | "");
         match place {
             ItemSlot::Call(call) => end_call(call, item, is_done, turn),
             _ if is_done => Ok(()),
             ItemSlot::Block(slot) if is_message => self.end_message(slot, item, turn),
             ItemSlot::Block(slot) => {
                 if let Some(call) = items::answered_call(item) {
-                    turn.note_result(&call);
+                    turn.note_result(call);
                 }
                 turn.fill(slot, item.fields_except(&["created_by"]));
                 Ok(())
@@ -243,10 +241,10 @@ impl ResponsesReader {
     ) -> Result<(), Unreadable> {
         let mut text = String::new();
         let mut content = Vec::<Value>::new();
-        for part in item.or_empty::<Vec<RawObject<'_>>>("content")? {
-            match part.label("type").as_str() {
-                "output_text" => text += &part.prose("text")?,
-                "refusal" => self.refusal = Some(part.label("refusal")),
+        for part in item.or_empty::<&[RawObject<'_>]>("content")? {
+            match part.label("type") {
+                "output_text" => text += part.prose("text")?,
+                "refusal" => self.refusal = Some(part.label("refusal").to_owned()),
                 _ => {}
             }
             content.push(part.fields_except(&["parsed"]).into());
@@ -279,19 +277,19 @@ fn end_call(
         item.refuse_stray_arguments(item.raw("arguments"))?;
         item.json_text("arguments")?
     } else {
-        "{}".to_owned()
+        "{}"
     };
     let earlier = turn.call(call).map_or("", |call| &call.raw.arguments);
     let is_blank = |text: &str| matches!(text, "" | "{}");
     if !is_repeated || is_blank(earlier) {
         let (id, name) = items::id_and_name(item);
-        turn.identify(call, &id, &name);
+        turn.identify(call, id, name);
         keep_details(call, item, turn);
-        turn.restate(call, &arguments);
-    } else if !is_blank(&arguments) && !is_same_json(earlier, &arguments) {
+        turn.restate(call, arguments);
+    } else if !is_blank(arguments) && !is_same_json(earlier, arguments) {
         turn.fail_call(call, Fault::Broken("it came twice, with other arguments".to_owned()));
     }
-    match item.reason("status").as_str() {
+    match item.reason("status") {
         "completed" => turn.complete(call),
         "" => turn.close(call),
         // A call that a server's program makes has this status while the program waits for it.
@@ -324,10 +322,7 @@ fn stop_reason(
     let details = |key| response.details(key).reason("reason");
     let reason = [details("incomplete_details"), details("status_details")].concat();
     let meaning = |status: &str| match (status, reason.as_str()) {
-        ("failed", _) => {
-            let message = "the response failed".to_owned();
-            Err(ResponseError::Provider { message, code: None })
-        }
+        ("failed", _) => Err(ResponseError::provider("the response failed", None)),
         ("completed" | "incomplete" | "", word) | (word, "")
             if let Some(listed) = own.get(word) =>
         {
@@ -342,7 +337,7 @@ fn stop_reason(
         ("queued" | "in_progress", _) => Err(ResponseError::Pending { status: status.to_owned() }),
         _ => Ok(StopReason::Interrupted(status.to_owned())),
     };
-    Ok(meaning(announced)?.worse(meaning(&response.reason("status"))?))
+    Ok(meaning(announced)?.worse(meaning(response.reason("status"))?))
 }
 
 /// The item's own id ties it to the reasoning before it. Once answered, it has no other status

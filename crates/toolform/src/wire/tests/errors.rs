@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::script::Script;
 use super::{APIS, sse};
-use crate::wire::{Assembler, ResponseError, Wire};
+use crate::wire::{ResponseError, Wire};
 
 fn provider(code: Option<&str>) -> ResponseError {
     ResponseError::Provider { message: "No.".into(), code: code.map(Into::into) }
@@ -32,7 +32,7 @@ fn an_error_is_reported_as_a_body_or_in_mid_stream() {
         for (error, code) in &errors {
             assert_eq!(wire.read(error.to_string().as_bytes()), Err(provider(*code)));
 
-            let mut assembler = Assembler::new(wire);
+            let mut assembler = wire.assembler();
             assembler.push_bytes(sse(&Script::two_calls().events(wire)[..2]).as_bytes()).unwrap();
             assert_eq!(assembler.push_bytes(format!("{error:#}").as_bytes()), Err(provider(*code)));
             assert_eq!(assembler.finish(), Err(provider(*code)));

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::script::{completed, step_events};
 use super::{APIS, body, faults, good, replay, sse, stream};
-use crate::wire::{Assembler, Assistant, Fault, Progress, ResponseError, Stop, Usage, Wire};
+use crate::wire::{Assistant, Fault, Progress, ResponseError, Stop, Usage, Wire};
 
 const WIRE: Wire = Wire::GeminiInteractions;
 const SKIP: &str = "c2tpcF90aG91Z2h0X3NpZ25hdHVyZV92YWxpZGF0b3I=";
@@ -97,7 +97,7 @@ fn a_stream_is_replayed_as_its_body_would_be() {
     assert_eq!(turn, interaction("requires_action", &steps));
     assert_eq!(replay(WIRE, &turn), json!([&steps[..], &[ok("a")]].concat()));
 
-    let progress = Assembler::new(WIRE).push_bytes(sse(&events).as_bytes()).unwrap();
+    let progress = WIRE.assembler().push_bytes(sse(&events).as_bytes()).unwrap();
     assert_eq!(progress[..2], ["H", "m."].map(|piece| Progress::Reasoning(piece.into())));
 }
 

@@ -19,7 +19,7 @@ mod streams;
 
 use serde_json::Value;
 
-use super::{Answered, Assistant, Content, Fault, ResponseError, Server, Wire};
+use super::{Answered, Assembler, Assistant, Content, Fault, ResponseError, Server, Wire};
 
 /// The APIs that a model answers on.
 const APIS: [Wire; 6] = [
@@ -34,7 +34,11 @@ const APIS: [Wire; 6] = [
 /// A server of which only the format is known.
 impl Wire {
     fn read(self, bytes: &[u8]) -> Result<Assistant, ResponseError> {
-        Server::of(self).read(bytes)
+        Server::of(self).read(bytes, &bumpalo::Bump::new()).map(|(turn, _)| turn)
+    }
+
+    fn assembler(self) -> Assembler {
+        Assembler::new(&Server::of(self))
     }
 
     fn messages(self, turn: &Assistant, answers: &[Answered<'_>]) -> Vec<Value> {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::script::Script;
 use super::{APIS, faults, good, replay, sse, stream};
-use crate::wire::{Assembler, Fault, Progress, Stop, Wire};
+use crate::wire::{Fault, Progress, Stop, Wire};
 
 const BOTH_CALLS: [(&str, &str); 2] = [("f0", r#"{"city":"Zürich"}"#), ("f1", r#"{"days":[1,2]}"#)];
 
@@ -31,7 +31,7 @@ fn every_framing_gives_the_calls() {
             let turn = wire.read(text.as_bytes()).unwrap();
             let mut unindented = turn.clone();
             for call in &mut unindented.calls {
-                call.arguments.retain(|c| !c.is_whitespace());
+                std::sync::Arc::make_mut(&mut call.arguments).retain(|c| !c.is_whitespace());
             }
             assert_eq!(good(&unindented), BOTH_CALLS, "{text}");
             assert_eq!((turn.text.as_str(), turn.calls.len()), ("Une minute…", 2));
@@ -61,7 +61,7 @@ fn the_token_limit_fails_the_last_call_and_an_early_end_fails_all() {
 fn calls_finish_with_the_stop_reason_and_no_sooner() {
     for wire in APIS {
         let events = Script::two_calls().events(wire);
-        let mut assembler = Assembler::new(wire);
+        let mut assembler = wire.assembler();
         let mut progress: Vec<_> =
             events.iter().map(|event| assembler.push_event(&event.to_string()).unwrap()).collect();
         assert_eq!(progress.pop().unwrap(), [Progress::Finished(0), Progress::Finished(1)]);
@@ -133,7 +133,7 @@ fn a_huge_index_costs_nothing() {
 
 #[test]
 fn oversized_arguments_are_not_kept() {
-    let mut assembler = Assembler::new(Wire::Bedrock);
+    let mut assembler = Wire::Bedrock.assembler();
     let start = json!({"toolUse": {"toolUseId": "a", "name": "f"}});
     let delta = json!({"toolUse": {"input": " ".repeat(1 << 20)}});
     for event in super::script::bedrock_block(0, Some(start), vec![delta; 18]) {
@@ -175,14 +175,14 @@ proptest! {
         (wire, text) in any_stream(),
         sizes in prop::collection::vec(1..40_usize, 1..6),
     ) {
-        let mut assembler = Assembler::new(wire);
+        let mut assembler = wire.assembler();
         let (mut rest, mut progress) = (text.as_bytes(), Vec::new());
         for size in sizes.into_iter().cycle() {
             let Some(piece) = rest.split_off(..size) else { break };
             progress.extend(assembler.push_bytes(piece)?);
         }
         progress.extend(assembler.push_bytes(rest)?);
-        prop_assert_eq!(progress, Assembler::new(wire).push_bytes(text.as_bytes())?);
+        prop_assert_eq!(progress, wire.assembler().push_bytes(text.as_bytes())?);
         prop_assert_eq!(assembler.finish(), wire.read(text.as_bytes()));
     }
 

@@ -190,8 +190,8 @@ impl<'a> ReplayedCall<'a> {
 
     /// The same as text, in the model's own spelling where that is safe.
     pub(crate) fn arguments_text(&self) -> String {
-        if self.encoded.is_none() && self.raw.foreign.is_none() && self.raw.object().is_some() {
-            self.raw.arguments.clone()
+        if self.encoded.is_none() && self.raw.foreign.is_none() && self.raw.is_object() {
+            self.raw.arguments.to_string()
         } else {
             self.arguments().to_string()
         }

@@ -27,11 +27,11 @@ impl TurnBuilder {
     }
 
     /// The fragment of visible text under `key`, joined to half a character that came before it.
-    pub(crate) fn fragment(
+    pub(crate) fn fragment<'a>(
         &mut self,
-        delta: &RawObject<'_>,
+        delta: &RawObject<'a>,
         key: &str,
-    ) -> Result<String, Unreadable> {
+    ) -> Result<&'a str, Unreadable> {
         self.split_pairs.join(delta, key)
     }
 
@@ -46,7 +46,7 @@ impl TurnBuilder {
         {
             said.push_str(text);
             self.text.push_str(text);
-            self.progress.push(Progress::Text(text.to_owned()));
+            self.report(|| Progress::Text(text.to_owned()));
         }
     }
 
@@ -63,7 +63,7 @@ impl TurnBuilder {
     /// Reports reasoning for display. What is replayed is the block that holds it.
     pub(crate) fn show_reasoning(&mut self, text: Option<&str>) {
         if let Some(text) = text.filter(|text| !text.is_empty()) {
-            self.progress.push(Progress::Reasoning(text.to_owned()));
+            self.report(|| Progress::Reasoning(text.to_owned()));
         }
     }
 

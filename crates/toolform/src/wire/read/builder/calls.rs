@@ -1,5 +1,6 @@
 //! The turn's calls. Changes to one that is final are ignored.
 
+use std::borrow::Cow;
 use std::collections::VecDeque;
 
 use super::{Progress, TurnBuilder};
@@ -45,7 +46,7 @@ impl TurnBuilder {
         self.calls.push(call);
         // An empty part holds the place, and is left out if the call is withdrawn.
         self.parts.push(TurnPart::Native(Fields::new()));
-        self.progress.push(Progress::Started(index));
+        self.report(|| Progress::Started(index));
         index
     }
 
@@ -69,8 +70,10 @@ impl TurnBuilder {
 
     /// Keeps fields to replay beside the call.
     pub(crate) fn attach(&mut self, index: usize, fields: Fields) {
-        if let Some(call) = self.calls.get_mut(index) {
-            call.attached.fields.extend(fields);
+        match self.calls.get_mut(index).map(|call| &mut call.attached.fields) {
+            Some(own) if own.is_empty() => *own = fields,
+            Some(own) => own.extend(fields),
+            None => {}
         }
     }
 
@@ -107,7 +110,7 @@ impl TurnBuilder {
         let call = &mut self.calls[index];
         if !call.is_withdrawn {
             call.is_withdrawn = true;
-            self.progress.push(Progress::Withdrawn(index));
+            self.report(|| Progress::Withdrawn(index));
         }
     }
 
@@ -130,19 +133,19 @@ impl TurnBuilder {
             call.is_interrupted |= call.orphans_before != self.orphans;
             self.orphans += usize::from(call.raw.name.is_empty());
         }
-        self.write(index, fragment);
+        self.write(index, fragment.into());
     }
 
-    fn write(&mut self, index: usize, fragment: &str) {
+    fn write(&mut self, index: usize, fragment: Cow<'_, str>) {
         if self.open_call_mut(index).is_some_and(|call| call.append(fragment)) {
-            self.progress.push(Progress::Arguments(index));
+            self.report(|| Progress::Arguments(index));
         }
     }
 
     /// Replaces the arguments so far.
     pub(crate) fn restate(&mut self, index: usize, whole: &str) {
         if self.open_call_mut(index).is_some_and(|call| call.restate(whole)) {
-            self.progress.push(Progress::Arguments(index));
+            self.report(|| Progress::Arguments(index));
         }
     }
 
@@ -159,9 +162,9 @@ impl TurnBuilder {
     }
 
     /// Closes a call, whose arguments are `default` if no fragment came.
-    pub(crate) fn close_or(&mut self, index: usize, default: &str) {
+    pub(crate) fn close_or<'a>(&mut self, index: usize, default: impl Into<Cow<'a, str>>) {
         if self.call(index).is_some_and(|call| call.raw.arguments.is_empty()) {
-            self.write(index, default);
+            self.write(index, default.into());
         }
         self.close(index);
     }

@@ -6,7 +6,7 @@ use std::ops::Add;
 use super::{Progress, TurnBuilder};
 use crate::wire::ident::Salt;
 use crate::wire::read::{RawObject, StopReason};
-use crate::wire::{Assistant, Fault, Fields, ResponseError, TurnPart, Usage, Wire, chat};
+use crate::wire::{Assistant, Fault, Fields, ResponseError, TurnPart, Wire, chat};
 
 impl TurnBuilder {
     /// Whether a reason for stopping has come.
@@ -24,7 +24,7 @@ impl TurnBuilder {
             let call = &mut self.calls[index];
             call.finalize(&reason, self.latest == Some(index));
             if !call.is_withdrawn {
-                self.progress.push(Progress::Finished(index));
+                self.report(|| Progress::Finished(index));
             }
         }
         self.fail_calls_with_orphan_fragments();
@@ -43,7 +43,8 @@ impl TurnBuilder {
     /// requests, or where a gateway starts over, and then needs a stop reason of its own.
     pub(crate) fn begin_response(&mut self, response: &RawObject<'_>) -> Result<(), ResponseError> {
         let id = response.label("id");
-        let is_new = !id.is_empty() && self.response_id() != Some(&id) && self.begun.insert(id);
+        let is_new =
+            !id.is_empty() && self.response_id() != Some(id) && self.begun.insert(id.to_owned());
         self.note_response_id(response);
         if self.is_blank() {
             return Ok(());
@@ -63,7 +64,8 @@ impl TurnBuilder {
 
     /// Hears that a further request goes on where the last one stopped, with token counts of its own.
     pub(crate) fn continue_response(&mut self) {
-        self.final_counts.push(mem::take(&mut self.counts));
+        let latest = mem::take(&mut self.counts).usage(self.wire);
+        self.usage = self.usage.into_iter().chain(latest).reduce(Add::add);
     }
 
     /// Holds all of the response's calls to its last word, since some servers give a good reason
@@ -75,22 +77,22 @@ impl TurnBuilder {
             call.finalize(&reason, self.latest == Some(index));
         }
         self.unanswered.clear();
-        self.final_counts.push(mem::take(&mut self.counts));
+        self.continue_response();
         reason
     }
 
-    /// Ends the turn.
-    pub(in crate::wire::read) fn finish(mut self, wire: Wire, turn_fields: Fields) -> Assistant {
-        let reason = self.end_response();
-        let reason = self.check_for_missing_calls(wire, reason);
+    /// Ends the turn, and gives up all that it holds.
+    pub(in crate::wire::read) fn finish(&mut self, turn_fields: Fields) -> Assistant {
+        let (wire, reason) = (self.wire, self.end_response());
+        let reason = self.check_for_missing_calls(reason);
         if self.split_pairs.is_waiting() {
             self.text.push(char::REPLACEMENT_CHARACTER);
         }
         let is_answer_damaged = self.had_lone_surrogate
             && self.text[self.answer_start..].contains(char::REPLACEMENT_CHARACTER);
 
-        let mut calls = Vec::new();
-        for call in self.calls {
+        let mut calls = Vec::with_capacity(self.calls.len());
+        for call in self.calls.drain(..) {
             if call.is_answered {
                 self.parts[call.position] =
                     TurnPart::Native(wire.part_of(&call.raw, &call.attached));
@@ -109,31 +111,30 @@ impl TurnBuilder {
             StopReason::Interrupted(word) => word.clone(),
             _ => String::new(),
         };
-        let counts = self.final_counts.into_iter().filter(|counts| !counts.is_empty());
         Assistant {
             wire,
             server: None,
-            response_id: self.response_id,
+            response_id: self.response_id.take(),
             salt: Salt::random(),
-            text: self.text,
+            text: mem::take(&mut self.text),
             answer_start: self.answer_start,
             is_answer_damaged,
             server_reads_blocks: self.server_reads_blocks,
             calls,
             stop: reason.into(),
             interruption,
-            usage: counts.map(|counts| Usage::read(wire, counts)).reduce(Add::add),
-            parts: self.parts,
+            usage: self.usage,
+            parts: mem::take(&mut self.parts),
         }
     }
 
     /// A turn that lost its calls is malformed, and not an answer. A malformed turn always has a
     /// call, if only a nameless one, so that a loop sends feedback and the model tries again.
-    fn check_for_missing_calls(&mut self, wire: Wire, reason: StopReason) -> StopReason {
+    fn check_for_missing_calls(&mut self, reason: StopReason) -> StopReason {
         let mut calls = self.calls.iter().filter(|call| !call.is_withdrawn);
         let has_calls = calls.clone().next().is_some();
         let has_named_calls = calls.any(|call| !call.raw.name.is_empty());
-        let may_miss_blocks = wire == Wire::OpenAiChat && !self.server_reads_blocks;
+        let may_miss_blocks = self.wire == Wire::OpenAiChat && !self.server_reads_blocks;
         let complaint = match reason {
             StopReason::Malformed(complaint) => complaint,
             _ if reason.is_good() && self.losses > 0 && !has_named_calls => {

@@ -5,14 +5,16 @@ mod calls;
 mod damage;
 mod ending;
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::VecDeque;
 use std::mem;
 
 pub(crate) use blocks::Reservation;
 
-use super::{PendingCall, RawObject, SplitPairs, StopReason};
+use super::{PendingCall, RawObject, SplitPairs, StopReason, surrogates};
+use crate::util::{HashMap, HashSet};
 use crate::wire::ident::CallIds;
-use crate::wire::{Fields, StopReasons, TurnPart};
+use crate::wire::usage::Counts;
+use crate::wire::{StopReasons, TurnPart, Usage, Wire};
 
 /// Something that a stream has just delivered. The numbers index the turn's calls.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,8 +34,9 @@ pub(crate) enum Progress {
 }
 
 /// The turn so far.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct TurnBuilder {
+    pub(super) wire: Wire,
     text: String,
     split_pairs: SplitPairs,
     /// How much text there was at the last break.
@@ -41,7 +44,7 @@ pub(crate) struct TurnBuilder {
     /// The last break that has text after it.
     answer_start: usize,
     /// Whether an event held half a character, which no text can keep.
-    pub(super) had_lone_surrogate: bool,
+    had_lone_surrogate: bool,
     /// See [`Assistant`](crate::wire::Assistant).
     pub(in crate::wire) server_reads_blocks: bool,
     /// Those that the target lists. A reader asks here first.
@@ -49,7 +52,8 @@ pub(crate) struct TurnBuilder {
     parts: Vec<TurnPart>,
     calls: Vec<PendingCall>,
     stop: Option<StopReason>,
-    progress: Vec<Progress>,
+    /// `None` where nobody follows it.
+    progress: Option<Vec<Progress>>,
     ids: CallIds,
     response_id: Option<String>,
     /// The ids of the responses that have begun.
@@ -57,10 +61,10 @@ pub(crate) struct TurnBuilder {
     /// The calls before the index `listed` that have no result, by what a result would quote.
     unanswered: HashMap<String, VecDeque<usize>>,
     listed: usize,
-    /// The present response's token counts, in its API's spelling.
-    counts: Fields,
-    /// Those of each response that has ended.
-    final_counts: Vec<Fields>,
+    /// The present response's token counts.
+    counts: Counts,
+    /// The cost of the responses that have ended.
+    usage: Option<Usage>,
     /// The call after which the model has written nothing.
     latest: Option<usize>,
     /// The nameless call that stands for a lost event, until fragments with no start claim it.
@@ -78,10 +82,42 @@ pub(crate) struct TurnBuilder {
 }
 
 impl TurnBuilder {
+    pub(super) fn new(wire: Wire, stop_reasons: StopReasons) -> Self {
+        Self {
+            wire,
+            text: String::new(),
+            split_pairs: SplitPairs::default(),
+            last_break: 0,
+            answer_start: 0,
+            had_lone_surrogate: false,
+            server_reads_blocks: false,
+            stop_reasons,
+            parts: Vec::new(),
+            calls: Vec::new(),
+            stop: None,
+            progress: None,
+            ids: CallIds::default(),
+            response_id: None,
+            begun: HashSet::default(),
+            unanswered: HashMap::default(),
+            listed: 0,
+            counts: Counts::default(),
+            usage: None,
+            latest: None,
+            placeholder: None,
+            losses: 0,
+            orphans: 0,
+            checked_for_loss: 0,
+            finalized: 0,
+            first_call: 0,
+        }
+    }
+
     /// Notes the response's own id, which tells it from a second response.
     pub(crate) fn note_response_id(&mut self, response: &RawObject<'_>) {
         if self.response_id.is_none() {
-            self.response_id = response.first_label(&["id", "responseId", "response_id"]);
+            let id = response.first_label(&["id", "responseId", "response_id"]);
+            self.response_id = id.map(str::to_owned);
         }
     }
 
@@ -91,8 +127,24 @@ impl TurnBuilder {
     }
 
     /// Notes token counts. In a stream they are running totals, so the last of each stands.
-    pub(crate) fn note_usage(&mut self, counts: Fields) {
-        self.counts.extend(counts);
+    #[inline]
+    pub(crate) fn note_usage(&mut self, counts: &RawObject<'_>) {
+        if !counts.is_empty() {
+            self.counts.update(Counts::read(self.wire, counts));
+        }
+    }
+
+    /// The visible text so far.
+    pub(super) fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Notes whether the text from `start` on, which came in `event`, lost half a character.
+    pub(super) fn note_lone_surrogates(&mut self, event: &RawObject<'_>, start: usize) {
+        let new = self.text.get(start..).unwrap_or(&self.text);
+        let is_mended = !new.is_empty() && new.contains(char::REPLACEMENT_CHARACTER);
+        self.had_lone_surrogate |=
+            self.split_pairs.is_waiting() || (is_mended && surrogates::has_lone(event));
     }
 
     /// Whether nothing at all is known of the turn.
@@ -112,6 +164,17 @@ impl TurnBuilder {
 
     /// What has happened since this was last asked.
     pub(super) fn take_progress(&mut self) -> Vec<Progress> {
-        mem::take(&mut self.progress)
+        self.progress.as_mut().map(mem::take).unwrap_or_default()
+    }
+
+    /// Keeps what happens from now on, for [`take_progress`](Self::take_progress).
+    pub(super) fn follow_progress(&mut self) {
+        self.progress = Some(Vec::new());
+    }
+
+    fn report(&mut self, step: impl FnOnce() -> Progress) {
+        if let Some(progress) = &mut self.progress {
+            progress.push(step());
+        }
     }
 }

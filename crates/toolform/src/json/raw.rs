@@ -1,0 +1,268 @@
+//! Finds the parts of an API's message in one pass, and keeps the text of each.
+//!
+//! A message is read more leniently than a call's arguments: a key may repeat, and a number, a depth
+//! or a string that the parser would refuse spoils nothing until it is asked for. What is rare or
+//! large is only skipped here, by serde_json, and is scanned when it is needed.
+
+use bumpalo::Bump;
+use bumpalo::collections::Vec as ArenaVec;
+use serde::de::IgnoredAny;
+
+use super::Parsed;
+use super::parse::parse_at;
+use super::tokens::{Token, Tokens};
+
+/// How many levels and how many values below its own children one scan goes into.
+const LEVELS: usize = 16;
+const VALUES: usize = 4096;
+
+/// A value's text.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Raw<'a> {
+    pub(crate) text: &'a str,
+    pub(crate) content: Content<'a>,
+}
+
+/// What a scan has found out about a value.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Content<'a> {
+    /// Only that it is JSON.
+    Unread,
+    Null,
+    String(&'a str),
+    Object(Children<'a>),
+    Array(Children<'a>),
+}
+
+/// An object's members, or an array's items under empty keys.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Children<'a> {
+    pub(crate) list: &'a [(&'a str, Raw<'a>)],
+    /// A [bit](bit_of) for each key. Most keys that a reader asks for are absent, and this says so.
+    keys: u64,
+}
+
+#[inline(always)]
+fn bit_of(key: &str) -> u64 {
+    let byte = |byte: Option<&u8>| byte.copied().map_or(0, usize::from);
+    let bytes = key.as_bytes();
+    1 << ((11 * bytes.len() + 5 * byte(bytes.first()) + byte(bytes.last())) % 64)
+}
+
+impl<'a> Children<'a> {
+    pub(crate) fn new(list: &'a [(&'a str, Raw<'a>)]) -> Self {
+        Self { list, keys: list.iter().fold(0, |keys, (key, _)| keys | bit_of(key)) }
+    }
+
+    /// The member `key`. Of several, the last counts, as it does for every SDK.
+    #[inline(always)]
+    pub(crate) fn get(&self, key: &str) -> Option<&'a Raw<'a>> {
+        if self.keys & bit_of(key) == 0 { None } else { self.find(key) }
+    }
+
+    #[inline]
+    fn find(&self, key: &str) -> Option<&'a Raw<'a>> {
+        self.list.iter().rfind(|(own, _)| *own == key).map(|(_, value)| value)
+    }
+}
+
+/// Objects that a scan has parsed on its way, as it would otherwise pass over their text in vain.
+pub(crate) struct Preparsed<'a> {
+    /// The keys under which an object is worth it.
+    keys: &'static [&'static str],
+    found: ArenaVec<'a, (&'a str, Parsed<'a>)>,
+}
+
+impl<'a> Preparsed<'a> {
+    /// Few enough to search one by one.
+    const MOST: usize = 16;
+
+    pub(crate) fn under(keys: &'static [&'static str], arena: &'a Bump) -> Self {
+        Self { keys, found: ArenaVec::new_in(arena) }
+    }
+
+    /// What [`parse`](super::parse) would make of `text`, if that is known.
+    pub(crate) fn get(&self, text: &str) -> Option<Parsed<'a>> {
+        self.found.iter().find(|(own, _)| *own == text).map(|&(_, parsed)| parsed)
+    }
+
+    #[inline]
+    fn wants(&self, key: &str) -> bool {
+        self.keys.contains(&key) && self.found.len() < Self::MOST
+    }
+}
+
+/// The content of `json`, if it is one object or array.
+pub(crate) fn scan<'a>(
+    json: &'a str,
+    arena: &'a Bump,
+    preparsed: Option<&mut Preparsed<'a>>,
+) -> Option<Content<'a>> {
+    let (tokens, stack) = (Tokens::new(json, arena), ArenaVec::with_capacity_in(32, arena));
+    let mut scanner = Scanner { tokens, stack, room: VALUES, preparsed };
+    let (content, end) = match scanner.tokens.peek(0)? {
+        (b'{', at) => {
+            scanner.children::<b'}'>(at + 1, 0).map(|(it, end)| (Content::Object(it), end))?
+        }
+        (b'[', at) => {
+            scanner.children::<b']'>(at + 1, 0).map(|(it, end)| (Content::Array(it), end))?
+        }
+        _ => return None,
+    };
+    scanner.tokens.peek(end).is_none().then_some(content)
+}
+
+/// Each step gives `None` for what it cannot read. Only the outermost container then tries to skip it.
+struct Scanner<'a, 'p> {
+    tokens: Tokens<'a>,
+    /// The children of the open containers.
+    stack: ArenaVec<'a, (&'a str, Raw<'a>)>,
+    room: usize,
+    preparsed: Option<&'p mut Preparsed<'a>>,
+}
+
+impl<'a> Scanner<'a, '_> {
+    /// Reads from `at` up to the bracket `CLOSE`.
+    fn children<const CLOSE: u8>(&mut self, mut at: usize, depth: usize) -> Token<Children<'a>> {
+        let (start, mut keys) = (self.stack.len(), 0);
+        if let (byte, at) = self.tokens.peek(at)?
+            && byte == CLOSE
+        {
+            return Some((Children::default(), at + 1));
+        }
+        let end = loop {
+            let mut key = "";
+            if CLOSE == b'}' {
+                (key, at) = self.tokens.key(at)?;
+                keys |= bit_of(key);
+            }
+            let ((first, from), siblings) = (self.tokens.peek(at)?, self.stack.len());
+            let end = match self.value(key, first, from, depth) {
+                None if depth == 0 => self.skip(key, from, siblings)?,
+                end => end?,
+            };
+            match self.tokens.peek(end)? {
+                (b',', comma) => at = comma + 1,
+                (byte, at) => break (byte == CLOSE).then_some(at + 1)?,
+            }
+        };
+        let list = self.tokens.arena.alloc_slice_copy(&self.stack[start..]);
+        self.stack.truncate(start);
+        Some((Children { list, keys }, end))
+    }
+
+    /// Adds the value that starts with the byte `first`, and gives the position after it.
+    #[inline(always)]
+    fn value(&mut self, key: &'a str, first: u8, at: usize, depth: usize) -> Option<usize> {
+        self.room = self.room.checked_sub(usize::from(depth > 0))?;
+        match first {
+            b'"' => {
+                let (string, end) = self.tokens.string(at)?;
+                self.add(key, at, end, Content::String(string))
+            }
+            b'{' | b'[' if depth == LEVELS => None,
+            b'{' if self.preparsed.as_ref().is_some_and(|it| it.wants(key)) => {
+                let (parsed, end) = parse_at(self.tokens.text, at, self.tokens.arena)?;
+                self.preparsed.as_mut()?.found.push((self.tokens.text.get(at..end)?, parsed));
+                self.add(key, at, end, Content::Unread)
+            }
+            b'{' => {
+                let (members, end) = self.children::<b'}'>(at + 1, depth + 1)?;
+                self.add(key, at, end, Content::Object(members))
+            }
+            b'[' => {
+                let (items, end) = self.children::<b']'>(at + 1, depth + 1)?;
+                self.add(key, at, end, Content::Array(items))
+            }
+            b'n' => self.add(key, at, self.tokens.word(at, "null")?, Content::Null),
+            b't' => self.add(key, at, self.tokens.word(at, "true")?, Content::Unread),
+            b'f' => self.add(key, at, self.tokens.word(at, "false")?, Content::Unread),
+            _ => self.add(key, at, self.tokens.number(first, at)?.1, Content::Unread),
+        }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, key: &'a str, at: usize, end: usize, content: Content<'a>) -> Option<usize> {
+        self.stack.push((key, Raw { text: self.tokens.text.get(at..end)?, content }));
+        Some(end)
+    }
+
+    /// Adds the value at `at` unread, in place of all that was found in it.
+    #[cold]
+    fn skip(&mut self, key: &'a str, at: usize, siblings: usize) -> Option<usize> {
+        self.stack.truncate(siblings);
+        let mut values =
+            serde_json::Deserializer::from_str(self.tokens.text.get(at..)?).into_iter();
+        let IgnoredAny = values.next()?.ok()?;
+        self.add(key, at, at + values.byte_offset(), Content::Unread)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::Value;
+
+    use super::*;
+
+    /// The value that a scan stands for, with each part's text held to its content.
+    fn rebuilt(content: Content<'_>, text: &str) -> Value {
+        let child = |raw: &Raw<'_>| rebuilt(raw.content, raw.text);
+        let value: Value = serde_json::from_str(text).unwrap();
+        let found = match content {
+            Content::Unread => return value,
+            Content::Null => Value::Null,
+            Content::String(string) => string.into(),
+            Content::Array(items) => items.list.iter().map(|(_, item)| child(item)).collect(),
+            Content::Object(members) => members
+                .list
+                .iter()
+                .map(|(key, _)| (*key, child(members.get(key).unwrap())))
+                .collect(),
+        };
+        assert_eq!(found, value, "{text}");
+        found
+    }
+
+    #[test]
+    fn every_edit_of_one_character_agrees_with_serde_json() {
+        let text = r#" {"a" : [1, -2.5e1, true, false, null, [], {}], "k\u00e9": "é\n", "b": {"in": {"c": 1}, "a": 1, "a": 2}} "#;
+        let others = ["", "\"", "\\", ",", ":", "[", "]", "{", "}", " ", "\0", "0", ".", "é"];
+        for (at, character) in text.char_indices() {
+            for (other, skipped) in
+                others.iter().flat_map(|it| [(it, 0), (it, character.len_utf8())])
+            {
+                let (edited, arena) =
+                    ([&text[..at], other, &text[at + skipped..]].concat(), Bump::new());
+                let scanned = scan(&edited, &arena, Some(&mut Preparsed::under(&["in"], &arena)));
+                let value = scanned.map(|content| rebuilt(content, &edited));
+                assert_eq!(value, serde_json::from_str(&edited).ok(), "{edited}");
+            }
+        }
+    }
+
+    #[test]
+    fn what_is_rare_or_large_is_skipped_and_spoils_nothing() {
+        let deep = "[".repeat(10_000) + &"]".repeat(10_000);
+        let wide = format!("[{}0]", "0,".repeat(VALUES));
+        for rare in [&deep, &wide, r#"["\ud83d"]"#, r#"{"in": {"a": 1, "a": 2}}"#] {
+            let (text, arena) = (format!(r#"{{"a": 1, "b": {rare}, "c": "d"}}"#), Bump::new());
+            let scanned = scan(&text, &arena, Some(&mut Preparsed::under(&["in"], &arena)));
+            let Some(Content::Object(members)) = scanned else { panic!("{text}") };
+            assert_eq!(
+                Vec::from_iter(members.list.iter().map(|it| it.1.text)),
+                ["1", rare, "\"d\""]
+            );
+            assert!(matches!(members.get("b").unwrap().content, Content::Unread));
+        }
+    }
+
+    #[test]
+    fn only_a_wanted_object_is_parsed_on_the_way() {
+        let arena = Bump::new();
+        let mut preparsed = Preparsed::under(&["in"], &arena);
+        scan(r#"[{"in": {"a": 5.0}, "out": {"b": 1}}]"#, &arena, Some(&mut preparsed)).unwrap();
+        let parsed = preparsed.get(r#"{"a": 5.0}"#).unwrap();
+        assert!(parsed.has_whole_float && parsed.value.to_value() == serde_json::json!({"a": 5.0}));
+        assert!(preparsed.get(r#"{"b": 1}"#).is_none());
+    }
+}

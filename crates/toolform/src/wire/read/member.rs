@@ -1,0 +1,106 @@
+//! The types that a member of a [`RawObject`] can be read as.
+
+use bumpalo::Bump;
+use bumpalo::collections::Vec as ArenaVec;
+
+use super::RawObject;
+use crate::json::raw::{self, Children, Content, Raw};
+
+pub(crate) trait Member<'a>: Sized {
+    /// `None` if the value is of another type.
+    fn read(value: &Raw<'a>, arena: &'a Bump) -> Option<Self>;
+}
+
+/// A member for which absent can mean empty.
+pub(crate) trait MaybeEmpty<'a>: Member<'a> {
+    fn empty(arena: &'a Bump) -> Self;
+}
+
+macro_rules! parsed_members {
+    ($($scalar:ty)*) => {$(
+        impl Member<'_> for $scalar {
+            #[inline]
+            fn read(value: &Raw<'_>, _: &Bump) -> Option<Self> {
+                value.text.parse().ok()
+            }
+        }
+    )*};
+}
+
+parsed_members!(bool i64 u64);
+
+impl<'a> Member<'a> for &'a str {
+    #[inline]
+    fn read(value: &Raw<'a>, _: &'a Bump) -> Option<Self> {
+        match value.content {
+            Content::String(string) => Some(string),
+            _ => None,
+        }
+    }
+}
+
+impl<'a> MaybeEmpty<'a> for &'a str {
+    fn empty(_: &'a Bump) -> Self {
+        ""
+    }
+}
+
+impl<'a> Member<'a> for RawObject<'a> {
+    #[inline]
+    fn read(value: &Raw<'a>, arena: &'a Bump) -> Option<Self> {
+        match scanned(value, arena)? {
+            Content::Object(members) => Some(Self { members, arena }),
+            _ => None,
+        }
+    }
+}
+
+impl<'a> MaybeEmpty<'a> for RawObject<'a> {
+    #[inline]
+    fn empty(arena: &'a Bump) -> Self {
+        Self { members: Children::default(), arena }
+    }
+}
+
+/// The items of an array.
+impl<'a> Member<'a> for Children<'a> {
+    #[inline]
+    fn read(value: &Raw<'a>, arena: &'a Bump) -> Option<Self> {
+        match scanned(value, arena)? {
+            Content::Array(items) => Some(items),
+            _ => None,
+        }
+    }
+}
+
+impl<'a> MaybeEmpty<'a> for Children<'a> {
+    fn empty(_: &'a Bump) -> Self {
+        Self::default()
+    }
+}
+
+impl<'a> Member<'a> for &'a [RawObject<'a>] {
+    fn read(value: &Raw<'a>, arena: &'a Bump) -> Option<Self> {
+        let items = Children::read(value, arena)?.list;
+        let mut objects = ArenaVec::with_capacity_in(items.len(), arena);
+        for (_, item) in items {
+            objects.push(RawObject::read(item, arena)?);
+        }
+        Some(objects.into_bump_slice())
+    }
+}
+
+impl<'a> MaybeEmpty<'a> for &'a [RawObject<'a>] {
+    fn empty(_: &'a Bump) -> Self {
+        &[]
+    }
+}
+
+/// The value's content, for which a container that was skipped is scanned now.
+#[inline]
+fn scanned<'a>(value: &Raw<'a>, arena: &'a Bump) -> Option<Content<'a>> {
+    match value.content {
+        Content::Unread => raw::scan(value.text, arena, None),
+        content => Some(content),
+    }
+}
