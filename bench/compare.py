@@ -7,12 +7,15 @@ import subprocess
 import sys
 import time
 import timeit
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
 import workloads
+from envelopes import APIS
 from peers.models import MODELS
+from servers import calls_a_second
 from workloads import NAMES
 
 BENCH = Path(__file__).parent
@@ -25,6 +28,12 @@ INPUT_BYTES = 40 << 20
 Times = dict[str, dict[str, float]]
 Command = Sequence[str | Path]
 
+RESPONSES = {
+    "typed body": "A body to a Rust type",
+    "owned body": "A body to a `Value`",
+    "typed stream": "A stream to a Rust type",
+    "owned stream": "A stream to a `Value`",
+}
 ROUTES = {
     "floor": "serde_json into a Rust type, unvalidated (the floor)",
     "view": "**toolform**, to a view",
@@ -107,32 +116,43 @@ def growth() -> None:
         print(f"| {name} | {memory['from']:,} | {slower} | {larger} |")
 
 
-def best_of_rounds(contenders: Sequence[Callable[[], Times]]) -> Times:
+def best_of_rounds(contenders: Sequence[Callable[[], Times]], rounds: int = ROUNDS) -> Times:
     """The contenders take turns, so that a busy moment does not fall on one alone."""
-    best: Times = {name: {} for name in NAMES}
-    for contender in list(contenders) * ROUNDS:
+    best: Times = defaultdict(dict)
+    for contender in list(contenders) * rounds:
         for name, times in contender().items():
             best[name] |= {route: min(taken, best[name].get(route, taken)) for route, taken in times.items()}
     return best
 
 
-def round_trip(command: Command, calls: int = 3000) -> float:
-    """The median time of one `tools/call` to a server, in milliseconds."""
-    call = json.loads((DATA / "nested.call.json").read_text())
-    hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
-    requests = [("initialize", hello)] + [("tools/call", {"name": "tool", "arguments": call})] * calls
-    taken = []
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1) as server:
-        assert server.stdin and server.stdout
-        for number, (method, params) in enumerate(requests):
-            line = json.dumps({"jsonrpc": "2.0", "id": number, "method": method, "params": params}) + "\n"
-            start = time.perf_counter()
-            server.stdin.write(line)
-            reply = server.stdout.readline()
-            taken.append(time.perf_counter() - start)
-            if '"result"' not in reply or "isError" in reply:
-                sys.exit(f"the call failed: {reply}")
-    return sorted(taken)[len(taken) // 2] * 1000
+def responses() -> None:
+    node = ["node", BENCH / "peers" / "responses.mjs", DATA, *NAMES]
+    best = best_of_rounds([partial(reported, [BUILT / "responses", DATA]), partial(reported, node)], rounds=3)
+
+    def cell(times: dict[str, float], route: str, api: str) -> str:
+        own, peer = times[f"{route} {api}"], times[f"ajv {route.split()[1]} {api}"]
+        return f"{peer / own:.2f}x, {own:,.1f} µs"
+
+    for route, label in RESPONSES.items():
+        table(label, [(f"`{api}`", [cell(best[name], route, api) for name in NAMES]) for api in APIS])
+
+
+def serving() -> None:
+    flat, nested = (json.loads((DATA / f"{name}.call.json").read_text()) for name in ("flat", "nested"))
+    servers: dict[str, Command] = {
+        "**toolform**'s `serve`": [BUILT / "serve"],
+        "The official TypeScript SDK": ["node", BENCH / "peers" / "official.mjs"],
+        "The official Python SDK": [sys.executable, BENCH / "peers" / "official.py"],
+    }
+    print("\n| Calls a second | One at a time | 16 in flight |\n|---|--:|--:|")
+    for label, command in servers.items():
+        rates = (max(calls_a_second(command, flat, at_once) for _ in range(3)) for at_once in (1, 16))
+        print(f"| {label} | {' | '.join(f'{round(rate, -2):,.0f}' for rate in rates)} |")
+
+    server: Command = [sys.executable, BENCH / "peers" / "server.py", DATA / "nested.tool.json"]
+    proxy: Command = [TOOLFORM, "proxy", "--target", "openai-chat", "--", *server]
+    direct, proxied = (1000 / calls_a_second(command, nested) for command in (server, proxy))
+    print(f"\n`proxy` adds {proxied - direct:.3f} ms to a call that takes {direct:.3f} ms without it.")
 
 
 def table(heading: str, rows: Sequence[tuple[str, Sequence[str]]]) -> None:
@@ -149,16 +169,14 @@ def main() -> None:
     folder = parser.parse_args().tools
 
     workloads.write(DATA)
+    responses()
     ours = partial(reported, [BUILT / "calls", DATA])
     node = partial(reported, ["node", BENCH / "peers" / "calls.mjs", DATA, *NAMES])
     best = best_of_rounds([ours, system_allocator, node, pydantic, processes])
     table("Ratio", [(label, [f"{best[n][a] / best[n][b]:.2f}x" for n in NAMES]) for label, a, b in RATIOS])
     table("Microseconds", [(label, [f"{best[n][route]:,.2f}" for n in NAMES]) for route, label in ROUTES.items()])
     growth()
-
-    server: Command = [sys.executable, BENCH / "peers" / "server.py", DATA / "nested.tool.json"]
-    direct, proxied = round_trip(server), round_trip([TOOLFORM, "proxy", "--target", "openai-chat", "--", *server])
-    print(f"\n`proxy` adds {proxied - direct:.3f} ms to a call that takes {direct:.3f} ms without it.")
+    serving()
     if folder:
         files = sorted(folder.glob("*.json"))
         taken = min(seconds([TOOLFORM, "check", *files], statuses=(0, 1)) for _ in range(ROUNDS))

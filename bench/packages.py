@@ -15,9 +15,10 @@ from typing import Any
 
 import jsonschema_rs
 import orjson
+import tasks
 import toolform
 import workloads
-from compare import BENCH, DATA, ROUNDS, Times, best_of_rounds, reported, table
+from compare import BENCH, BUILT, DATA, ROUNDS, Times, best_of_rounds, reported, table
 from peers.models import MODELS
 from pydantic_ai.profiles.openai import OpenAIJsonSchemaTransformer
 from workloads import NAMES
@@ -56,15 +57,16 @@ def microseconds(work: Callable[[], object]) -> float:
     runs = 1
     while timer.timeit(runs) < 0.005:
         runs *= 2
-    return min(timer.repeat(8, runs)) * 1e6 / runs
+    # Slow work gets fewer batches.
+    start, batches = time.perf_counter(), timer.repeat(2, runs)
+    while len(batches) < 8 and time.perf_counter() - start < 0.2:
+        batches.append(timer.timeit(runs))
+    return min(batches) * 1e6 / runs
 
 
 def python_call(name: str) -> dict[str, float]:
     tool, text, spoiled = ((DATA / f"{name}.{kind}.json").read_text() for kind in ("tool", "call", "spoiled"))
-    function = {"name": "tool", "arguments": text}
-    message = {"role": "assistant", "tool_calls": [{"id": "c", "type": "function", "function": function}]}
-    body = json.dumps({"choices": [{"finish_reason": "tool_calls", "message": message}]}).encode()
-    (DATA / f"{name}.response.json").write_bytes(body)
+    body = json.loads((DATA / f"{name}.envelopes.json").read_text())["openai-chat"]["body"].encode()
     tools = toolform.compile([json.loads(tool)], "openai-chat")
     typed = toolform.compile([toolform.Tool(MODELS[name], name="tool")], "openai-chat")
     is_valid = jsonschema_rs.validator_for(json.loads(tool)["inputSchema"], validate_formats=True).is_valid
@@ -88,6 +90,47 @@ def python_call(name: str) -> dict[str, float]:
         "pydantic": lambda: MODELS[name].model_validate_json(text),
     }
     return {route: microseconds(each) for route, each in work.items()}
+
+
+def python_tasks(size: str) -> dict[str, float]:
+    inputs = json.loads((DATA / f"{size}.tasks.json").read_text())
+    tools, other = (toolform.compile([inputs["tool"]], target) for target in ("anthropic", STRICT))
+    call = tools.calls(inputs["body"])[0]
+    responses = [tools.calls(inputs["body"]) for _ in range(inputs["turns"])]
+    turns = [calls.turn(each.reply(inputs["reply"]) for each in calls) for calls in responses]
+
+    def follow(events: list[bytes]) -> None:
+        stream = tools.stream()
+        for event in events:
+            stream.push(event)
+            stream.partial(0)
+
+    work: dict[str, Callable[[], object]] = {
+        "result": lambda: tools.messages([call.reply(inputs["rows"])]),
+        "history": lambda: [message for turn in turns for message in tools.render(turn)],
+        "moved history": lambda: [message for turn in turns for message in other.render(turn)],
+        "feedback": lambda: str(tools.call("c", "tool", inputs["spoiled"]).error),
+        "diff": lambda: toolform.diff([inputs["old"]], [inputs["new"]]),
+        "check": lambda: toolform.check([inputs["old"]]),
+    }
+    for kind, events in inputs["streams"].items():
+        work[f"partial {kind}"] = partial(follow, [event.encode() for event in events])
+    return {task: microseconds(each) for task, each in work.items()}
+
+
+def other_work() -> None:
+    tasks.write(DATA)
+    languages: list[Callable[[], Times]] = [
+        partial(reported, [BUILT / "tasks", DATA]),
+        lambda: {size: python_tasks(size) for size in tasks.SIZES},
+        partial(reported, ["node", BENCH / "peers" / "tasks.mjs", DATA]),
+    ]
+    best = [best_of_rounds([language], rounds=2) for language in languages]
+    print("\n| Milliseconds | Rust | Python | TypeScript |\n|---|--:|--:|--:|")
+    for task, label in tasks.ROWS.items():
+        cells = (", ".join(f"{times[size][task] / 1000:.3g}" for size in tasks.SIZES) for times in best)
+        print(f"| {label} | {' | '.join(cells)} |")
+    print(flush=True)
 
 
 def peer_compile(tools: list[Tool]) -> object:
@@ -166,6 +209,7 @@ def main() -> None:
     mean = statistics.geometric_mean(best[name]["orjson"] / best[name]["python"] for name in NAMES)
     print(f"The geometric mean against orjson and jsonschema-rs is {mean:.2f}x.")
     importing()
+    other_work()
     if folder:
         servers = real_tools(folder)
         compiling(servers)

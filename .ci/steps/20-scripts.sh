@@ -9,7 +9,7 @@ ruff format --no-cache --check .ci/llama bench bindings "$generated"
 mypy
 mypy "$generated"/*.py
 mypy bindings/agreement
-(cd bench && mypy --strict --cache-dir ../target/mypy --explicit-package-bases compare.py memory.py packages.py peers/server.py)
+(cd bench && mypy --strict --cache-dir ../target/mypy --explicit-package-bases compare.py memory.py packages.py peers/official.py peers/server.py)
 mypy bench/diff
 # The step that runs model.py installs its libraries.
 mypy --ignore-missing-imports .ci/llama

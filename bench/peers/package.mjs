@@ -14,7 +14,7 @@ function measure(name) {
     JSON.parse(read("tool")),
     `${read("call")}`,
     `${read("spoiled")}`,
-    read("response"),
+    Buffer.from(JSON.parse(read("envelopes"))["openai-chat"].body),
   ];
   const [validate, model] = [ajv.compile(tool.inputSchema), z.fromJSONSchema(tool.inputSchema)];
   const [tools, typed] = [compile([tool], "openai-chat"), compile({ tool: { input: model } }, "openai-chat")];

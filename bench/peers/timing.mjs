@@ -15,5 +15,8 @@ export function microseconds(work) {
   let runs = 1;
   while (batch(runs) < 5) runs *= 2;
   for (let warming = 0; warming < 300; ) warming += batch(runs);
-  return (Math.min(...Array.from({ length: 12 }, () => batch(runs))) * 1000) / runs;
+  // Slow work gets fewer batches.
+  const [start, batches] = [performance.now(), [batch(runs), batch(runs)]];
+  while (batches.length < 12 && performance.now() - start < 200) batches.push(batch(runs));
+  return (Math.min(...batches) * 1000) / runs;
 }

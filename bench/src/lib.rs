@@ -14,6 +14,8 @@ pub type Fallible<T> = Result<T, Box<dyn Error>>;
 pub fn microseconds<T>(mut work: impl FnMut() -> T) -> f64 {
     const BATCH: Duration = Duration::from_millis(5);
     const BATCHES: usize = 12;
+    /// Slow work gets fewer batches.
+    const PATIENCE: Duration = Duration::from_millis(200);
     let mut batch = |runs: u32| {
         let start = Instant::now();
         (0..runs).for_each(|_| drop(black_box(work())));
@@ -23,6 +25,8 @@ pub fn microseconds<T>(mut work: impl FnMut() -> T) -> f64 {
     while batch(runs) < BATCH {
         runs *= 2;
     }
-    let best = (0..BATCHES).map(|_| batch(runs)).min().unwrap_or_default();
+    let start = Instant::now();
+    let batches = (0..BATCHES).take_while(|&done| done < 2 || start.elapsed() < PATIENCE);
+    let best = batches.map(|_| batch(runs)).min().unwrap_or_default();
     best.as_secs_f64() * 1e6 / f64::from(runs)
 }

@@ -1,7 +1,7 @@
 //! Times toolform on the calls in a folder, and prints microseconds as JSON.
 
 pub mod responses;
-mod types;
+pub mod types;
 
 use std::hint::black_box;
 use std::path::Path;

@@ -5,8 +5,9 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+/// A timetable query.
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct Flat {
+pub struct Flat {
     #[schemars(length(min = 1, max = 200))]
     station: String,
     direction: Direction,
@@ -24,8 +25,9 @@ enum Direction {
     Departures,
 }
 
+/// A shipment.
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct Nested {
+pub struct Nested {
     #[schemars(length(min = 1, max = 200))]
     title: String,
     #[schemars(length(max = 2000))]
@@ -106,8 +108,9 @@ enum Alert {
     },
 }
 
+/// A file write.
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct Code {
+pub struct Code {
     #[schemars(pattern(r"^[\w./-]+$"), length(max = 255))]
     path: String,
     content: String,
@@ -122,8 +125,9 @@ enum Mode {
     Append,
 }
 
+/// A table.
 #[derive(Deserialize, JsonSchema)]
-pub(crate) struct Records {
+pub struct Records {
     #[schemars(pattern("^[a-z_]+$"))]
     table: String,
     #[schemars(length(max = 10_000))]

@@ -1,6 +1,6 @@
 //! A response, and the items in it that wait for a reply.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use toolform::{Arena, Call, Foreign, Reply, Stop, Turn, View};
 
 use crate::error::{Error, Result, describe_invalid};
@@ -9,13 +9,13 @@ use crate::tools::{Tools, refuse};
 
 /// All that one response holds.
 #[derive(Debug)]
-pub struct Calls(pub(crate) toolform::Calls);
+pub struct Calls(pub(crate) toolform::Calls<()>);
 
 /// Something that waits for a reply.
 #[derive(Debug)]
 pub enum Item {
     /// A call of one of the set's tools.
-    Call(Call),
+    Call(Call<()>),
     /// Anything else.
     Foreign(Foreign),
 }
@@ -79,19 +79,10 @@ impl Calls {
 }
 
 impl Item {
-    /// Its id and names, and its error if it must not be acted on.
+    /// Its id and name, and of the rest only what it has: most calls have none of that.
     pub fn describe(&self) -> Value {
         match self {
-            Self::Call(call) => json!({
-                "id": call.id(),
-                "name": call.name(),
-                "original_name": call.original_name(),
-                "prefix": call.source(),
-                "hidden": call.tool().map(|tool| Vec::from_iter(tool.hidden_parameters())),
-                "repairs": call.repairs(),
-                "misspellings": call.misspellings(),
-                "error": call.json().err().as_ref().map(describe_invalid),
-            }),
+            Self::Call(call) => describe_call(call).into(),
             Self::Foreign(item) => json!({
                 "id": item.id(),
                 "name": item.name(),
@@ -102,7 +93,7 @@ impl Item {
         }
     }
 
-    fn call(&self) -> Result<&Call> {
+    fn call(&self) -> Result<&Call<()>> {
         match self {
             Self::Call(call) => Ok(call),
             Self::Foreign(_) => Err(Error::usage("a foreign item has no arguments")),
@@ -130,7 +121,7 @@ impl Item {
 
     /// The feedback where the host's validator has found `problems` in a call's arguments.
     pub fn refuse(&self, problems: &str) -> Result<Error> {
-        refuse(&self.view(&Arena::new())?, problems)
+        Arena::lend(|arena| refuse(&self.view(arena)?, problems))
     }
 
     /// Answers it. A result that is refused becomes an error result.
@@ -141,4 +132,21 @@ impl Item {
             Self::Foreign(item) => item.reply(output),
         }
     }
+}
+
+fn describe_call(call: &Call<()>) -> Map<String, Value> {
+    let members = [
+        ("id", Some(call.id().into())),
+        ("name", Some(call.name().into())),
+        ("is_unknown", call.tool().is_none().then_some(true.into())),
+        ("prefix", call.source().map(Value::from)),
+        (
+            "original_name",
+            Some(call.original_name()).filter(|it| *it != call.name()).map(Value::from),
+        ),
+        ("repairs", (!call.repairs().is_empty()).then(|| json!(call.repairs()))),
+        ("misspellings", (!call.misspellings().is_empty()).then(|| json!(call.misspellings()))),
+        ("error", call.error().map(describe_invalid)),
+    ];
+    members.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()
 }

@@ -1,5 +1,7 @@
 //! A response while it streams.
 
+use std::collections::HashMap;
+
 use serde_json::{Value, json};
 use toolform::{Event, Partial};
 
@@ -10,15 +12,17 @@ use crate::tools::Tools;
 /// Takes a stream's pieces until it is finished.
 #[derive(Debug)]
 pub struct Stream {
-    open: Option<toolform::Stream>,
+    open: Option<toolform::Stream<()>>,
     /// Each started call's name, by its number.
     names: Vec<String>,
+    /// What the host was last given of each call.
+    shown: HashMap<usize, Partial>,
 }
 
 impl Tools {
     /// Starts on a streamed response.
     pub fn stream(&self) -> Stream {
-        Stream { open: Some(self.compiled.stream()), names: Vec::new() }
+        Stream { open: Some(self.compiled.stream()), names: Vec::new(), shown: HashMap::new() }
     }
 }
 
@@ -59,9 +63,12 @@ impl Stream {
         events.into_iter().filter_map(describe).collect()
     }
 
-    /// What has come of a call's arguments, while the stream is open.
-    pub fn partial(&self, call: usize) -> Option<Partial> {
-        self.open.as_ref()?.partial(call)
+    /// What has come of a call's arguments while the stream is open, and whether that has changed
+    /// since it was last asked for. The host keeps its objects until then.
+    pub fn partial(&mut self, call: usize) -> Option<(Partial, bool)> {
+        let partial = self.open.as_ref()?.partial(call)?;
+        let is_new = self.shown.insert(call, partial.clone()).is_none_or(|last| last != partial);
+        Some((partial, is_new))
     }
 
     /// Ends the stream.

@@ -18,8 +18,8 @@ use crate::set::{SetRequest, TargetRequest};
 /// A compiled selection, with the catalogue to select from again. Cloning is cheap.
 #[derive(Debug, Clone)]
 pub struct Tools {
-    pub(crate) compiled: Compiled,
-    catalog: Catalog,
+    pub(crate) compiled: Compiled<()>,
+    catalog: Catalog<()>,
     /// For each position in the set, the index of its source.
     sources: Arc<[usize]>,
     hides: bool,
@@ -50,7 +50,7 @@ impl Tools {
         let target = request::<TargetRequest>(target)?.read()?;
         let asked: SetRequest<'_> = request(set)?;
         let (set, sources) = asked.build(read)?;
-        let catalog = set.catalog_isolated(target);
+        let catalog = set.without_values().catalog_isolated(target);
         let compiled = catalog.select_all();
         let errors = Vec::from_iter(compiled.left_out().map(|(_, error)| error.clone()));
         if !errors.is_empty() && !asked.options.isolate {

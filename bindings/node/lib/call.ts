@@ -7,7 +7,7 @@ import type * as native from "./native.js";
 import { Reply, reply } from "./output.js";
 import type { Misspelling, Repair } from "./records.js";
 import type { Origin } from "./sources.js";
-import { load, TapeReader } from "./tape.js";
+import { load, SHARED, TapeReader } from "./tape.js";
 import { validate } from "./validation.js";
 
 /** One call of a model's, good or bad. Checking `error` or `name` narrows `arguments`. */
@@ -35,16 +35,15 @@ export interface BadCall<T = Record<string, unknown>> extends Omit<AnyCall, "arg
 interface Described {
   id: string;
   name: string;
-  error: Invalid | null;
+  error?: Invalid | null;
 }
 
 interface DescribedCall extends Described {
-  original_name: string;
-  prefix: string | null;
-  /** `null` if there is no such tool. */
-  hidden: string[] | null;
-  repairs: Repair[];
-  misspellings: Misspelling[];
+  is_unknown?: true;
+  original_name?: string;
+  prefix?: string;
+  repairs?: Repair[];
+  misspellings?: Misspelling[];
 }
 
 interface DescribedForeign extends Described {
@@ -53,7 +52,8 @@ interface DescribedForeign extends Described {
 }
 
 export function describe<T extends Described = DescribedCall | DescribedForeign>(item: native.Item): T {
-  return load(item.describe());
+  const described = item.describe();
+  return typeof described === "string" ? JSON.parse(described) : load(described);
 }
 
 function reject(item: native.Item, reason: unknown): Reply {
@@ -81,25 +81,26 @@ export class AnyCall {
   readonly repairs: readonly Repair[];
   /** Keys that were passed on, but that look like slips. */
   readonly misspellings: readonly Misspelling[];
-  /** @internal */
-  readonly origin: Origin;
+  readonly #origin: Origin;
   readonly #native: native.Item;
-  readonly #isBound: boolean;
   #verdict: Eventually<Verdict> | undefined;
 
   /** @internal */
   constructor(tools: Origins, item: native.Item, described: DescribedCall) {
     this.id = described.id;
     this.name = described.name;
-    this.originalName = described.original_name;
-    this.prefix = described.prefix ?? undefined;
-    this.repairs = described.repairs;
-    this.misspellings = described.misspellings;
-    this.origin = described.hidden ? tools.origin(described.name) : {};
-    Object.defineProperty(this, "origin", { enumerable: false });
+    this.originalName = described.original_name ?? described.name;
+    this.prefix = described.prefix;
+    this.repairs = described.repairs ?? [];
+    this.misspellings = described.misspellings ?? [];
+    this.#origin = described.is_unknown ? {} : tools.origin(described.name);
     this.#native = item;
-    this.#isBound = Boolean(described.hidden?.length);
     if (described.error) this.#verdict = { error: invalid(described.error) };
+  }
+
+  /** @internal */
+  get origin(): Origin {
+    return this.#origin;
   }
 
   get error(): InvalidCall | undefined {
@@ -118,7 +119,7 @@ export class AnyCall {
    * @throws {InvalidCall} If the schema refuses the call.
    */
   get json(): JsonObject {
-    return load(attempt(() => this.#native.arguments(false)));
+    return load(attempt(() => this.#native.json()));
   }
 
   /** Waits for the schema's async refinements, after which `error` and `arguments` can be read. */
@@ -136,7 +137,7 @@ export class AnyCall {
     const failed = (error: unknown) => ({ error: error instanceof InvalidCall ? error : unbound(error) });
     const settle = (verdict: Verdict) => (this.#verdict = verdict);
     try {
-      const reader = new TapeReader(...attempt(() => this.#native.arguments(this.#isBound)));
+      const reader = new TapeReader(attempt(() => this.#native.arguments(SHARED)));
       const [value, { input }] = [reader.read(), this.origin];
       const refuse = (found: string) => this.#native.refuse(found);
       const typed = input ? validate(input, value, { hasProto: reader.hasProto, mayWait, refuse }) : { value };

@@ -4,7 +4,7 @@ import { AnyCall, type Call, describe, Foreign } from "./call.js";
 import { attempt } from "./errors.js";
 import type * as native from "./native.js";
 import type { Reply } from "./output.js";
-import { inCamelCase, type Usage } from "./records.js";
+import { type Usage, usage } from "./records.js";
 import { type RunOptions, run } from "./run.js";
 import type { Tools } from "./tools.js";
 import { Turn } from "./turn.js";
@@ -37,7 +37,7 @@ export class Calls<T = Record<string, unknown>, Answer = unknown> implements Ite
     this.text = described.text;
     this.stop = described.stop;
     this.reason = described.reason ?? undefined;
-    this.usage = described.usage ? inCamelCase(described.usage) : undefined;
+    this.usage = described.usage ? usage(described.usage) : undefined;
     this.responseId = described.response_id ?? undefined;
     this.#tools = tools;
     this.#native = calls;

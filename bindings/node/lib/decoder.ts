@@ -4,11 +4,9 @@ import { attempt, fromAddon } from "./errors.js";
 import type * as native from "./native.js";
 import type { Decoded } from "./records.js";
 import type { StandardSchema } from "./standard.js";
-import { TapeReader } from "./tape.js";
+import { SHARED, TapeReader } from "./tape.js";
 
 const NONE: readonly never[] = Object.freeze([]);
-const SHARED = Buffer.allocUnsafeSlow(1 << 20);
-const NUMBERS = new Float64Array(SHARED.buffer);
 /** A UTF-16 unit takes at most three bytes. */
 const LONGEST = Math.floor(SHARED.length / 3);
 const ENCODER = new TextEncoder();
@@ -39,8 +37,7 @@ export class Decoder {
     } catch (thrown) {
       throw fromAddon(thrown);
     }
-    const reader =
-      typeof tape === "string" ? new TapeReader(tape, NUMBERS, this.keys) : new TapeReader(...tape, this.keys);
+    const reader = new TapeReader(tape, this.keys);
     const findings = reader.read() as Decoded | null;
     const value = reader.read();
     this.hasProto = reader.hasProto;

@@ -2,10 +2,10 @@
 
 import { join } from "node:path";
 import { messageOf } from "./errors.js";
-import type { Loaded } from "./tape.js";
+import type { HandedOver, Loaded } from "./tape.js";
 
 /** `src/decode.rs` says what it takes and gives. */
-export type Decoder = (text: string | number) => string | Loaded;
+export type Decoder = (text: string | number) => HandedOver;
 
 export interface Tools {
   select(names: string[]): Tools;
@@ -36,15 +36,17 @@ export interface Calls {
 }
 
 export interface Item {
-  describe(): Loaded;
-  arguments(bound: boolean): Loaded;
+  describe(): string | Loaded;
+  arguments(shared: Buffer): HandedOver;
+  json(): Loaded;
   bind(values: string): Item;
   refuse(problems: string): string;
   reply(output: string): Reply;
 }
 
 export interface Reply {
-  describe(withContent: boolean): Loaded;
+  describe(): string;
+  describeWithContent(): Loaded;
 }
 
 export interface Turn {
@@ -56,7 +58,7 @@ export interface Turn {
 export interface Stream {
   push(bytes: Uint8Array): string;
   pushEvent(json: string): string;
-  partial(call: number): Loaded | null;
+  partial(call: number): Loaded | boolean;
   finish(): Calls;
 }
 

@@ -54,7 +54,7 @@ export class Reply {
 
   /** @internal */
   constructor(reply: native.Reply, cause?: unknown) {
-    const described = load<Described>(reply.describe(false));
+    const described: Described = JSON.parse(reply.describe());
     this.id = described.id;
     this.isError = described.is_error;
     this.error = described.error ? invalid(described.error, cause === undefined ? {} : { cause }) : cause;
@@ -63,7 +63,7 @@ export class Reply {
 
   /** What the model is shown, piece by piece: text, data and `Image`s. */
   get content(): (Json | Image)[] {
-    return load<Described>(this.native.describe(true)).content.map((piece) => {
+    return load<Described>(this.native.describeWithContent()).content.map((piece) => {
       if ("image" in piece) return new Image(Buffer.from(piece.image.data, "base64"), piece.image.media_type);
       return "text" in piece ? piece.text : piece.data;
     });

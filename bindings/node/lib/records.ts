@@ -83,3 +83,14 @@ export function inCamelCase<T>(fields: object): T {
   const camel = (key: string) => key.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase());
   return Object.fromEntries(Object.entries(fields).map(([key, value]) => [camel(key), value])) as T;
 }
+
+/** `inCamelCase` would take longer than reading the response. */
+export function usage(counts: Record<`${"input" | "output" | "cache_read" | "cache_write" | "reasoning"}_tokens`, number>): Usage {
+  return {
+    inputTokens: counts.input_tokens,
+    outputTokens: counts.output_tokens,
+    cacheReadTokens: counts.cache_read_tokens,
+    cacheWriteTokens: counts.cache_write_tokens,
+    reasoningTokens: counts.reasoning_tokens,
+  };
+}

@@ -2,6 +2,12 @@
 
 export type Loaded = [text: string, numbers: Float64Array];
 
+/** A tape, or its text alone if its numbers are in `SHARED`. Read it before the next call into the addon. */
+export type HandedOver = string | Loaded;
+
+export const SHARED = Buffer.allocUnsafeSlow(1 << 20);
+const NUMBERS = new Float64Array(SHARED.buffer);
+
 // biome-ignore lint/suspicious/noConstEnum: a switch on literals is a jump
 const enum Tag {
   Null,
@@ -19,12 +25,17 @@ export class TapeReader {
   hasProto = false;
   private at = 0;
   private offset = 0;
+  private readonly text: string;
+  private readonly numbers: Float64Array;
+  private readonly keys: string[];
+  private readonly learnsKeys: boolean;
 
-  constructor(
-    private readonly text: string,
-    private readonly numbers: Float64Array,
-    private readonly keys: readonly string[] = [],
-  ) {}
+  constructor(tape: HandedOver, known?: string[]) {
+    this.text = typeof tape === "string" ? tape : tape[0];
+    this.numbers = typeof tape === "string" ? NUMBERS : tape[1];
+    this.keys = known ?? [];
+    this.learnsKeys = known === undefined;
+  }
 
   /** The next value. */
   read(): unknown {
@@ -69,6 +80,7 @@ export class TapeReader {
     for (let left = this.number() | 0; left > 0; left--) {
       const code = this.number() | 0;
       const key = code < 0 ? (this.keys[-1 - code] as string) : this.piece(code);
+      if (code >= 0 && this.learnsKeys) this.keys.push(key);
       const value = this.read();
       if (key === "__proto__") {
         // Assigning it would set the object's prototype.
@@ -82,6 +94,6 @@ export class TapeReader {
   }
 }
 
-export function load<T>([text, numbers]: Loaded): T {
-  return new TapeReader(text, numbers).read() as T;
+export function load<T>(tape: Loaded): T {
+  return new TapeReader(tape).read() as T;
 }

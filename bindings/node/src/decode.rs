@@ -1,17 +1,14 @@
 //! Decodes single calls. A method with strings and arrays costs Node-API more than a small call costs
 //! the library, so this is a bare function that finds its text in a shared buffer, and answers there.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 
-use napi::bindgen_prelude::{Buffer, FunctionCallContext, ToNapiValue, Unknown};
+use napi::bindgen_prelude::{Buffer, FunctionCallContext, Unknown};
 use napi::{Either, Env, Error, JsValue, Result};
 use toolform_host::{self as host, Arena};
 
 use crate::OrThrow;
-use crate::tape::{KnownKeys, Loaded, Tape};
-
-/// A thread should not hold on to the memory of one huge call.
-const LARGEST_KEPT: usize = 512 << 10;
+use crate::tape::{KnownKeys, Tape};
 
 pub(crate) struct Decoder {
     tools: host::Tools,
@@ -23,8 +20,8 @@ pub(crate) struct Decoder {
 impl Decoder {
     /// The tool's name in the set, the known keys in order, and the function.
     ///
-    /// That takes the text, or the number of its bytes at the start of `shared`. It makes a tape of the
-    /// findings and then the value. It gives the tape's text alone if its numbers fit into `shared`.
+    /// That takes the text, or the number of its bytes at the start of `shared`. It
+    /// [hands over](Tape::hand_over) a tape of the findings and then the value.
     pub(crate) fn create(
         env: &Env,
         tools: host::Tools,
@@ -40,7 +37,6 @@ impl Decoder {
     }
 
     fn call<'env>(&self, context: &'env FunctionCallContext<'_>) -> Result<Unknown<'env>> {
-        thread_local!(static KEPT: Cell<Option<Box<(Arena, Tape)>>> = const { Cell::new(None) });
         let (given, mut shared) =
             (context.get::<Either<u32, String>>(0)?, self.shared.borrow_mut());
         let text = match &given {
@@ -49,27 +45,14 @@ impl Decoder {
                 .ok_or_else(|| Error::from_reason("the buffer holds no such text"))?,
             Either::B(text) => text,
         };
-        let mut kept = KEPT.take().unwrap_or_default();
-        let (arena, tape) = &mut *kept;
-        let name = self.name.as_deref();
-        let decoded = self.tools.decode(arena, name, text);
-        let decoded =
-            decoded.as_ref().map_err(|error| self.tools.failure(name, error)).or_throw()?;
-        tape.add_value(&host::findings(decoded).unwrap_or_default())?;
-        tape.add_view(&decoded.value, Some(&self.keys))?;
-
-        let is_large = text.len() > LARGEST_KEPT;
-        let (slots, _) = shared.as_chunks_mut();
-        if is_large || tape.numbers.len() > slots.len() {
-            return Loaded::from(std::mem::take(tape)).into_unknown(context.env);
-        }
-        for (slot, number) in slots.iter_mut().zip(tape.numbers.drain(..)) {
-            *slot = number.to_ne_bytes();
-        }
-        let answer = tape.text.as_str().into_unknown(context.env);
-        tape.text.clear();
-        arena.clear();
-        KEPT.set(Some(kept));
-        answer
+        let (name, mut tape) = (self.name.as_deref(), Tape::spare());
+        Arena::lend(|arena| {
+            let decoded = self.tools.decode(arena, name, text);
+            let decoded =
+                decoded.as_ref().map_err(|error| self.tools.failure(name, error)).or_throw()?;
+            tape.add_value(&host::findings(decoded).unwrap_or_default(), Some(&self.keys))?;
+            tape.add_view(&decoded.value, Some(&self.keys))
+        })?;
+        tape.hand_over(context.env, &mut shared)
     }
 }

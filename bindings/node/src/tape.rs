@@ -3,16 +3,26 @@
 //! That is faster than `JSON.parse`, which would check the text again and look up every key, and
 //! much faster than building objects through Node-API. It also keeps an integer past 2^53.
 
+use std::cell::Cell;
 use std::fmt;
 
 use foldhash::HashMap;
-use napi::bindgen_prelude::Float64Array;
+use napi::Env;
+use napi::bindgen_prelude::{Float64Array, ToNapiValue, Unknown};
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 use toolform::View;
 
 /// JavaScript's `Number.MAX_SAFE_INTEGER`.
 pub(crate) const MAX_SAFE: u64 = (1 << 53) - 1;
+
+/// A thread should not hold on to the text of one huge call.
+const LARGEST_KEPT: usize = 512 << 10;
+
+/// How many of the keys that it has spelt out a tape refers to again.
+const MOST_LEARNT: usize = 256;
+
+thread_local!(static SPARE: Cell<Option<Box<Tape>>> = const { Cell::new(None) });
 
 /// What a value begins with. One number follows all but the first three.
 enum Tag {
@@ -25,7 +35,8 @@ enum Tag {
     String,
     /// How many items follow.
     Array,
-    /// How many members follow. A key is a length likewise, or else minus one minus its known number.
+    /// How many members follow. A key is a length likewise, or else minus one minus its number. With
+    /// no known keys, those that are spelt out are numbered as they come.
     Object,
 }
 
@@ -34,8 +45,10 @@ pub(crate) type KnownKeys = HashMap<String, u32>;
 
 #[derive(Default)]
 pub(crate) struct Tape {
-    pub(crate) numbers: Vec<f64>,
-    pub(crate) text: String,
+    numbers: Vec<f64>,
+    text: String,
+    /// The first keys that were spelt out, where none are known.
+    learnt: KnownKeys,
 }
 
 pub(crate) type Loaded = (String, Float64Array);
@@ -43,7 +56,7 @@ pub(crate) type Loaded = (String, Float64Array);
 /// The tape of a value, with no known keys.
 pub(crate) fn load(value: &Value) -> napi::Result<Loaded> {
     let mut tape = Tape::default();
-    tape.add_value(value)?;
+    tape.add_value(value, None)?;
     Ok(tape.into())
 }
 
@@ -54,8 +67,37 @@ impl From<Tape> for Loaded {
 }
 
 impl Tape {
-    pub(crate) fn add_value(&mut self, value: &Value) -> napi::Result<()> {
-        Writer { tape: self, keys: None }.deserialize(value).map_err(failed)
+    /// An empty one, with the memory of this thread's last.
+    pub(crate) fn spare() -> Box<Self> {
+        SPARE.take().unwrap_or_default()
+    }
+
+    /// Gives JavaScript the text alone if the numbers fit into `shared`, and otherwise both.
+    pub(crate) fn hand_over<'env>(
+        mut self: Box<Self>,
+        env: &'env Env,
+        shared: &mut [u8],
+    ) -> napi::Result<Unknown<'env>> {
+        let (slots, _) = shared.as_chunks_mut();
+        if self.text.len() > LARGEST_KEPT || self.numbers.len() > slots.len() {
+            return Loaded::from(*self).into_unknown(env);
+        }
+        for (slot, number) in slots.iter_mut().zip(self.numbers.drain(..)) {
+            *slot = number.to_ne_bytes();
+        }
+        let text = self.text.as_str().into_unknown(env);
+        self.text.clear();
+        self.learnt.clear();
+        SPARE.set(Some(self));
+        text
+    }
+
+    pub(crate) fn add_value(
+        &mut self,
+        value: &Value,
+        keys: Option<&KnownKeys>,
+    ) -> napi::Result<()> {
+        Writer { tape: self, keys }.deserialize(value).map_err(failed)
     }
 
     #[inline]
@@ -108,6 +150,18 @@ impl Writer<'_> {
             let length = self.tape.add_text(&number.to_string());
             self.tape.add(Tag::BigInt, length);
         }
+    }
+
+    #[inline]
+    fn key(&mut self, key: &str) -> f64 {
+        let learnt = &mut self.tape.learnt;
+        if let Some(number) = self.keys.unwrap_or(learnt).get(key) {
+            return -1.0 - f64::from(*number);
+        }
+        if self.keys.is_none() && learnt.len() < MOST_LEARNT {
+            learnt.insert(key.to_owned(), learnt.len() as u32);
+        }
+        self.tape.add_text(key)
     }
 
     /// Adds a container, each of whose children `next` adds until it says that there is none.
@@ -181,10 +235,7 @@ impl<'de> Visitor<'de> for Writer<'_> {
     fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<(), A::Error> {
         self.container(Tag::Object, |own| {
             let Some(key) = members.next_key::<&str>()? else { return Ok(false) };
-            let number = match own.keys.and_then(|keys| keys.get(key)) {
-                Some(known) => -1.0 - f64::from(*known),
-                None => own.tape.add_text(key),
-            };
+            let number = own.key(key);
             own.tape.numbers.push(number);
             members.next_value_seed(own.child()).map(|()| true)
         })

@@ -1,11 +1,11 @@
 //! The handles of one turn.
 
-use napi::Result;
-use napi::bindgen_prelude::ClassInstance;
+use napi::bindgen_prelude::{BufferSlice, ClassInstance, Unknown};
+use napi::{Either, Env, Result};
 use napi_derive::napi;
 use toolform_host::{self as host, Arena};
 
-use crate::tape::{Loaded, load};
+use crate::tape::{Loaded, Tape, load};
 use crate::{OrThrow, text};
 
 #[napi]
@@ -44,19 +44,31 @@ pub struct Item(pub(crate) host::Item);
 
 #[napi]
 impl Item {
+    /// A call's description is JSON. That of a foreign item is a tape, as it may hold a large integer.
     #[napi(catch_unwind)]
-    pub fn describe(&self) -> Result<Loaded> {
-        load(&self.0.describe())
+    pub fn describe(&self) -> Result<Either<String, Loaded>> {
+        match self.0 {
+            host::Item::Call(_) => text(&self.0.describe()).map(Either::A),
+            host::Item::Foreign(_) => load(&self.0.describe()).map(Either::B),
+        }
     }
 
-    /// A call's arguments, with the bound values or without.
+    /// [Hands over](Tape::hand_over) a call's arguments, with the bound values.
     #[napi(catch_unwind)]
-    pub fn arguments(&self, bound: bool) -> Result<Loaded> {
-        if bound {
-            load(&self.0.view(&Arena::new()).or_throw()?.to_value())
-        } else {
-            load(self.0.json().or_throw()?)
-        }
+    pub fn arguments<'env>(
+        &self,
+        env: &'env Env,
+        mut shared: BufferSlice,
+    ) -> Result<Unknown<'env>> {
+        let mut tape = Tape::spare();
+        Arena::lend(|arena| tape.add_view(&self.0.view(arena).or_throw()?, None))?;
+        tape.hand_over(env, &mut shared)
+    }
+
+    /// The same without them.
+    #[napi(catch_unwind)]
+    pub fn json(&self) -> Result<Loaded> {
+        load(self.0.json().or_throw()?)
     }
 
     #[napi(catch_unwind)]
@@ -87,8 +99,13 @@ impl Reply {
 #[napi]
 impl Reply {
     #[napi(catch_unwind)]
-    pub fn describe(&self, with_content: bool) -> Result<Loaded> {
-        load(&host::describe_reply(&self.0, with_content))
+    pub fn describe(&self) -> Result<String> {
+        text(&host::describe_reply(&self.0, false))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn describe_with_content(&self) -> Result<Loaded> {
+        load(&host::describe_reply(&self.0, true))
     }
 }
 
@@ -133,10 +150,15 @@ impl Stream {
         text(&self.0.push_event(&json).or_throw()?)
     }
 
+    /// The arguments so far, or else whether they are still what was last given.
     #[napi(catch_unwind)]
-    pub fn partial(&self, call: u32) -> Result<Option<Loaded>> {
-        let partial = self.0.partial(call as usize);
-        partial.as_ref().and_then(|it| it.peek("")).map(load).transpose()
+    pub fn partial(&mut self, call: u32) -> Result<Either<Loaded, bool>> {
+        match self.0.partial(call as usize) {
+            Some((partial, true)) if let Some(value) = partial.peek("") => {
+                load(value).map(Either::A)
+            }
+            same => Ok(Either::B(same.is_some())),
+        }
     }
 
     #[napi(catch_unwind)]

@@ -1,7 +1,5 @@
 //! One request's tools, and the decoding of single calls.
 
-use std::cell::Cell;
-
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyList, PyString};
 use serde_json::Value;
@@ -11,7 +9,7 @@ use crate::dump::{dump, json_text};
 use crate::load::{key, load, load_schema, load_view};
 use crate::plain::PlainTools;
 use crate::turn::{Calls, Item, Reply, Stream, Turn};
-use crate::{LARGE, OrRaise, exception, sized};
+use crate::{OrRaise, exception, sized};
 
 type Object<'py> = Bound<'py, PyAny>;
 
@@ -64,20 +62,6 @@ impl Decoded {
             None => Ok(PyList::empty(py).into_any()),
         }
     }
-}
-
-/// Lends the thread's arena, which saves a small call an allocation.
-#[inline]
-fn with_arena<T>(bytes: usize, work: impl FnOnce(&mut Arena) -> T) -> T {
-    thread_local!(static ARENA: Cell<Option<Arena>> = const { Cell::new(None) });
-    let mut arena = ARENA.try_with(Cell::take).ok().flatten().unwrap_or_default();
-    let result = work(&mut arena);
-    // A thread should not hold on to the memory of one huge call.
-    if bytes < 16 * LARGE {
-        arena.clear();
-        let _ = ARENA.try_with(|slot| slot.set(Some(arena)));
-    }
-    result
 }
 
 /// JSON text for pydantic, whose rules for that are the ones that its schemas describe.
@@ -158,7 +142,7 @@ impl Tools {
     ) -> PyResult<Decoded> {
         let (py, text) = (arguments.py(), json_text(arguments)?);
         let text = &*text;
-        with_arena(text.len(), |arena| {
+        Arena::lend(|arena| {
             // Only a unique reference to the arena may leave the GIL's protection.
             let decode = move || {
                 let moved = arena;

@@ -46,16 +46,17 @@ impl Item {
         load(py, &self.0.describe())
     }
 
-    /// A call's arguments as objects or as text, with the bound values or without.
-    fn arguments<'py>(&self, py: Python<'py>, bound: bool, as_text: bool) -> PyResult<Object<'py>> {
-        if bound {
-            let arena = Arena::new();
-            let view = self.0.view(&arena).or_raise(py)?;
+    /// A call's arguments with the bound values, as objects or as text.
+    fn arguments<'py>(&self, py: Python<'py>, as_text: bool) -> PyResult<Object<'py>> {
+        Arena::lend(|arena| {
+            let view = self.0.view(arena).or_raise(py)?;
             if as_text { as_bytes(py, &view) } else { load_view(py, &view) }
-        } else {
-            let json = self.0.json().or_raise(py)?;
-            if as_text { as_bytes(py, json) } else { load(py, json) }
-        }
+        })
+    }
+
+    /// The same without them.
+    fn json<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        load(py, self.0.json().or_raise(py)?)
     }
 
     fn bind(&self, values: &Object<'_>) -> PyResult<Self> {
@@ -125,9 +126,12 @@ impl Stream {
         load(piece.py(), &events.or_raise(piece.py())?)
     }
 
-    fn partial<'py>(&self, py: Python<'py>, call: usize) -> PyResult<Option<Object<'py>>> {
-        let partial = self.0.partial(call);
-        partial.as_ref().and_then(|it| it.peek("")).map(|value| load(py, value)).transpose()
+    /// The arguments so far, or else `last` if they are what they were when that was given.
+    fn partial<'py>(&mut self, call: usize, last: Object<'py>) -> PyResult<Option<Object<'py>>> {
+        match self.0.partial(call) {
+            Some((partial, true)) => partial.peek("").map(|it| load(last.py(), it)).transpose(),
+            same => Ok(same.map(|_| last)),
+        }
     }
 
     fn finish(&mut self, py: Python<'_>) -> PyResult<Calls> {

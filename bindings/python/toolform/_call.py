@@ -20,7 +20,7 @@ class _Item:
     def __init__(self, native: _native.Item, described: dict[str, Any]) -> None:
         self._native = native
         self._described = described
-        self._error = None if described["error"] is None else invalid(described["error"])
+        self._error = invalid(error) if (error := described.get("error")) else None
         self.id: str = described["id"]
         """The id that the result quotes."""
         self.name: str = described["name"]
@@ -45,25 +45,25 @@ class Call(_Item):
     def __init__(self, tools: Tools, native: _native.Item, described: dict[str, Any]) -> None:
         super().__init__(native, described)
         self._tools = tools
-        self._origin = tools._origins.get(self.name, NO_ORIGIN) if described["hidden"] is not None else NO_ORIGIN
+        self._origin = NO_ORIGIN if "is_unknown" in described else tools._origins.get(self.name, NO_ORIGIN)
         self._is_loaded = self._error is not None
         self._arguments: Any = None
 
     @property
     def original_name(self) -> str:
         """The tool's name without its prefix, which is what its server knows it by."""
-        return str(self._described["original_name"])
+        return str(self._described.get("original_name", self.name))
 
     @property
     def prefix(self) -> str | None:
         """The prefix that the tool was given, if any."""
-        prefix: str | None = self._described["prefix"]
+        prefix: str | None = self._described.get("prefix")
         return prefix
 
     @property
     def tool(self) -> CompiledTool | None:
         """The tool that was called, if there is such a one."""
-        return None if self._described["hidden"] is None else self._tools[self.name]
+        return None if "is_unknown" in self._described else self._tools[self.name]
 
     @property
     def repairs(self) -> list[Repair]:
@@ -108,11 +108,11 @@ class Call(_Item):
         Raises:
             InvalidCall: If the schema refuses the call.
         """
-        return self._native.arguments(False, False)
+        return self._native.json()
 
     def _load(self) -> Any:
-        typed, is_bound = self._origin.typed, bool(self._described["hidden"])
-        value = self._native.arguments(is_bound, typed is not None)
+        typed = self._origin.typed
+        value = self._native.arguments(typed is not None)
         return value if typed is None else typed.load(value, self._tools._bound, self._native.refuse)
 
     def bind(self, /, **values: object) -> Call:
@@ -139,7 +139,7 @@ class Call(_Item):
         return reply(self._native, result, typed.dump if typed else None)
 
     def __repr__(self) -> str:
-        error = self._described["error"]
+        error = self._described.get("error")
         return f"<Call {self.id} of {self.name}: {error['message'] if error else self.json!r}>"
 
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, overload
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, overload
 
 from . import _native
 from ._call import Call, Foreign
@@ -15,6 +16,16 @@ from ._turn import Turn
 if TYPE_CHECKING:
     from ._tools import Tools
 
+Stop = Literal["finished", "paused", "cut-off", "refused", "malformed"]
+
+
+class _Described(NamedTuple):
+    text: str
+    stop: Stop
+    reason: str | None
+    usage: dict[str, int] | None
+    response_id: str | None
+
 
 class Calls(Sequence[Call]):
     """The calls in one response, in the model's order. To end a loop, ask `is_final`, and not whether it is empty."""
@@ -22,20 +33,44 @@ class Calls(Sequence[Call]):
     def __init__(self, tools: Tools, native: _native.Calls) -> None:
         self._tools = tools
         self._native = native
-        items = [(item, item.describe()) for item in native.take_items()]
-        self._calls = [Call(tools, item, described) for item, described in items if "kind" not in described]
-        self.foreign: list[Foreign] = [Foreign(item, described) for item, described in items if "kind" in described]
+        self._calls: list[Call] = []
+        self.foreign: list[Foreign] = []
         """The items that wait for the client and are not calls of the set's tools."""
-        described = native.describe()
-        self.text: str = described["text"]
+        for item in native.take_items():
+            described = item.describe()
+            if "kind" in described:
+                self.foreign.append(Foreign(item, described))
+            else:
+                self._calls.append(Call(tools, item, described))
+
+    @cached_property
+    def _described(self) -> _Described:
+        return _Described(**self._native.describe())
+
+    @property
+    def text(self) -> str:
         """What the model said beside its calls, without its thoughts."""
-        self.stop: Literal["finished", "paused", "cut-off", "refused", "malformed"] = described["stop"]
+        return self._described.text
+
+    @property
+    def stop(self) -> Stop:
         """Why the model stopped."""
-        self.reason: str | None = described["reason"]
+        return self._described.stop
+
+    @property
+    def reason(self) -> str | None:
         """The model's or the provider's words, if the turn was refused or malformed."""
-        self.usage: Usage | None = described["usage"] and Usage(**described["usage"])
+        return self._described.reason
+
+    @property
+    def usage(self) -> Usage | None:
         """The tokens that the response cost, if it says."""
-        self.response_id: str | None = described["response_id"]
+        return Usage(**self._described.usage) if self._described.usage else None
+
+    @property
+    def response_id(self) -> str | None:
+        """The response's own id, if it has one."""
+        return self._described.response_id
 
     def is_final(self) -> bool:
         """Whether this is the model's final answer: the turn is finished, and nothing in it waits.

@@ -82,8 +82,8 @@ def compiled_tool(fields: dict[str, Any]) -> CompiledTool:
 
 
 def repairs(findings: Mapping[str, Any]) -> list[Repair]:
-    return [Repair(**each) for each in findings["repairs"]]
+    return [Repair(**each) for each in findings.get("repairs", ())]
 
 
 def misspellings(findings: Mapping[str, Any]) -> list[Misspelling]:
-    return [Misspelling(**each) for each in findings["misspellings"]]
+    return [Misspelling(**each) for each in findings.get("misspellings", ())]

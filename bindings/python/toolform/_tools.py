@@ -215,7 +215,7 @@ class Tools:
         Raises:
             ResponseError: If the provider reported an error, or this is not a response of the target's API.
         """
-        if isinstance(response, Iterator | AsyncIterable):
+        if hasattr(type(response), "__next__") or hasattr(type(response), "__aiter__"):
             raise TypeError("this is a stream; pass it to `stream`")
         return Calls(self, self._native.calls(response))
 

@@ -12,6 +12,7 @@ use super::{Misspelling, Pipeline, envelope};
 use crate::call::repair::Repair;
 use crate::json::{Json, Path, Step};
 use crate::schema::{Problem, ProblemKind, ValueError};
+use crate::util::scratch;
 
 /// Makes the caller's type from a valid value. A problem's path is in the author's shape.
 pub(crate) type FromArguments<T> =
@@ -37,6 +38,15 @@ impl Arena {
     /// An arena that has not allocated yet.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Lends `work` an empty arena whose memory, up to 4 MiB, this thread keeps for its next call.
+    #[inline]
+    pub fn lend<T>(work: impl FnOnce(&mut Self) -> T) -> T {
+        let mut arena = Self(scratch::take());
+        let outcome = work(&mut arena);
+        scratch::give_back(arena.0);
+        outcome
     }
 
     /// Frees the views for the next call, and keeps the memory.

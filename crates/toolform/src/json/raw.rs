@@ -2,11 +2,12 @@
 //!
 //! A message is read more leniently than a call's arguments: a key may repeat, and a number, a depth
 //! or a string that the parser would refuse spoils nothing until it is asked for. What is rare or
-//! large is only skipped here, by serde_json, and is scanned when it is needed.
+//! large is only skipped here, by serde_json, and is scanned when it is needed. So are arguments.
 
 use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
 use serde::de::IgnoredAny;
+use smallvec::SmallVec;
 
 use super::Parsed;
 use super::parse::parse_at;
@@ -60,35 +61,42 @@ impl<'a> Children<'a> {
         if self.keys & bit_of(key) == 0 { None } else { self.find(key) }
     }
 
-    #[inline]
+    #[inline(always)]
     fn find(&self, key: &str) -> Option<&'a Raw<'a>> {
-        self.list.iter().rfind(|(own, _)| *own == key).map(|(_, value)| value)
+        // As a loop, this is inlined, and a reader's constant key is then compared without a call.
+        let mut rest = self.list;
+        while let [earlier @ .., (own, value)] = rest {
+            if *own == key {
+                return Some(value);
+            }
+            rest = earlier;
+        }
+        None
     }
 }
 
-/// Objects that a scan has parsed on its way, as it would otherwise pass over their text in vain.
-pub(crate) struct Preparsed<'a> {
-    /// The keys under which an object is worth it.
-    keys: &'static [&'static str],
-    found: ArenaVec<'a, (&'a str, Parsed<'a>)>,
-}
+/// The arguments that a scan has parsed on its way, as it would otherwise pass over their text in vain.
+pub(crate) struct Preparsed<'a>(ArenaVec<'a, (&'a str, Parsed<'a>)>);
 
 impl<'a> Preparsed<'a> {
     /// Few enough to search one by one.
     const MOST: usize = 16;
 
-    pub(crate) fn under(keys: &'static [&'static str], arena: &'a Bump) -> Self {
-        Self { keys, found: ArenaVec::new_in(arena) }
+    pub(crate) fn new(arena: &'a Bump) -> Self {
+        Self(ArenaVec::new_in(arena))
     }
 
     /// What [`parse`](super::parse) would make of `text`, if that is known.
     pub(crate) fn get(&self, text: &str) -> Option<Parsed<'a>> {
-        self.found.iter().find(|(own, _)| *own == text).map(|&(_, parsed)| parsed)
+        self.0.iter().find(|(own, _)| *own == text).map(|&(_, parsed)| parsed)
     }
 
-    #[inline]
-    fn wants(&self, key: &str) -> bool {
-        self.keys.contains(&key) && self.found.len() < Self::MOST
+    /// Adds the value at `at`, if there is room and the parser takes it, and gives the position after it.
+    fn add(&mut self, text: &'a str, at: usize) -> Option<usize> {
+        let (parsed, end) =
+            (self.0.len() < Self::MOST).then(|| parse_at(text, at, self.0.bump()))??;
+        self.0.push((text.get(at..end)?, parsed));
+        Some(end)
     }
 }
 
@@ -98,7 +106,7 @@ pub(crate) fn scan<'a>(
     arena: &'a Bump,
     preparsed: Option<&mut Preparsed<'a>>,
 ) -> Option<Content<'a>> {
-    let (tokens, stack) = (Tokens::new(json, arena), ArenaVec::with_capacity_in(32, arena));
+    let (tokens, stack) = (Tokens::new(json, arena), SmallVec::new());
     let mut scanner = Scanner { tokens, stack, room: VALUES, preparsed };
     let (content, end) = match scanner.tokens.peek(0)? {
         (b'{', at) => {
@@ -116,7 +124,7 @@ pub(crate) fn scan<'a>(
 struct Scanner<'a, 'p> {
     tokens: Tokens<'a>,
     /// The children of the open containers.
-    stack: ArenaVec<'a, (&'a str, Raw<'a>)>,
+    stack: SmallVec<[(&'a str, Raw<'a>); 48]>,
     room: usize,
     preparsed: Option<&'p mut Preparsed<'a>>,
 }
@@ -161,10 +169,11 @@ impl<'a> Scanner<'a, '_> {
                 self.add(key, at, end, Content::String(string))
             }
             b'{' | b'[' if depth == LEVELS => None,
-            b'{' if self.preparsed.as_ref().is_some_and(|it| it.wants(key)) => {
-                let (parsed, end) = parse_at(self.tokens.text, at, self.tokens.arena)?;
-                self.preparsed.as_mut()?.found.push((self.tokens.text.get(at..end)?, parsed));
-                self.add(key, at, end, Content::Unread)
+            b'{' if matches!(key, "args" | "arguments" | "input") => {
+                match self.preparsed.as_mut().and_then(|it| it.add(self.tokens.text, at)) {
+                    Some(end) => self.add(key, at, end, Content::Unread),
+                    None => self.skip(key, at, self.stack.len()),
+                }
             }
             b'{' => {
                 let (members, end) = self.children::<b'}'>(at + 1, depth + 1)?;
@@ -225,7 +234,7 @@ mod tests {
 
     #[test]
     fn every_edit_of_one_character_agrees_with_serde_json() {
-        let text = r#" {"a" : [1, -2.5e1, true, false, null, [], {}], "k\u00e9": "é\n", "b": {"in": {"c": 1}, "a": 1, "a": 2}} "#;
+        let text = r#" {"a" : [1, -2.5e1, true, false, null, [], {}], "k\u00e9": "é\n", "b": {"args": {"c": 1}, "a": 1, "a": 2}} "#;
         let others = ["", "\"", "\\", ",", ":", "[", "]", "{", "}", " ", "\0", "0", ".", "é"];
         for (at, character) in text.char_indices() {
             for (other, skipped) in
@@ -233,7 +242,7 @@ mod tests {
             {
                 let (edited, arena) =
                     ([&text[..at], other, &text[at + skipped..]].concat(), Bump::new());
-                let scanned = scan(&edited, &arena, Some(&mut Preparsed::under(&["in"], &arena)));
+                let scanned = scan(&edited, &arena, Some(&mut Preparsed::new(&arena)));
                 let value = scanned.map(|content| rebuilt(content, &edited));
                 assert_eq!(value, serde_json::from_str(&edited).ok(), "{edited}");
             }
@@ -244,9 +253,9 @@ mod tests {
     fn what_is_rare_or_large_is_skipped_and_spoils_nothing() {
         let deep = "[".repeat(10_000) + &"]".repeat(10_000);
         let wide = format!("[{}0]", "0,".repeat(VALUES));
-        for rare in [&deep, &wide, r#"["\ud83d"]"#, r#"{"in": {"a": 1, "a": 2}}"#] {
+        for rare in [&deep, &wide, r#"["\ud83d"]"#] {
             let (text, arena) = (format!(r#"{{"a": 1, "b": {rare}, "c": "d"}}"#), Bump::new());
-            let scanned = scan(&text, &arena, Some(&mut Preparsed::under(&["in"], &arena)));
+            let scanned = scan(&text, &arena, Some(&mut Preparsed::new(&arena)));
             let Some(Content::Object(members)) = scanned else { panic!("{text}") };
             assert_eq!(
                 Vec::from_iter(members.list.iter().map(|it| it.1.text)),
@@ -257,12 +266,17 @@ mod tests {
     }
 
     #[test]
-    fn only_a_wanted_object_is_parsed_on_the_way() {
+    fn only_sound_arguments_are_parsed_on_the_way() {
         let arena = Bump::new();
-        let mut preparsed = Preparsed::under(&["in"], &arena);
-        scan(r#"[{"in": {"a": 5.0}, "out": {"b": 1}}]"#, &arena, Some(&mut preparsed)).unwrap();
+        let mut preparsed = Preparsed::new(&arena);
+        scan(
+            r#"[{"args": {"a": 5.0}, "out": {"b": 1}, "input": {"c": 1, "c": 2}}]"#,
+            &arena,
+            Some(&mut preparsed),
+        )
+        .unwrap();
         let parsed = preparsed.get(r#"{"a": 5.0}"#).unwrap();
         assert!(parsed.has_whole_float && parsed.value.to_value() == serde_json::json!({"a": 5.0}));
-        assert!(preparsed.get(r#"{"b": 1}"#).is_none());
+        assert_eq!(preparsed.0.len(), 1);
     }
 }

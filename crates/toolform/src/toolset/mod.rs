@@ -80,6 +80,13 @@ impl Toolset {
         let tools = file.entries().iter().map(|entry| entry.tool().cloned().map_err(Clone::clone));
         Self { built_in: file.built_in().to_vec(), ..tools.collect() }
     }
+
+    /// The same tools, whose calls are validated but not copied into a [`Value`]. This suits a
+    /// program that reads each call's [`view`](crate::Call::view).
+    pub fn without_values(self) -> Toolset<()> {
+        let nothing: FromArguments<()> = Arc::new(|_, _| Ok(()));
+        self.map_readers(|_| Arc::clone(&nothing))
+    }
 }
 
 /// Tools that may have failed to load. An error takes its tool's position, and fails
@@ -206,12 +213,14 @@ impl<T> Toolset<T> {
         T: 'static,
     {
         let convert = Arc::new(convert);
-        let entries = self.entries.into_iter().map(|(entry, from_arguments)| {
+        self.map_readers(|read| {
             let convert = Arc::clone(&convert);
-            let from_arguments: FromArguments<U> =
-                Arc::new(move |value, arena| from_arguments(value, arena).map(&*convert));
-            (entry, from_arguments)
-        });
+            Arc::new(move |value, arena| read(value, arena).map(&*convert))
+        })
+    }
+
+    fn map_readers<U>(self, change: impl Fn(FromArguments<T>) -> FromArguments<U>) -> Toolset<U> {
+        let entries = self.entries.into_iter().map(|(entry, read)| (entry, change(read)));
         Toolset {
             entries: entries.collect(),
             built_in: self.built_in,

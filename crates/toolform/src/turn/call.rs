@@ -122,8 +122,7 @@ impl<T> Call<T> {
         if let Some(typed) = self.typed.lock().unwrap_or_else(PoisonError::into_inner).take() {
             return Ok(typed);
         }
-        let arena = Arena::new();
-        self.tools.read(&self.view(&arena)?, &arena.0)
+        Arena::lend(|arena| self.tools.read(&self.view(arena)?, &arena.0))
     }
 
     /// Why the call must not run, if it must not. This builds no [JSON](Self::json).

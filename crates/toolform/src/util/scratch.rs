@@ -1,4 +1,4 @@
-//! Arenas that a thread keeps between calls. Fresh memory costs a large call a fifth of its time.
+//! Arenas that a thread keeps between calls, so that a call need not allocate one.
 
 use std::cell::RefCell;
 
@@ -14,15 +14,24 @@ thread_local! {
 /// Lends `work` an empty arena.
 #[inline]
 pub(crate) fn with_arena<T>(work: impl FnOnce(&Bump) -> T) -> T {
-    let mut arena =
-        SPARE.try_with(|spare| spare.borrow_mut().pop()).ok().flatten().unwrap_or_default();
+    let arena = take();
     let outcome = work(&arena);
+    give_back(arena);
+    outcome
+}
+
+#[inline]
+pub(crate) fn take() -> Bump {
+    SPARE.try_with(|spare| spare.borrow_mut().pop()).ok().flatten().unwrap_or_default()
+}
+
+#[inline]
+pub(crate) fn give_back(mut arena: Bump) {
     if arena.allocated_bytes() <= LARGEST_KEPT {
         arena.reset();
         // A thread that is ending has no place for it.
         let _ = SPARE.try_with(|spare| spare.borrow_mut().push(arena));
     }
-    outcome
 }
 
 #[cfg(test)]

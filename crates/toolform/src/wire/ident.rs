@@ -6,7 +6,7 @@ use fnv::FnvHasher;
 use serde::{Deserialize, Serialize};
 
 use super::{Assistant, CallIdForm, RawCall, Server, Wire};
-use crate::util::HashSet;
+use crate::util::{HashSet, digest};
 
 /// Stands in for the name of a call that was too broken to have one.
 const NAMELESS: &str = "unreadable_call";
@@ -40,12 +40,12 @@ impl PartialEq for Salt {
 
 /// Hands out the ids of one turn, each once.
 #[derive(Debug, Default)]
-pub(super) struct CallIds(HashSet<String>);
+pub(super) struct CallIds(HashSet<u64>);
 
 impl CallIds {
     /// Takes `id`, unless it is empty or taken.
     pub(super) fn claim(&mut self, id: &str) -> bool {
-        !id.is_empty() && self.0.insert(id.to_owned())
+        !id.is_empty() && self.0.insert(digest(id))
     }
 
     /// Makes up an id that no other turn has.
@@ -72,10 +72,13 @@ impl CallIds {
 }
 
 /// Nine letters and digits: the narrowest [`CallIdForm`], and so legal everywhere.
-fn spell(hash: u64) -> String {
-    (0..9)
-        .filter_map(|place| char::from_digit((hash / 36_u64.pow(place) % 36) as u32, 36))
-        .collect()
+fn spell(mut hash: u64) -> String {
+    let mut id = String::with_capacity(9);
+    for _ in 0..9 {
+        id.push(b"0123456789abcdefghijklmnopqrstuvwxyz"[(hash % 36) as usize].into());
+        hash /= 36;
+    }
+    id
 }
 
 fn is_word(c: char) -> bool {

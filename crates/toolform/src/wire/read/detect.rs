@@ -7,27 +7,26 @@ use super::{RawObject, is_blank};
 use crate::json::raw::{Children, Raw};
 use crate::wire::{ResponseError, Wire};
 
-/// Keys that only one API's bodies and events have.
-const TELLING_KEYS: [(Wire, &[&str]); 3] = [
-    (Wire::OpenAiChat, &["choices"]),
-    (Wire::Gemini, &["candidates", "promptFeedback", "prompt_feedback"]),
-    (
-        Wire::Bedrock,
-        &[
-            "stopReason",
-            "messageStart",
-            "message_start",
-            "contentBlockStart",
-            "content_block_start",
-            "contentBlockDelta",
-            "content_block_delta",
-            "contentBlockStop",
-            "content_block_stop",
-            "messageStop",
-            "message_stop",
-        ],
-    ),
-];
+/// The API, if only one has this key in its bodies and events.
+#[inline]
+fn wire_with_key(key: &str) -> Option<Wire> {
+    match key {
+        "choices" => Some(Wire::OpenAiChat),
+        "candidates" | "promptFeedback" | "prompt_feedback" => Some(Wire::Gemini),
+        "stopReason"
+        | "messageStart"
+        | "message_start"
+        | "contentBlockStart"
+        | "content_block_start"
+        | "contentBlockDelta"
+        | "content_block_delta"
+        | "contentBlockStop"
+        | "content_block_stop"
+        | "messageStop"
+        | "message_stop" => Some(Wire::Bedrock),
+        _ => None,
+    }
+}
 
 /// Keys that suggest an API where nothing else does, each with the start of its value.
 const HINTS: [(&str, &str, Wire); 11] = [
@@ -46,26 +45,23 @@ const HINTS: [(&str, &str, Wire); 11] = [
 
 /// The API that an event plainly belongs to.
 pub(super) fn marked_wire(event: &RawObject<'_>) -> Option<Wire> {
-    let kind = event.label("type");
-    if kind.starts_with("response.") || event.label("object") == "response" {
+    let (kind, object, step) =
+        (event.label("type"), event.label("object"), event.label("event_type"));
+    if kind.starts_with("response.") || object == "response" {
         return Some(Wire::OpenAiResponses);
     }
-    let step = event.label("event_type");
-    if step.starts_with("interaction.")
-        || step.starts_with("step.")
-        || event.label("object") == "interaction"
-    {
+    if step.starts_with("interaction.") || step.starts_with("step.") || object == "interaction" {
         return Some(Wire::GeminiInteractions);
     }
-    let told = TELLING_KEYS.iter().find(|(_, keys)| keys.iter().any(|key| event.has(key)));
     let is_anthropic =
         kind == "message" || kind.starts_with("message_") || kind.starts_with("content_block_");
-    told.map(|&(wire, _)| wire).or(is_anthropic.then_some(Wire::Anthropic))
+    // Of several, the one that most servers copy is the likeliest.
+    let told = event.keys().filter_map(wire_with_key).min_by_key(|&wire| wire as u8);
+    told.or(is_anthropic.then_some(Wire::Anthropic))
 }
 
-/// The API that a response's first event seems to belong to.
-pub(super) fn wire_of(event: &RawObject<'_>) -> Option<Wire> {
-    let marked = marked_wire(event);
+/// The API that a response's first event seems to belong to, given its [`marked_wire`].
+pub(super) fn wire_of(event: &RawObject<'_>, marked: Option<Wire>) -> Option<Wire> {
     if marked.is_some() || event.has("type") {
         return marked;
     }
@@ -77,7 +73,7 @@ pub(super) fn wire_of(event: &RawObject<'_>) -> Option<Wire> {
 
 /// The name of an API that is not read, if this is one of its bodies or first events. Some look
 /// enough like one of ours for a call to run, or for an empty answer to pass.
-pub(super) fn unsupported_api(event: &RawObject<'_>) -> Option<&'static str> {
+pub(super) fn unsupported_api(event: &RawObject<'_>, marked: Option<Wire>) -> Option<&'static str> {
     let has_any = |keys: &[&str]| keys.iter().any(|key| event.has(key));
     let (kind, object) = (event.label("type"), event.label("object"));
     let choices: &[RawObject<'_>] = event.or_empty("choices").unwrap_or_default();
@@ -90,7 +86,7 @@ pub(super) fn unsupported_api(event: &RawObject<'_>) -> Option<&'static str> {
         || (event.has("outputs") && event.has("status") && !event.has("steps"))
     {
         Some("the older form of Gemini's Interactions, which has `outputs`")
-    } else if marked_wire(event).is_some() {
+    } else if marked.is_some() {
         None
     } else if kind == "message-start"
         || has_any(&["finish_reason", "finishReason", "generation_id"])
@@ -141,7 +137,7 @@ pub(super) fn complaint(body: &RawObject<'_>) -> Option<ResponseError> {
     let is_lone_message = || {
         let is_said = |key: &&str| body.raw(key).is_some_and(|value| !value.starts_with('{'));
         (["message", "Message"].iter().any(is_said) || body.has("detail"))
-            && wire_of(body).is_none()
+            && wire_of(body, marked_wire(body)).is_none()
     };
     nested_error(body).or_else(|| is_lone_message().then(|| describe(body, None)))
 }

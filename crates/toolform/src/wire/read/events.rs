@@ -155,10 +155,11 @@ impl Events {
             return self.read_error(error, event);
         }
         let is_first = matches!(self.recognition, Recognition::Pending(_));
-        if is_first && let Some(found) = detect::unsupported_api(event) {
+        let marked = detect::marked_wire(event);
+        if is_first && let Some(found) = detect::unsupported_api(event, marked) {
             return Err(ResponseError::UnsupportedApi { expected: wire, found }.into());
         }
-        match if is_first { detect::wire_of(event) } else { detect::marked_wire(event) } {
+        match if is_first { detect::wire_of(event, marked) } else { marked } {
             Some(found) if found != wire => {
                 return Err(ResponseError::WrongWire { expected: wire, found }.into());
             }

@@ -34,9 +34,6 @@ use super::{Assistant, Fields, ResponseError, Server, StopReasons, Wire};
 use crate::json::Preparsed;
 use crate::util::limits;
 
-/// The keys under which an API has a call's arguments as an object.
-const PARSED_ARGUMENTS: &[&str] = &["args", "arguments", "input"];
-
 /// One API's way of saying things, in a body or in a stream.
 pub(super) trait EventReader: Debug + Send + Sync {
     /// Reads a body or one event. Events of unknown types are skipped.
@@ -76,11 +73,11 @@ impl Server {
         bytes: &'a [u8],
         arena: &'a Bump,
     ) -> Result<(Assistant, Preparsed<'a>), ResponseError> {
+        let (mut events, mut preparsed) = (Events::new(self), Preparsed::new(arena));
         // Arguments past the limit are to be refused without being parsed.
-        let keys = if bytes.len() <= limits::VALUE_BYTES { PARSED_ARGUMENTS } else { &[] };
-        let (mut events, mut preparsed) = (Events::new(self), Preparsed::under(keys, arena));
+        let on_the_way = (bytes.len() <= limits::VALUE_BYTES).then_some(&mut preparsed);
         let text = str::from_utf8(bytes).map(without_padding).ok();
-        let assistant = match text.and_then(|it| RawObject::scan(it, arena, Some(&mut preparsed))) {
+        let assistant = match text.and_then(|text| RawObject::scan(text, arena, on_the_way)) {
             Some(body) => events.read_body(&body)?,
             None => {
                 let mut frames = Frames::default();

@@ -91,13 +91,13 @@ impl<'a> RawObject<'a> {
     }
 
     /// A member's JSON text.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn raw(&self, key: &str) -> Option<&'a str> {
         self.member(key).map(|value| value.text)
     }
 
     /// Whether the member is there and not null.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn has(&self, key: &str) -> bool {
         self.member(key).is_some()
     }
@@ -118,26 +118,26 @@ impl<'a> RawObject<'a> {
     }
 
     /// A member that may be absent, but not of another type.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get<T: Member<'a>>(&self, key: &str) -> Result<Option<T>, Unreadable> {
-        let read = |value| T::read(value, self.arena).ok_or_else(|| Unreadable::wrong_kind(key));
-        self.member(key).map(read).transpose()
+        let Some(value) = self.member(key) else { return Ok(None) };
+        T::read(value, self.arena).map(Some).ok_or_else(|| Unreadable::wrong_kind(key))
     }
 
     /// A member that must be there.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn require<T: Member<'a>>(&self, key: &str) -> Result<T, Unreadable> {
         self.get(key)?.ok_or_else(|| Unreadable::missing(key))
     }
 
     /// A member for which absent means empty.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn or_empty<T: MaybeEmpty<'a>>(&self, key: &str) -> Result<T, Unreadable> {
         Ok(self.get(key)?.unwrap_or_else(|| T::empty(self.arena)))
     }
 
     /// An object of details, which is empty unless there is one under `key`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn details(&self, key: &str) -> Self {
         self.member(key).and_then(|it| Self::read(it, self.arena)).unwrap_or(self.emptied())
     }
@@ -165,14 +165,19 @@ impl<'a> RawObject<'a> {
     }
 
     /// A type, an id, a name or a reason: a string or a number, and otherwise empty.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn label(&self, key: &str) -> &'a str {
         match self.member(key) {
             None => "",
             Some(Raw { content: Content::String(string), .. }) => string,
-            Some(value) if value.text.parse::<f64>().is_ok() => value.text,
-            Some(_) => self.prose(key).unwrap_or_default(),
+            Some(value) => self.rare_label(key, value),
         }
+    }
+
+    #[cold]
+    fn rare_label(&self, key: &str, value: &Raw<'a>) -> &'a str {
+        let is_number = value.text.parse::<f64>().is_ok();
+        if is_number { value.text } else { self.prose(key).unwrap_or_default() }
     }
 
     /// A stop reason or a status. One of another kind than a label is its JSON, which no list has.
@@ -192,7 +197,7 @@ impl<'a> RawObject<'a> {
     }
 
     /// Whether the member is `true`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn flag(&self, key: &str) -> bool {
         self.raw(key) == Some("true")
     }

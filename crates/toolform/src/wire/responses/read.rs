@@ -117,7 +117,10 @@ impl ResponsesReader {
             }
             "output_item.added" => {
                 let item = event.require("item")?;
-                self.begin(ItemAddress::of_item(index, &item), &item, turn);
+                let position = self.begin(ItemAddress::of_item(index, &item), &item, turn);
+                if let ItemSlot::Call(call) = self.items[position].place {
+                    keep_details(call, &item, turn);
+                }
             }
             "output_item.done" => {
                 let item = event.require("item")?;
@@ -189,9 +192,7 @@ impl ResponsesReader {
     ) -> usize {
         let place = if address.is_call {
             let (id, name) = items::id_and_name(item);
-            let call = turn.start_call(id, name, "");
-            keep_details(call, item, turn);
-            ItemSlot::Call(call)
+            ItemSlot::Call(turn.start_call(id, name, ""))
         } else {
             let is_tool = !matches!(item.label("type"), "message" | "reasoning" | "");
             if is_tool || item.label("phase") == "final_answer" {
@@ -273,6 +274,13 @@ fn end_call(
     is_repeated: bool,
     turn: &mut TurnBuilder,
 ) -> Result<(), Unreadable> {
+    let is_blank = |text: &str| matches!(text, "" | "{}");
+    let is_news = !is_repeated || turn.call(call).is_none_or(|call| is_blank(&call.raw.arguments));
+    if is_news {
+        let (id, name) = items::id_and_name(item);
+        turn.identify(call, id, name);
+        keep_details(call, item, turn);
+    }
     let arguments = if items::is_function_call(item) {
         item.refuse_stray_arguments(item.raw("arguments"))?;
         item.json_text("arguments")?
@@ -280,11 +288,7 @@ fn end_call(
         "{}"
     };
     let earlier = turn.call(call).map_or("", |call| &call.raw.arguments);
-    let is_blank = |text: &str| matches!(text, "" | "{}");
-    if !is_repeated || is_blank(earlier) {
-        let (id, name) = items::id_and_name(item);
-        turn.identify(call, id, name);
-        keep_details(call, item, turn);
+    if is_news {
         turn.restate(call, arguments);
     } else if !is_blank(arguments) && !is_same_json(earlier, arguments) {
         turn.fail_call(call, Fault::Broken("it came twice, with other arguments".to_owned()));

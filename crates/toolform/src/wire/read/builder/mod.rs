@@ -93,7 +93,8 @@ impl TurnBuilder {
             server_reads_blocks: false,
             stop_reasons,
             parts: Vec::new(),
-            calls: Vec::new(),
+            // Room for more would be too large for an allocator's quickest path.
+            calls: Vec::with_capacity(1),
             stop: None,
             progress: None,
             ids: CallIds::default(),
