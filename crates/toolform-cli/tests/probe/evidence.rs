@@ -183,6 +183,19 @@ fn nothing_is_sent_unasked() {
 }
 
 #[test]
+fn only_listing_the_rules_needs_no_server_and_no_model() {
+    let probe = |option| {
+        let mut command = assert_cmd::cargo::cargo_bin_cmd!("toolform");
+        command.args(["probe", "--target", "gemini", option]).output().unwrap()
+    };
+    let listed = probe("--list");
+    assert!(listed.status.success(), "{listed:?}");
+    assert!(String::from_utf8(listed.stdout).unwrap().contains("keywords.minimum\n"));
+    let refusal = String::from_utf8(probe("--yes").stderr).unwrap();
+    assert!(refusal.contains("--url <BASE>") && refusal.contains("--model <M>"), "{refusal}");
+}
+
+#[test]
 fn a_base_url_is_taken_as_the_sdks_take_it() {
     let path =
         |target, base| toolform::probe::Probe::new(&target, "models/a b/c").unwrap().path(base);

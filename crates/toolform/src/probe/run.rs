@@ -14,8 +14,6 @@ use super::{Amendment, Finding, Outcome, Probe, ProbeError, Response, amend};
 use crate::target::Support;
 use crate::wire::RawCall;
 
-const NO_CALL: &str = "the model answered without calling the tool";
-
 /// A [`Probe`] whose control request has been answered.
 pub struct Run<'a, S> {
     probe: &'a Probe,
@@ -26,15 +24,12 @@ pub struct Run<'a, S> {
 
 impl<'a, S: FnMut(&Value) -> Result<Response, String>> Run<'a, S> {
     pub(super) fn start(probe: &'a Probe, mut send: S) -> Result<Self, ProbeError> {
-        let control = Frame(probe.target.dialect()).control();
         let mut refusals = Vec::new();
         for style in probe.styles() {
-            match exchange(probe, &mut send, &control, style) {
-                Evidence::Answered(calls) if calls.iter().any(|call| call.name == control.name) => {
+            match send_control(probe, &mut send, style) {
+                Evidence::Answered(_) => {
                     return Ok(Self { probe, send, style, findings: Vec::new() });
                 }
-                // A server that drops all tools would seem to accept every schema.
-                Evidence::Answered(_) => return Err(ProbeError::Control(NO_CALL.to_owned())),
                 Evidence::Refused(words) if refusals.contains(&words) => {}
                 Evidence::Refused(words) => refusals.push(words),
                 Evidence::Nothing(reason) => return Err(ProbeError::Control(reason)),
@@ -67,7 +62,7 @@ impl<'a, S: FnMut(&Value) -> Result<Response, String>> Run<'a, S> {
         Ok(self.findings.last())
     }
 
-    /// A refusal that is news must come twice, since a server can have a bad moment.
+    /// An unexpected refusal must come twice, since a server can fail now and then.
     fn confirmed(&mut self, subject: &Subject, samples: &[Sample]) -> Result<Outcome, ProbeError> {
         let is_expected = subject.support(self.probe.target.dialect()) == Support::Refused;
         Ok(match self.until_taken(samples)? {
@@ -114,11 +109,7 @@ impl<'a, S: FnMut(&Value) -> Result<Response, String>> Run<'a, S> {
             Evidence::Nothing(reason) => Outcome::Undecided(reason),
         };
         // Some servers answer 400 when the credit is spent.
-        let control = Frame(self.probe.target.dialect()).control();
-        match exchange(self.probe, &mut self.send, &control, self.style) {
-            Evidence::Answered(calls) if calls.is_empty() => {
-                Err(ProbeError::Control(NO_CALL.to_owned()))
-            }
+        match send_control(self.probe, &mut self.send, self.style) {
             Evidence::Answered(_) => Ok(outcome),
             Evidence::Refused(reason) | Evidence::Nothing(reason) => {
                 Err(ProbeError::Control(reason))
@@ -155,6 +146,22 @@ fn exchange(
     response.map_or_else(Evidence::Nothing, |response| {
         response.evidence(&probe.target.dialect().server)
     })
+}
+
+/// Sends the control request, which only a call of its tool answers.
+fn send_control(
+    probe: &Probe,
+    send: &mut impl FnMut(&Value) -> Result<Response, String>,
+    style: Style,
+) -> Evidence {
+    let control = Frame(probe.target.dialect()).control();
+    match exchange(probe, send, &control, style) {
+        // A server that drops all tools would seem to accept every schema.
+        Evidence::Answered(calls) if calls.iter().all(|call| call.name != control.name) => {
+            Evidence::Nothing("the model answered without calling the tool".to_owned())
+        }
+        evidence => evidence,
+    }
 }
 
 /// The calls are judged as the model wrote them, without repair.

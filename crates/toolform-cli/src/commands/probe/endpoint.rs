@@ -5,7 +5,7 @@ use std::env::{self, VarError};
 use std::fmt;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use serde_json::Value;
 use tokio::runtime::Runtime;
 use toolform::escape_controls;
@@ -23,8 +23,8 @@ const QUOTED: usize = 300;
 #[derive(clap::Args)]
 pub(super) struct EndpointOptions {
     /// The API's base URL, as its SDKs take it
-    #[arg(long, value_name = "BASE")]
-    url: String,
+    #[arg(long, value_name = "BASE", required_unless_present = "list")]
+    url: Option<String>,
     /// The environment variable that holds the key [default: TOOLFORM_API_KEY, if it is set]
     #[arg(long, value_name = "VARIABLE")]
     key_env: Option<String>,
@@ -74,7 +74,8 @@ pub(super) struct Endpoint<'a> {
 
 impl<'a> Endpoint<'a> {
     pub(super) fn new(options: &'a EndpointOptions, probe: &Probe) -> Result<Self> {
-        let mut remote = Remote::new(&options.url)?.at(|base| probe.path(base))?;
+        let url = options.url.as_deref().context("--url is required")?;
+        let mut remote = Remote::new(url)?.at(|base| probe.path(base))?;
         let key = options.key()?;
         if let Some(key) = &key {
             if !remote.is_confidential() {

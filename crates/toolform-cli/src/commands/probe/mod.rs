@@ -24,6 +24,7 @@ use crate::options::TargetOption;
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:
   toolform probe --target llama-cpp --url http://127.0.0.1:8080 --model local
+  toolform probe --target llama-cpp --list
   toolform probe -t anthropic-strict --url https://api.anthropic.com --model MODEL --key-env ANTHROPIC_API_KEY
 
 Exit status: 0 the server agrees wherever it decided; 1 it disagrees; 2 the probe could not run, was cut short, or decided nothing.")]
@@ -31,8 +32,9 @@ pub(crate) struct Args {
     #[command(flatten)]
     target: TargetOption,
     /// The model to ask
-    #[arg(long, value_name = "M", value_parser = clap::builder::NonEmptyStringValueParser::new())]
-    model: String,
+    #[arg(long, value_name = "M", required_unless_present = "list")]
+    #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    model: Option<String>,
     #[command(flatten)]
     endpoint: EndpointOptions,
     /// Try only this rule or table, such as keywords.minimum or limits, and what it depends on
@@ -58,7 +60,9 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args) -> Result<Status> {
     let (target, base) = args.target.load_with_text()?;
-    let mut probe = Probe::new(&target, &args.model)?.max_tokens(args.max_tokens);
+    // Only `--list` goes without a model, and the rules do not depend on it.
+    let model = args.model.as_deref().unwrap_or_default();
+    let mut probe = Probe::new(&target, model)?.max_tokens(args.max_tokens);
     if !args.only.is_empty() {
         probe = probe.only(&args.only).map_err(|error| anyhow!("{error}; --list names them"))?;
     }
@@ -67,7 +71,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
         return Ok(Status::Fine);
     }
     let endpoint = Endpoint::new(&args.endpoint, &probe)?;
-    let server = format!("{} at {}", endpoint.quote(&args.model), endpoint.origin());
+    let server = format!("{} at {}", endpoint.quote(model), endpoint.origin());
     let mut file = TargetFile::new(&target, base, &server, args.output.as_deref(), args.force)?;
 
     let requests = probe.requests();
