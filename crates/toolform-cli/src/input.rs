@@ -120,15 +120,16 @@ impl Source {
     }
 
     pub(crate) fn parse(&self) -> Result<FileText> {
-        FileText::parse(&self.text, self.syntax()).map_err(|error| self.blame(error))
+        FileText::parse(&self.text, self.syntax()).map_err(|error| self.error_with_excerpt(error))
     }
 
     pub(crate) fn tools(&self) -> Result<ToolsFile> {
-        ToolsFile::parse_as(&self.text, self.syntax()).map_err(|error| self.blame(error))
+        ToolsFile::parse_as(&self.text, self.syntax())
+            .map_err(|error| self.error_with_excerpt(error))
     }
 
     /// An error that shows its place in this file.
-    pub(crate) fn blame(&self, error: FileError) -> anyhow::Error {
+    pub(crate) fn error_with_excerpt(&self, error: FileError) -> anyhow::Error {
         Diagnostic::error(error.message)
             .at(self, error.offset..self.text.ceil_char_boundary(error.offset + 1))
             .into()

@@ -42,7 +42,7 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
     input::refuse_url(&args.file)?;
     let mut editor = Editor::open(&args.file).map_err(|error| match error {
         Error::NotTools { text, error } => {
-            Source::new(input::display_name(&args.file), text).blame(error)
+            Source::new(input::display_name(&args.file), text).error_with_excerpt(error)
         }
         other => other.into(),
     })?;

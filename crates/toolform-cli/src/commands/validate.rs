@@ -118,7 +118,7 @@ fn schema_of_tool(source: &Source, name: &str, is_output: bool) -> Result<Schema
 
 fn read_schema(source: &Source) -> Result<Schema> {
     let file = source.parse()?;
-    let written = file.to_value().map_err(|error| source.blame(error))?;
+    let written = file.to_value().map_err(|error| source.error_with_excerpt(error))?;
     let schema = Schema::new(&written);
     // As a schema, a tools file lets every value pass. One that refuses some is meant as a schema,
     // whatever other keys it has.

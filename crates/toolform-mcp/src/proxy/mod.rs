@@ -211,7 +211,7 @@ impl<R: AsyncRead + Unpin, W: AsyncWrite + Unpin> Session<R, W> {
                         break;
                     }
                 }
-                // If the server has gone, its output tells so, after its last words.
+                // If the server has gone, its output tells so, after its last line.
                 _ = relay.to_server.send(&mut server_input), if !relay.to_server.is_empty() => {}
                 line = input.next(), if hears_client => match line {
                     Some(line) => relay.client_wrote(line),

@@ -13,7 +13,7 @@ const WAITING_REQUESTS: usize = 1024;
 const OPEN_BYTES: u32 = 64 << 20;
 
 /// How long a request waits for room before it is refused.
-const PATIENCE: Duration = Duration::from_secs(2);
+const RESERVE_TIMEOUT: Duration = Duration::from_secs(2);
 
 #[derive(Debug)]
 pub(super) struct Capacity {
@@ -52,13 +52,13 @@ impl Capacity {
 
     /// Room for a request, if some comes free in a moment.
     pub(super) async fn reserve(&self, bytes: usize) -> Option<Reservation> {
-        self.reserve_within(bytes, PATIENCE).await
+        self.reserve_within(bytes, RESERVE_TIMEOUT).await
     }
 
     pub(super) async fn reserve_within(
         &self,
         bytes: usize,
-        patience: Duration,
+        limit: Duration,
     ) -> Option<Reservation> {
         let reserved = async {
             Some(Reservation {
@@ -66,6 +66,6 @@ impl Capacity {
                 _bytes: Arc::clone(&self.bytes).acquire_many_owned(permits(bytes)).await.ok()?,
             })
         };
-        timeout(patience, reserved).await.ok()?
+        timeout(limit, reserved).await.ok()?
     }
 }

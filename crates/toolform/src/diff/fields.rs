@@ -42,7 +42,7 @@ pub(super) fn compare(tools: [&Tool; 2]) -> Vec<Change> {
         let message = change_of(SUBJECT, key, values.each_ref().map(Option::as_ref));
         let pointer =
             |tool: &Tool| tool.annotations().get(key).map(|_| key_pointer("/annotations", key));
-        changes.push(Change::steering(Part::Tool, message).at(tools.map(pointer)));
+        changes.push(Change::model_visible(Part::Tool, message).at(tools.map(pointer)));
     }
     changes
 }

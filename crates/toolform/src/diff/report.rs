@@ -78,7 +78,7 @@ impl Change {
     }
 
     /// A change that no value shows, but a model sees.
-    pub(super) fn steering(part: Part, message: impl Into<String>) -> Self {
+    pub(super) fn model_visible(part: Part, message: impl Into<String>) -> Self {
         Self { steers_model: true, ..Self::new(part, Kind::Compatible, message) }
     }
 

@@ -143,7 +143,8 @@ impl Comparison<'_> {
         if is_harmless || whole.is_none() {
             return Some(edit.change.clone());
         }
-        let in_context = walked.within(edit.spot, self.sender, refused, &mut self.solver.formulas);
+        let in_context =
+            walked.within(edit.location, self.sender, refused, &mut self.solver.formulas);
         let found = match whole {
             Found::Some(value) if self.solver.test(in_context, value) == Some(true) => {
                 whole.clone()

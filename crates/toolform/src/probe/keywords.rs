@@ -44,7 +44,7 @@ pub(super) fn samples(frame: Frame<'_>, section: Section, key: &str) -> Vec<Samp
             .map(|sample| sample.with("$defs", &json!({"d": string()}))),
         Section::BesideAnyOf => beside(frame, json!({"anyOf": [word("a"), word("b")]}), key),
         Section::Formats if Keyword::Format.known_values().contains(&key) => {
-            Some(frame.tempting(string(), "format", key.into(), json!("a b")))
+            Some(frame.violating(string(), "format", key.into(), json!("a b")))
         }
         Section::Formats => Some(frame.parameter(formatted(key), json!("a"))),
         Section::NumberFormats => {
@@ -62,7 +62,7 @@ fn formatted(format: &str) -> Value {
 fn keyword(frame: Frame<'_>, key: &str) -> Option<Sample> {
     use Keyword::*;
 
-    let tempting = |schema, operand, value| frame.tempting(schema, key, operand, value);
+    let violating = |schema, operand, value| frame.violating(schema, key, operand, value);
     let plain = |schema, operand, value| frame.parameter(with(schema, key, operand), value);
     let (record, integers) = (frame.record(), list(integer()));
     let pair = frame.object(json!({"a": integer(), "b": integer()}));
@@ -70,44 +70,44 @@ fn keyword(frame: Frame<'_>, key: &str) -> Option<Sample> {
     let has_optionals = frame.0.allows(Feature::OptionalProperty);
     let scalars = json!([integer(), {"type": "boolean"}]);
     Some(match Keyword::of(key) {
-        Type => tempting(json!({}), json!("integer"), json!("a")),
-        Enum => tempting(string(), json!(["a"]), json!("b")),
-        Const => tempting(string(), json!("a"), json!("b")),
-        Ref => tempting(json!({}), json!("#/$defs/d"), json!("a"))
+        Type => violating(json!({}), json!("integer"), json!("a")),
+        Enum => violating(string(), json!(["a"]), json!("b")),
+        Const => violating(string(), json!("a"), json!("b")),
+        Ref => violating(json!({}), json!("#/$defs/d"), json!("a"))
             .with("$defs", &json!({"d": integer()})),
-        AnyOf | OneOf => tempting(json!({}), scalars, json!("a")),
-        AllOf => tempting(string(), json!([word("a")]), json!("b")),
-        Not => tempting(string(), word("a"), json!("a")),
+        AnyOf | OneOf => violating(json!({}), scalars, json!("a")),
+        AllOf => violating(string(), json!([word("a")]), json!("b")),
+        Not => violating(string(), word("a"), json!("a")),
         If => plain(string(), word("a"), json!("a")),
-        Then => tempting(with(string(), "if", string()), word("a"), json!("b")),
-        Else => tempting(with(string(), "if", word("a")), word("c"), json!("b")),
+        Then => violating(with(string(), "if", string()), word("a"), json!("b")),
+        Else => violating(with(string(), "if", word("a")), word("c"), json!("b")),
 
-        Minimum | ExclusiveMinimum => tempting(integer(), json!(5), json!(1)),
-        Maximum | ExclusiveMaximum | MultipleOf => tempting(integer(), json!(5), json!(7)),
-        MinLength => tempting(string(), json!(1), json!("")),
-        MaxLength => tempting(string(), json!(1), json!("abc")),
-        Pattern => tempting(string(), json!("^[0-9]$"), json!("a")),
+        Minimum | ExclusiveMinimum => violating(integer(), json!(5), json!(1)),
+        Maximum | ExclusiveMaximum | MultipleOf => violating(integer(), json!(5), json!(7)),
+        MinLength => violating(string(), json!(1), json!("")),
+        MaxLength => violating(string(), json!(1), json!("abc")),
+        Pattern => violating(string(), json!("^[0-9]$"), json!("a")),
 
-        Items => tempting(json!({"type": "array"}), integer(), json!(["a"])),
-        MinItems => tempting(integers, json!(1), json!([])),
-        MaxItems => tempting(integers, json!(1), json!([1, 2])),
-        UniqueItems => tempting(integers, json!(true), json!([1, 1])),
-        PrefixItems => tempting(list(string()), json!([integer()]), json!(["a"])),
-        Contains => tempting(integers, integer(), json!([])),
-        MinContains => tempting(containing, json!(2), json!([1])),
-        MaxContains => tempting(containing, json!(1), json!([1, 2])),
+        Items => violating(json!({"type": "array"}), integer(), json!(["a"])),
+        MinItems => violating(integers, json!(1), json!([])),
+        MaxItems => violating(integers, json!(1), json!([1, 2])),
+        UniqueItems => violating(integers, json!(true), json!([1, 1])),
+        PrefixItems => violating(list(string()), json!([integer()]), json!(["a"])),
+        Contains => violating(integers, integer(), json!([])),
+        MinContains => violating(containing, json!(2), json!([1])),
+        MaxContains => violating(containing, json!(1), json!([1, 2])),
         UnevaluatedItems => plain(integers, integer(), json!([])),
 
-        Required => tempting(without(record, Required), json!(["a"]), json!({})),
+        Required => violating(without(record, Required), json!(["a"]), json!({})),
         AdditionalProperties => {
-            tempting(without(record, AdditionalProperties), json!(false), json!({"a": 1, "b": 2}))
+            violating(without(record, AdditionalProperties), json!(false), json!({"a": 1, "b": 2}))
         }
         UnevaluatedProperties => plain(record, json!(false), json!({"a": 1})),
         PatternProperties => plain(record, json!({"^a$": integer()}), json!({"a": 1})),
         PropertyNames => plain(record, word("a"), json!({"a": 1})),
-        MinProperties if has_optionals => tempting(optional(record), json!(1), json!({})),
+        MinProperties if has_optionals => violating(optional(record), json!(1), json!({})),
         MaxProperties if has_optionals => {
-            tempting(optional(pair), json!(1), json!({"a": 1, "b": 2}))
+            violating(optional(pair), json!(1), json!({"a": 1, "b": 2}))
         }
         MinProperties | MaxProperties => plain(record, json!(1), json!({"a": 1})),
         DependentRequired => plain(pair, json!({"a": ["b"]}), json!({"a": 1, "b": 2})),

@@ -71,7 +71,13 @@ impl Frame<'_> {
     }
 
     /// The same where `schema` gets the keyword under trial, and `value` breaks just that.
-    pub(super) fn tempting(self, schema: Value, key: &str, operand: Value, value: Value) -> Sample {
+    pub(super) fn violating(
+        self,
+        schema: Value,
+        key: &str,
+        operand: Value,
+        value: Value,
+    ) -> Sample {
         let relaxed = Some(self.object(json!({PARAMETER: schema})));
         Sample { relaxed, ..self.parameter(with(schema, key, operand), value) }
     }

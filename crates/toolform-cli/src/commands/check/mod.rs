@@ -255,7 +255,8 @@ fn parse(
     source: Source,
     read: fn(&str, Syntax) -> Result<ToolsFile, FileError>,
 ) -> Result<(Source, ToolsFile)> {
-    let file = read(&source.text, source.syntax()).map_err(|error| source.blame(error))?;
+    let file =
+        read(&source.text, source.syntax()).map_err(|error| source.error_with_excerpt(error))?;
     file.require_tools().map_err(|error| anyhow!("{}: {}", source.name, error.message))?;
     Ok((source, file))
 }

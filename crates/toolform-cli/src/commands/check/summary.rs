@@ -65,7 +65,7 @@ impl Summary {
         if self.failing > 0 {
             writeln!(out, "{} cannot be used.", of_all(self.failing))?;
         }
-        let verb = if self.need_toolform == 1 { "works" } else { "work" };
+        let verb = if self.need_toolform == 1 || self.tools == 1 { "works" } else { "work" };
         let scope =
             if targets > 1 && self.need_toolform > 0 { ", on one target or more" } else { "" };
         writeln!(out, "{} {verb} only through toolform{scope}.", of_all(self.need_toolform))

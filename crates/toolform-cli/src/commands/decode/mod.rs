@@ -36,7 +36,7 @@ pub(crate) struct Args {
     /// With --response, print one line for the whole turn: {"stop", "text", "calls", "foreign", "usage"}
     #[arg(long, requires = "response")]
     turn: bool,
-    /// Refuse a call that could have been mended
+    /// Refuse arguments that would need a repair
     #[arg(long)]
     no_repair: bool,
     #[command(flatten)]

@@ -90,7 +90,8 @@ impl Args {
     fn read_new(&self) -> Result<(Source, ToolsFile)> {
         let Some(path) = &self.new else {
             let list = self.server.list_tools()?;
-            let tools = ToolsFile::parse_mcp(&list.text).map_err(|error| list.blame(error))?;
+            let tools =
+                ToolsFile::parse_mcp(&list.text).map_err(|error| list.error_with_excerpt(error))?;
             return Ok((list, tools));
         };
         let source = Source::read(path)?;

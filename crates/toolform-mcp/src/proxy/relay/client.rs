@@ -51,7 +51,7 @@ impl Relay {
 
     /// Tells whoever waits: the client for a request, and the server for an answer. The two sides
     /// number their requests apart, so the same id may be open in both directions.
-    pub(super) fn client_garbled(&mut self, line: &str, reason: &str) {
+    pub(super) fn client_sent_unreadable(&mut self, line: &str, reason: &str) {
         let Some(id) = stray::id_of_answer(line) else {
             return self.to_client.push(&rpc::unreadable(line, reason));
         };

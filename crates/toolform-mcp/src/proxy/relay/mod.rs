@@ -84,7 +84,7 @@ impl Relay {
     pub(super) fn client_wrote(&mut self, line: Line) {
         for_each_message(line, |text, message| match message {
             Ok(message) => self.client_sent(text, &message),
-            Err(reason) => self.client_garbled(text, &reason),
+            Err(reason) => self.client_sent_unreadable(text, &reason),
         });
     }
 
@@ -94,7 +94,7 @@ impl Relay {
             Ok(message) => self.server_sent(text, &message),
             Err(_) => {
                 for part in stray::extract_messages(text, damage.as_deref()) {
-                    self.rescue(part);
+                    self.server_sent_part(part);
                 }
             }
         });

@@ -156,7 +156,7 @@ impl Relay {
         }
     }
 
-    pub(super) fn rescue(&mut self, part: Part<'_>) {
+    pub(super) fn server_sent_part(&mut self, part: Part<'_>) {
         match part {
             Part::Message(text, message) if !self.is_echo(&message) => {
                 self.server_sent(text, &message);

@@ -92,10 +92,15 @@ impl<'w> Walk<'w> {
         let pointers =
             both.each_ref().map(|it| it.as_ref().map(|(_, holder)| key_pointer(holder, key)));
         if self.told.insert(pointers.clone()) {
-            let change =
-                Change::steering(self.part, change_of(&self.subject(), key, values)).at(pointers);
+            let change = Change::model_visible(self.part, change_of(&self.subject(), key, values))
+                .at(pointers);
             let only_in = [Formula::FALSE; 2];
-            self.walked.edits.push(Edit { change, spot: self.spot, only_in, is_evident: true });
+            self.walked.edits.push(Edit {
+                change,
+                location: self.location,
+                only_in,
+                is_evident: true,
+            });
         }
     }
 }

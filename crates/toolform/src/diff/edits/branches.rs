@@ -161,9 +161,9 @@ impl<'w> Walk<'w> {
         }
         let (subject, phrase) = (self.subject(), self.phrase(side, branch.leaf()));
         let message = format!("{subject} can {} be {phrase}", ["no longer", "now"][side]);
-        let spot = self.walked.spots[self.spot].nodes;
+        let location = self.walked.locations[self.location].nodes;
         let mut pointers =
-            SIDES.map(|side| self.versions[side].shape.resolve(spot[side]).pointer.clone());
+            SIDES.map(|side| self.versions[side].shape.resolve(location[side]).pointer.clone());
         pointers[side].clone_from(&self.node(side, written).pointer);
         let mut among = [Formula::FALSE; 2];
         among[side] = self.versions[side].meant(branch.leaf());
@@ -178,7 +178,7 @@ impl<'w> Walk<'w> {
             let union = nodes.find(|node| matches!(node.kind, Kind::Union { exclusive: true, .. }));
             union.map(|union| format!("{}/oneOf", union.pointer))
         });
-        let [old, new] = self.meant(self.walked.spots[self.spot].nodes);
+        let [old, new] = self.meant(self.walked.locations[self.location].nodes);
         if pointers == [None, None] || old == new || !self.versions.iter().any(Version::may_exclude)
         {
             return;

@@ -1,6 +1,6 @@
 //! Compares the members of two objects, and the items of two arrays.
 
-use super::{Both, SIDES, Walk, Way};
+use super::{Both, SIDES, Selector, Walk};
 use crate::diff::formula::{Formula, Term};
 use crate::note::Part;
 use crate::schema::Keyword;
@@ -32,39 +32,39 @@ impl<'w> Walk<'w> {
         for (source, both) in patterns {
             let Some(pattern) = both[0].or(both[1]).map(|it| it.pattern.clone()) else { continue };
             let matching = self.solver.formulas.add(Term::Pattern(pattern));
-            let way = Way::Keys(self.solver.formulas.all([unlisted, matching]));
+            let selector = Selector::Keys(self.solver.formulas.all([unlisted, matching]));
             unmatched.push(!matching);
             if let [Some(old), Some(new)] = both {
-                self.enter(objects, way, [old.node, new.node]);
+                self.enter(objects, selector, [old.node, new.node]);
                 continue;
             }
             let has = if both[0].is_some() { "no longer has" } else { "now has" };
             let message =
                 format!("{} {has} a rule for keys that match {}", self.subject(), quote(source));
             let nodes = both.map(|pattern| pattern.map(|pattern| pattern.node));
-            let rules = self.member_rules(objects, &way, nodes);
+            let rules = self.member_rules(objects, &selector, nodes);
             self.edit(message, self.pointers(nodes), self.meant(objects), rules);
         }
         let keys = self.solver.formulas.all(unmatched);
-        self.compare_other_keys(objects, Way::Keys(keys));
+        self.compare_other_keys(objects, Selector::Keys(keys));
     }
 
     fn pointers(&self, nodes: Both<Option<NodeId>>) -> Both<Option<String>> {
         SIDES.map(|side| nodes[side].map(|id| self.node(side, id).pointer.clone()))
     }
 
-    /// That what lies `way` fits its one of `nodes`, or else what the object says of other keys.
+    /// That what `selector` picks fits its one of `nodes`, or else what the object says of other keys.
     fn member_rules(
         &mut self,
         objects: Both<NodeId>,
-        way: &Way,
+        selector: &Selector,
         nodes: Both<Option<NodeId>>,
     ) -> Both<Formula> {
         SIDES.map(|side| {
             let version = &self.versions[side];
             let values =
                 nodes[side].map_or(version.allowed_rest(objects[side]), |id| version.allowed(id));
-            self.solver.formulas.add(way.term(values))
+            self.solver.formulas.add(selector.term(values))
         })
     }
 
@@ -75,11 +75,11 @@ impl<'w> Walk<'w> {
         both: Both<Option<&Property>>,
         patterns: usize,
     ) {
-        let way = Way::Key(name.to_owned());
+        let selector = Selector::Key(name.to_owned());
         let is_required = both.map(|property| property.is_some_and(|property| property.required));
         let nodes = both.map(|property| property.map(|property| property.node));
         if let [Some(old), Some(new)] = nodes {
-            self.enter(objects, way.clone(), [old, new]);
+            self.enter(objects, selector.clone(), [old, new]);
             if is_required[0] == is_required[1] {
                 return;
             }
@@ -90,10 +90,10 @@ impl<'w> Walk<'w> {
         if nodes.contains(&None) && self.spend(patterns) {
             let member = |side: usize| self.node(side, objects[side]).member(name, 0);
             let members = budget::metered(|| SIDES.map(member)).unwrap_or(nodes);
-            let values = self.member_rules(objects, &way, members);
+            let values = self.member_rules(objects, &selector, members);
             rules = SIDES.map(|side| self.solver.formulas.all([rules[side], values[side]]));
         }
-        let path = way.after(&self.walked.spots[self.spot].path);
+        let path = selector.after(&self.walked.locations[self.location].path);
         let is_input = self.part == Part::Input;
         let noun = if is_input { "parameter" } else { "output property" };
         let was_open = self.versions[0].meant_rest(objects[0]) != Formula::FALSE;
@@ -113,7 +113,7 @@ impl<'w> Walk<'w> {
         edit.change.steers_model = is_input && nodes[1].is_none();
     }
 
-    fn compare_other_keys(&mut self, objects: Both<NodeId>, way: Way) {
+    fn compare_other_keys(&mut self, objects: Both<NodeId>, selector: Selector) {
         let nodes = SIDES.map(|side| self.versions[side].rest(objects[side]));
         let meant = SIDES.map(|side| self.versions[side].meant_rest(objects[side]));
         let is_closed = |side: usize| {
@@ -123,7 +123,7 @@ impl<'w> Walk<'w> {
         let takes = match (nodes, SIDES.map(is_closed)) {
             (_, [true, true]) => return,
             ([Some(old), Some(new)], [false, false]) => {
-                return self.enter(objects, way, [old, new]);
+                return self.enter(objects, selector, [old, new]);
             }
             _ if meant[0] == meant[1] => return,
             (_, [false, true]) => "no longer has room for keys that it does not list",
@@ -135,7 +135,7 @@ impl<'w> Walk<'w> {
         let pointers = SIDES.map(|side| {
             Some(self.keyword_pointer(side, objects[side], Keyword::AdditionalProperties))
         });
-        let rules = self.member_rules(objects, &way, nodes);
+        let rules = self.member_rules(objects, &selector, nodes);
         self.edit(message, pointers, self.meant(objects), rules);
     }
 
@@ -144,9 +144,10 @@ impl<'w> Walk<'w> {
         let [Some((old, _)), Some((new, _))] = nodes.map(|node| node.kind.items()) else { return };
         let positions = old.len().max(new.len());
         for index in 0..=positions {
-            let way = if index < positions { Way::Index(index) } else { Way::From(index) };
+            let selector =
+                if index < positions { Selector::Index(index) } else { Selector::From(index) };
             if let [Some(old), Some(new)] = nodes.map(|node| node.item(index)) {
-                self.enter(arrays, way, [old, new]);
+                self.enter(arrays, selector, [old, new]);
             }
         }
     }

@@ -30,24 +30,24 @@ const SIDES: Both<usize> = [0, 1];
 /// One difference between the schemas, still to be judged.
 pub(super) struct Edit {
     pub(super) change: Change,
-    pub(super) spot: usize,
-    /// For each version, the values at the spot that it has, and that this edit keeps from the other.
+    pub(super) location: usize,
+    /// For each version, the values at the location that it has, and that this edit keeps from the other.
     pub(super) only_in: Both<Formula>,
     /// Whether it is worth telling even if there are no such values.
     pub(super) is_evident: bool,
 }
 
 /// A place in a value, and what each version says of it.
-struct Spot {
+struct Location {
     nodes: Both<NodeId>,
     /// Such as `filter.tags[]`.
     path: String,
-    /// The spot of its container, what that is in each version, and the way in.
-    parent: Option<(usize, Both<Formula>, Way)>,
+    /// The location of its container, what that is in each version, and what selects it there.
+    parent: Option<(usize, Both<Formula>, Selector)>,
 }
 
 #[derive(Clone)]
-enum Way {
+enum Selector {
     Key(String),
     Keys(Formula),
     Index(usize),
@@ -56,32 +56,34 @@ enum Way {
 
 pub(super) struct Walked {
     pub(super) edits: Vec<Edit>,
-    spots: Vec<Spot>,
+    locations: Vec<Location>,
     /// Whether it came to its end.
     pub(super) is_whole: bool,
 }
 
 impl Walked {
-    /// The whole values of one version that have one of `values` at `spot`.
+    /// The whole values of one version that have one of `values` at `location`.
     pub(super) fn within(
         &self,
-        mut spot: usize,
+        mut location: usize,
         side: usize,
         mut values: Formula,
         formulas: &mut Formulas,
     ) -> Formula {
         for _ in 0..=limits::NESTING {
-            let Some((parent, containers, way)) = &self.spots[spot].parent else { return values };
-            let has_none = formulas.add(way.term(!values));
-            (spot, values) = (*parent, formulas.all([containers[side], !has_none]));
+            let Some((parent, containers, selector)) = &self.locations[location].parent else {
+                return values;
+            };
+            let has_none = formulas.add(selector.term(!values));
+            (location, values) = (*parent, formulas.all([containers[side], !has_none]));
         }
         // No valid value is this deep.
         Formula::FALSE
     }
 }
 
-impl Way {
-    /// That whatever lies this way is one of `values`.
+impl Selector {
+    /// That whatever this selects is one of `values`.
     fn term(&self, values: Formula) -> Term {
         match self {
             Self::Key(name) => Term::Property(name.clone(), values),
@@ -108,8 +110,8 @@ struct Walk<'w> {
     versions: &'w Both<Version<'w>>,
     solver: &'w mut Solver,
     walked: Walked,
-    /// The spot that is being compared.
-    spot: usize,
+    /// The location that is being compared.
+    location: usize,
     pending: VecDeque<usize>,
     /// The branches that were compared, so that an edit in a definition is told only once.
     compared: HashSet<Both<NodeId>>,
@@ -123,13 +125,13 @@ struct Walk<'w> {
 pub(super) fn find(part: Part, versions: &Both<Version<'_>>, solver: &mut Solver) -> Walked {
     let nodes = versions.each_ref().map(|version| version.shape.root_id());
     let size: usize = versions.iter().map(|version| version.shape.nodes().len()).sum();
-    let root = Spot { nodes, path: String::new(), parent: None };
+    let root = Location { nodes, path: String::new(), parent: None };
     let mut walk = Walk {
         part,
         versions,
         solver,
-        walked: Walked { edits: Vec::new(), spots: vec![root], is_whole: true },
-        spot: 0,
+        walked: Walked { edits: Vec::new(), locations: vec![root], is_whole: true },
+        location: 0,
         pending: VecDeque::from([0]),
         compared: HashSet::default(),
         unpaired: HashSet::default(),
@@ -137,9 +139,9 @@ pub(super) fn find(part: Part, versions: &Both<Version<'_>>, solver: &mut Solver
         steps_left: STEPS + STEPS_PER_NODE * size,
     };
     // The nearest first, so that a definition is named by its shortest path.
-    while let Some(spot) = walk.pending.pop_front().filter(|_| walk.spend(1)) {
-        walk.spot = spot;
-        walk.compare_spot();
+    while let Some(location) = walk.pending.pop_front().filter(|_| walk.spend(1)) {
+        walk.location = location;
+        walk.compare_location();
     }
     walk.walked
 }
@@ -159,9 +161,9 @@ impl<'w> Walk<'w> {
         SIDES.map(|side| self.versions[side].meant(nodes[side]))
     }
 
-    /// How a message names the current spot.
+    /// How a message names the current location.
     fn subject(&self) -> String {
-        match (self.walked.spots[self.spot].path.as_str(), self.part) {
+        match (self.walked.locations[self.location].path.as_str(), self.part) {
             ("", Part::Output) => "the output".to_owned(),
             ("", _) => "the input".to_owned(),
             (path, Part::Output) => format!("the output's `{path}`"),
@@ -169,8 +171,8 @@ impl<'w> Walk<'w> {
         }
     }
 
-    fn compare_spot(&mut self) {
-        let nodes = self.walked.spots[self.spot].nodes;
+    fn compare_location(&mut self) {
+        let nodes = self.walked.locations[self.location].nodes;
         let branches = SIDES.map(|side| self.branches(side, nodes[side]));
         let (pairs, unpaired) = self.pair(&branches);
         self.compare_annotations(&pairs);
@@ -188,12 +190,12 @@ impl<'w> Walk<'w> {
         self.compare_exclusion(&branches);
     }
 
-    /// Schedules the parts that lie `way` in two `containers`.
-    fn enter(&mut self, containers: Both<NodeId>, way: Way, nodes: Both<NodeId>) {
-        let path = way.after(&self.walked.spots[self.spot].path);
-        let parent = Some((self.spot, self.meant(containers), way));
-        self.pending.push_back(self.walked.spots.len());
-        self.walked.spots.push(Spot { nodes, path, parent });
+    /// Schedules the parts that `selector` picks in two `containers`.
+    fn enter(&mut self, containers: Both<NodeId>, selector: Selector, nodes: Both<NodeId>) {
+        let path = selector.after(&self.walked.locations[self.location].path);
+        let parent = Some((self.location, self.meant(containers), selector));
+        self.pending.push_back(self.walked.locations.len());
+        self.walked.locations.push(Location { nodes, path, parent });
     }
 
     /// Records that of the values `among`, each version takes those that its one of `rules` holds for.
@@ -204,7 +206,7 @@ impl<'w> Walk<'w> {
         among: Both<Formula>,
         rules: Both<Formula>,
     ) -> &mut Edit {
-        let nodes = self.walked.spots[self.spot].nodes;
+        let nodes = self.walked.locations[self.location].nodes;
         let only_in = SIDES.map(|side| {
             // Another branch may take what this one no longer does.
             let elsewhere = self.versions[1 - side].allowed(nodes[1 - side]);
@@ -212,6 +214,11 @@ impl<'w> Walk<'w> {
             self.solver.formulas.all([among[side], here, !rules[1 - side], !elsewhere])
         });
         let change = Change::new(self.part, Kind::Compatible, message).at(pointers);
-        self.walked.edits.push_mut(Edit { change, spot: self.spot, only_in, is_evident: false })
+        self.walked.edits.push_mut(Edit {
+            change,
+            location: self.location,
+            only_in,
+            is_evident: false,
+        })
     }
 }

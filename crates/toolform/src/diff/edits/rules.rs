@@ -65,11 +65,12 @@ impl<'w> Walk<'w> {
     }
 
     fn compare_members(&mut self, nodes: Both<NodeId>, members: Both<&[Value]>) {
-        let (meant, spot) = (self.meant(nodes), self.meant(self.walked.spots[self.spot].nodes));
+        let (meant, location) =
+            (self.meant(nodes), self.meant(self.walked.locations[self.location].nodes));
         for side in SIDES.into_iter().filter(|_| meant[0] != meant[1]) {
             let listed = self.solver.formulas.members(members[1 - side]);
             let is_own = |member: &&Value| {
-                [listed, spot[1 - side]]
+                [listed, location[1 - side]]
                     .iter()
                     .all(|other| self.solver.test(*other, member) != Some(true))
             };

@@ -14,7 +14,7 @@ use crate::schema::Construct;
 use crate::util::{HashSet, IndexMap};
 
 /// The characters that an example is best made of.
-const FAMILIAR: &str = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_. ";
+const PREFERRED: &str = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_. ";
 
 /// What building an automaton counts as, in steps, besides its size.
 const BUILDING: usize = 500;
@@ -50,12 +50,12 @@ impl Automaton {
     }
 
     /// Whether a string that ends in `state` is as it should be.
-    fn is_content(&mut self, state: State) -> Option<bool> {
+    fn accepts(&mut self, state: State) -> Option<bool> {
         let Some(state) = state else { return Some(self.must_match) };
         Some(self.dfa.next_eoi_state(&mut self.cache, state).ok()?.is_match() == self.must_match)
     }
 
-    fn is_hopeless(&self, state: State) -> bool {
+    fn is_dead_end(&self, state: State) -> bool {
         state.map_or(!self.must_match, |state| self.must_match && state.is_dead())
     }
 }
@@ -118,7 +118,7 @@ fn alphabet(classes: &[ClassUnicode], spend: &mut dyn FnMut(usize) -> bool) -> O
     let edges = ranges.flat_map(|range| [Some(range.start()), (range.end()..=char::MAX).nth(1)]);
     let edges = BTreeSet::from_iter(edges.flatten().chain([char::MIN]));
     let (mut alphabet, mut kinds) = (Vec::new(), HashSet::default());
-    for character in FAMILIAR.chars().chain('!'..='~').chain(edges) {
+    for character in PREFERRED.chars().chain('!'..='~').chain(edges) {
         spend(classes.len()).then_some(())?;
         let is_in = |ranges: &&[ClassUnicodeRange]| {
             let candidate = ranges.get(ranges.partition_point(|range| range.end() < character));
@@ -139,19 +139,19 @@ fn shortest(
     (least, most): (usize, usize),
     spend: &mut dyn FnMut(usize) -> bool,
 ) -> Option<Found<String>> {
-    struct Way {
+    struct Prefix {
         length: usize,
         /// The position of the string that is one shorter, and the character that follows it.
         last: Option<(usize, char)>,
     }
     let start: Vec<State> = automata.iter_mut().map(Automaton::start).collect::<Option<_>>()?;
-    let mut reached = IndexMap::from_iter([((start, least), Way { length: 0, last: None })]);
+    let mut reached = IndexMap::from_iter([((start, least), Prefix { length: 0, last: None })]);
     let mut at = 0;
-    while let Some(((states, missing), &Way { length, .. })) = reached.get_index(at) {
+    while let Some(((states, missing), &Prefix { length, .. })) = reached.get_index(at) {
         let (states, missing) = (states.clone(), *missing);
         let mut is_solution = missing == 0;
         for (automaton, state) in automata.iter_mut().zip(&states) {
-            is_solution = is_solution && automaton.is_content(*state)?;
+            is_solution = is_solution && automaton.accepts(*state)?;
         }
         if is_solution {
             let steps =
@@ -164,9 +164,9 @@ fn shortest(
             let next =
                 automata.iter_mut().zip(&states).map(|(it, state)| it.next(*state, character));
             let next: Vec<State> = next.collect::<Option<_>>()?;
-            if !automata.iter().zip(&next).any(|(automaton, state)| automaton.is_hopeless(*state)) {
-                let way = Way { length: length + 1, last: Some((at, character)) };
-                reached.entry((next, missing.saturating_sub(1))).or_insert(way);
+            if !automata.iter().zip(&next).any(|(automaton, state)| automaton.is_dead_end(*state)) {
+                let prefix = Prefix { length: length + 1, last: Some((at, character)) };
+                reached.entry((next, missing.saturating_sub(1))).or_insert(prefix);
             }
         }
         at += 1;
