@@ -13,8 +13,10 @@ mypy bindings/agreement
 mypy bench/diff
 # The step that runs model.py installs its libraries.
 mypy --ignore-missing-imports .ci/llama
+# Reading the converters' own types would take a minute.
+MYPYPATH=bindings/mock mypy --no-site-packages --ignore-missing-imports --cache-dir target/mypy-converters bench/converters
 python -m mypy.stubtest toolform._native
 
 npm run lint
-biome ci --error-on-warnings --indent-style=space --line-width=110 .ci/mcp/*.mjs bench/peers/*.mjs bindings/agreement/*.mjs "$generated"/*.mjs
-shellcheck test .ci/run .ci/installed .ci/steps/*.sh bench/run bench/packages "$generated/write"
+biome ci --error-on-warnings --indent-style=space --line-width=110 .ci/mcp/*.mjs bench/{converters,peers}/*.mjs bindings/agreement/*.mjs "$generated"/*.mjs
+shellcheck test .ci/run .ci/installed .ci/steps/*.sh bench/run bench/packages bench/converters/run "$generated/write"
