@@ -21,7 +21,6 @@ edition = "2024"
 [dependencies]
 schemars = "1"
 serde = { version = "1", features = ["derive"] }
-serde_json = "1"
 toolform = { git = "$repository" }
 TOML
-cargo run --quiet --manifest-path quickstart/Cargo.toml | grep -F '{"hall": 128}'
+cargo run --quiet --manifest-path quickstart/Cargo.toml | grep -F '{"salt": 2} None'

@@ -93,7 +93,7 @@ The file may be the whole body of the request. Then follow the finding's help, o
 through `toolform declare` or `toolform proxy`, which rewrite them.
 
 If the check passes and the provider still refuses, read the warnings, which are the doubtful cases.
-If the provider has changed a rule, say so in a [target file](check.md#targets).
+If the provider has changed a rule, say so in a [target file](targets.md#a-target-of-your-own).
 
 The tables lead from a part of an error message to its rule. The texts are those that users have
 recorded, and their wording drifts. Bedrock passes Claude's errors on inside a

@@ -11,6 +11,7 @@ mod report;
 mod server;
 mod targets;
 mod terminal;
+mod transcripts;
 
 use std::path::Path;
 use std::process::Command;
