@@ -3,6 +3,7 @@
 use napi::bindgen_prelude::{BufferSlice, ClassInstance, Unknown};
 use napi::{Either, Env, Result};
 use napi_derive::napi;
+use serde_json::Value;
 use toolform_host::{self as host, Arena};
 
 use crate::tape::{Loaded, Tape, load};
@@ -154,9 +155,7 @@ impl Stream {
     #[napi(catch_unwind)]
     pub fn partial(&mut self, call: u32) -> Result<Either<Loaded, bool>> {
         match self.0.partial(call as usize) {
-            Some((partial, true)) if let Some(value) = partial.peek("") => {
-                load(value).map(Either::A)
-            }
+            Some((partial, true)) => load(partial.peek("").unwrap_or(&Value::Null)).map(Either::A),
             same => Ok(Either::B(same.is_some())),
         }
     }

@@ -7,7 +7,6 @@
 use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
 use serde::de::IgnoredAny;
-use smallvec::SmallVec;
 
 use super::Parsed;
 use super::parse::parse_at;
@@ -106,7 +105,7 @@ pub(crate) fn scan<'a>(
     arena: &'a Bump,
     preparsed: Option<&mut Preparsed<'a>>,
 ) -> Option<Content<'a>> {
-    let (tokens, stack) = (Tokens::new(json, arena), SmallVec::new());
+    let (tokens, stack) = (Tokens::new(json, arena), Vec::with_capacity(16));
     let mut scanner = Scanner { tokens, stack, room: VALUES, preparsed };
     let (content, end) = match scanner.tokens.peek(0)? {
         (b'{', at) => {
@@ -124,7 +123,7 @@ pub(crate) fn scan<'a>(
 struct Scanner<'a, 'p> {
     tokens: Tokens<'a>,
     /// The children of the open containers.
-    stack: SmallVec<[(&'a str, Raw<'a>); 48]>,
+    stack: Vec<(&'a str, Raw<'a>)>,
     room: usize,
     preparsed: Option<&'p mut Preparsed<'a>>,
 }
@@ -163,36 +162,37 @@ impl<'a> Scanner<'a, '_> {
     #[inline(always)]
     fn value(&mut self, key: &'a str, first: u8, at: usize, depth: usize) -> Option<usize> {
         self.room = self.room.checked_sub(usize::from(depth > 0))?;
-        match first {
-            b'"' => {
-                let (string, end) = self.tokens.string(at)?;
-                self.add(key, at, end, Content::String(string))
-            }
-            b'{' | b'[' if depth == LEVELS => None,
+        let (content, end) = match first {
+            b'"' => self.tokens.string(at).map(|(string, end)| (Content::String(string), end))?,
+            b'{' | b'[' if depth == LEVELS => return None,
             b'{' if matches!(key, "args" | "arguments" | "input") => {
-                match self.preparsed.as_mut().and_then(|it| it.add(self.tokens.text, at)) {
-                    Some(end) => self.add(key, at, end, Content::Unread),
-                    None => self.skip(key, at, self.stack.len()),
-                }
+                return self.arguments(key, at);
             }
-            b'{' => {
-                let (members, end) = self.children::<b'}'>(at + 1, depth + 1)?;
-                self.add(key, at, end, Content::Object(members))
-            }
-            b'[' => {
-                let (items, end) = self.children::<b']'>(at + 1, depth + 1)?;
-                self.add(key, at, end, Content::Array(items))
-            }
-            b'n' => self.add(key, at, self.tokens.word(at, "null")?, Content::Null),
-            b't' => self.add(key, at, self.tokens.word(at, "true")?, Content::Unread),
-            b'f' => self.add(key, at, self.tokens.word(at, "false")?, Content::Unread),
-            _ => self.add(key, at, self.tokens.number(first, at)?.1, Content::Unread),
+            b'{' => self
+                .children::<b'}'>(at + 1, depth + 1)
+                .map(|(it, end)| (Content::Object(it), end))?,
+            b'[' => self
+                .children::<b']'>(at + 1, depth + 1)
+                .map(|(it, end)| (Content::Array(it), end))?,
+            b'n' => (Content::Null, self.tokens.word(at, "null")?),
+            b't' => (Content::Unread, self.tokens.word(at, "true")?),
+            b'f' => (Content::Unread, self.tokens.word(at, "false")?),
+            _ => (Content::Unread, self.tokens.number(first, at)?.1),
+        };
+        self.add(key, at, end, content)
+    }
+
+    #[inline(never)]
+    fn arguments(&mut self, key: &'a str, at: usize) -> Option<usize> {
+        match self.preparsed.as_mut().and_then(|it| it.add(self.tokens.text, at)) {
+            Some(end) => self.add(key, at, end, Content::Unread),
+            None => self.skip(key, at, self.stack.len()),
         }
     }
 
     #[inline(always)]
     fn add(&mut self, key: &'a str, at: usize, end: usize, content: Content<'a>) -> Option<usize> {
-        self.stack.push((key, Raw { text: self.tokens.text.get(at..end)?, content }));
+        self.stack.push((key, Raw { text: self.tokens.between(at, end)?, content }));
         Some(end)
     }
 

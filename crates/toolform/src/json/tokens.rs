@@ -70,7 +70,7 @@ impl<'a> Tokens<'a> {
             match found {
                 None => at += 8,
                 Some(end) if self.rest(at + end).first() == Some(&b'"') => {
-                    return Some((self.text.get(quote + 1..at + end)?, at + end + 1));
+                    return Some((self.between(quote + 1, at + end)?, at + end + 1));
                 }
                 Some(_) => break,
             }
@@ -156,6 +156,12 @@ impl<'a> Tokens<'a> {
     pub(super) fn fault(&self) -> Option<JiterError> {
         let mut jiter = Jiter::new(self.text.as_bytes());
         jiter.next_skip().and_then(|()| jiter.finish()).err()
+    }
+
+    /// The text from `start` up to `end`. Each half is small enough to be inlined, as `get` is not.
+    #[inline(always)]
+    pub(super) fn between(&self, start: usize, end: usize) -> Option<&'a str> {
+        self.text.get(..end)?.get(start..)
     }
 
     #[inline(always)]

@@ -3,7 +3,6 @@
 use std::fmt;
 use std::sync::Arc;
 
-use bumpalo::Bump;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -74,61 +73,62 @@ impl<T> Compiled<T> {
         }
     }
 
+    /// Decodes and validates each call.
+    #[inline]
     pub(super) fn calls_of(
         &self,
-        mut assistant: Assistant,
+        assistant: Assistant,
         preparsed: Option<&Preparsed<'_>>,
     ) -> Calls<T> {
-        let in_text = self.calls_in_text(&assistant);
+        // A turn is large, so it is moved once, and finished in its place.
+        let mut shared = Arc::new(self.turn(assistant, Vec::new()));
+        let Turn { assistant, calls: past, .. } = Arc::make_mut(&mut shared);
+        let in_text = self.calls_in_text(assistant);
         let were_in_text = in_text.is_some();
         if let Some(calls) = in_text {
             assistant.replace_text_with(calls);
         }
         assistant.mark_foreign(self);
 
-        let mut calls = self.decode_calls(assistant, preparsed);
-        if were_in_text {
-            for decoded in calls.calls.as_mut_slice().iter_mut().flat_map(|call| &mut call.verdict)
-            {
-                decoded.repairs.insert(0, RepairKind::CallInText.into());
-            }
-        }
-        calls
-    }
-
-    /// One call from its id, and the name and the argument text that the model wrote. This suits a
-    /// server, or a framework that has read the response already.
-    pub fn call(&self, id: &str, name: &str, arguments: &str) -> Call<T> {
-        let assistant = self.target().wire().turn_of_call(id, name, arguments);
-        let (past, verdict) = self.decode_call(&assistant.calls[0], None, None);
-        Call::new(self, &Arc::new(self.turn(assistant, vec![past])), 0, verdict)
-    }
-
-    /// Decodes and validates each call.
-    fn decode_calls(&self, assistant: Assistant, preparsed: Option<&Preparsed<'_>>) -> Calls<T> {
-        let mut past = Vec::with_capacity(assistant.calls.len());
+        past.reserve_exact(assistant.calls.len());
         let mut verdicts = SmallVec::<[_; 1]>::new();
         for (index, (raw, namespace)) in assistant.calls_with_namespaces().enumerate() {
             if raw.foreign.is_some() {
                 past.push(PastCall::foreign(raw));
                 continue;
             }
-            let (call, verdict) = self.decode_call(raw, namespace, preparsed);
-            past.push(call);
+            let name = self.name_in(namespace, &raw.name);
+            let call = past.push_mut(PastCall::new(raw, self.declared_tool(name).ok()));
+            let mut verdict = self.decode_call(raw, name, preparsed, &mut call.arguments);
+            if were_in_text && let Ok(decoded) = &mut verdict {
+                decoded.repairs.insert(0, RepairKind::CallInText.into());
+            }
             verdicts.push((index, verdict));
         }
-        self.calls_with(self.turn(assistant, past), verdicts)
+        self.calls_with(shared, verdicts)
     }
 
+    /// One call from its id, and the name and the argument text that the model wrote. This suits a
+    /// server, or a framework that has read the response already.
+    pub fn call(&self, id: &str, name: &str, arguments: &str) -> Call<T> {
+        let assistant = self.target().wire().turn_of_call(id, name, arguments);
+        let raw = &assistant.calls[0];
+        let mut past = PastCall::new(raw, self.declared_tool(name).ok());
+        let verdict = self.decode_call(raw, name, None, &mut past.arguments);
+        Call::new(self, &Arc::new(self.turn(assistant, vec![past])), 0, verdict)
+    }
+
+    /// The verdict on a call of the tool that is declared as `name`. Valid arguments are also `kept`.
+    #[inline]
     fn decode_call(
         &self,
         raw: &RawCall,
-        namespace: Option<&str>,
+        name: &str,
         preparsed: Option<&Preparsed<'_>>,
-    ) -> (PastCall, Arguments<T>) {
-        let name = self.name_in(namespace, &raw.name);
-        let mut past = PastCall::new(raw, self.declared_tool(name).ok());
-        let mut decode = |arena: &Bump| {
+        kept: &mut Option<KeptArguments>,
+    ) -> Arguments<T> {
+        check_fault(raw)?;
+        with_arena(|arena| {
             let parsed = preparsed.and_then(|it| it.get(&raw.arguments));
             let (at, decoded) = self.route_visible(name, |tool| match parsed {
                 Some(parsed) => tool.pipeline().decode_parsed(&raw.arguments, parsed, arena),
@@ -140,21 +140,18 @@ impl<T> Compiled<T> {
                     self.complete(tool, view, arena).and_then(|it| self.read_at(at, &it, arena));
                 // A call that only its binding failed can be resumed with a better one.
                 if typed.as_ref().err().is_none_or(|error| error.kind() == ErrorKind::Binding) {
-                    past.arguments = Some(KeptArguments::new(&raw.arguments, tool));
+                    *kept = Some(KeptArguments::new(&raw.arguments, tool));
                 }
                 typed
             })
-        };
-        let verdict = check_fault(raw).and_then(|()| with_arena(&mut decode));
-        (past, verdict)
+        })
     }
 
     pub(super) fn calls_with(
         &self,
-        turn: Turn,
+        turn: Arc<Turn>,
         verdicts: impl IntoIterator<Item = (usize, Arguments<T>)>,
     ) -> Calls<T> {
-        let turn = Arc::new(turn);
         let call = |(index, verdict)| Call::new(self, &turn, index, verdict);
         let calls: Vec<Call<T>> = verdicts.into_iter().map(call).collect();
         Calls { tools: self.clone(), turn, calls: calls.into_iter() }

@@ -57,6 +57,7 @@ fn known_format<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Er
 }
 
 impl PastCall {
+    #[inline]
     pub(super) fn new(raw: &RawCall, tool: Option<&CompiledTool>) -> Self {
         let name = tool.map_or(raw.name.as_str(), CompiledTool::name).to_owned();
         Self {
@@ -147,6 +148,7 @@ impl Extend<Reply> for Turn {
 
 impl<T> Compiled<T> {
     /// A turn that came from this target.
+    #[inline]
     pub(super) fn turn(&self, mut assistant: Assistant, calls: Vec<PastCall>) -> Turn {
         let dialect = self.target().dialect();
         assistant.server = Some(Arc::clone(&dialect.server.name));

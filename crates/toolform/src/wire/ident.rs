@@ -13,21 +13,42 @@ const NAMELESS: &str = "unreadable_call";
 
 /// A turn's random share of its made-up ids, so that two turns which say the same never share one.
 /// It is saved with the turn, which therefore always renders alike.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(transparent)]
-pub(super) struct Salt(String);
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+pub(super) enum Salt {
+    /// Most turns never need it spelt.
+    Drawn(u64),
+    Saved(String),
+}
 
 impl Salt {
     pub(super) fn random() -> Self {
-        Self(spell(RandomState::new().hash_one(())))
-    }
-
-    pub(super) fn as_str(&self) -> &str {
-        &self.0
+        Self::Drawn(RandomState::new().hash_one(()))
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        matches!(self, Self::Saved(text) if text.is_empty())
+    }
+}
+
+impl Default for Salt {
+    fn default() -> Self {
+        Self::Saved(String::new())
+    }
+}
+
+impl From<String> for Salt {
+    fn from(text: String) -> Self {
+        Self::Saved(text)
+    }
+}
+
+impl From<Salt> for String {
+    fn from(salt: Salt) -> Self {
+        match salt {
+            Salt::Drawn(number) => spell(number),
+            Salt::Saved(text) => text,
+        }
     }
 }
 
@@ -40,24 +61,33 @@ impl PartialEq for Salt {
 
 /// Hands out the ids of one turn, each once.
 #[derive(Debug, Default)]
-pub(super) struct CallIds(HashSet<u64>);
+pub(super) struct CallIds {
+    /// Their digests. Most turns have one call, which so needs no table.
+    first: Option<u64>,
+    others: HashSet<u64>,
+}
 
 impl CallIds {
     /// Takes `id`, unless it is empty or taken.
     pub(super) fn claim(&mut self, id: &str) -> bool {
-        !id.is_empty() && self.0.insert(digest(id))
+        match self.first {
+            _ if id.is_empty() => false,
+            None => self.first.replace(digest(id)).is_none(),
+            Some(first) => first != digest(id) && self.others.insert(digest(id)),
+        }
     }
 
     /// Makes up an id that no other turn has.
     pub(super) fn random(&mut self) -> String {
-        self.make_up(&[Salt::random().as_str()])
+        self.make_up(&[&String::from(Salt::random())])
     }
 
     /// Makes up an id from `clues`, which should set the call apart from those of other turns:
     /// Anthropic wants ids to be unique in the whole conversation.
     pub(super) fn make_up(&mut self, clues: &[&str]) -> String {
         let mut hasher = FnvHasher::default();
-        hasher.write(&(self.0.len() as u64).to_le_bytes());
+        let taken = usize::from(self.first.is_some()) + self.others.len();
+        hasher.write(&(taken as u64).to_le_bytes());
         for word in clues.iter().flat_map(|clue| clue.split_ascii_whitespace()) {
             hasher.write(word.as_bytes());
         }

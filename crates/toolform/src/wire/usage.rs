@@ -37,58 +37,56 @@ pub(super) struct Counts {
 impl Counts {
     /// Reads an API's own object of counts.
     pub(super) fn read(wire: Wire, usage: &RawObject<'_>) -> Self {
-        let count = |key| usage.get(key).ok().flatten();
-        let detail = |details, key| usage.details(details).get(key).ok().flatten();
         let none = Self::default();
         match wire {
             Wire::OpenAiChat => Self {
-                input: count("prompt_tokens").or(count("prompt_eval_count")),
-                output: count("completion_tokens").or(count("eval_count")),
-                total: count("total_tokens"),
-                cache_read: detail("prompt_tokens_details", "cached_tokens")
-                    .max(count("prompt_cache_hit_tokens")),
-                cache_write: detail("prompt_tokens_details", "cache_write_tokens"),
-                reasoning: detail("completion_tokens_details", "reasoning_tokens"),
+                input: count(usage, "prompt_tokens").or(count(usage, "prompt_eval_count")),
+                output: count(usage, "completion_tokens").or(count(usage, "eval_count")),
+                total: count(usage, "total_tokens"),
+                cache_read: count(&usage.details("prompt_tokens_details"), "cached_tokens")
+                    .max(count(usage, "prompt_cache_hit_tokens")),
+                cache_write: count(&usage.details("prompt_tokens_details"), "cache_write_tokens"),
+                reasoning: count(&usage.details("completion_tokens_details"), "reasoning_tokens"),
                 ..none
             },
             Wire::OpenAiResponses => Self {
-                input: count("input_tokens"),
-                output: count("output_tokens"),
-                cache_read: detail("input_tokens_details", "cached_tokens"),
-                cache_write: detail("input_tokens_details", "cache_write_tokens"),
-                reasoning: detail("output_tokens_details", "reasoning_tokens"),
+                input: count(usage, "input_tokens"),
+                output: count(usage, "output_tokens"),
+                cache_read: count(&usage.details("input_tokens_details"), "cached_tokens"),
+                cache_write: count(&usage.details("input_tokens_details"), "cache_write_tokens"),
+                reasoning: count(&usage.details("output_tokens_details"), "reasoning_tokens"),
                 ..none
             },
             Wire::Anthropic => Self {
-                input: count("input_tokens"),
-                output: count("output_tokens"),
-                cache_read: count("cache_read_input_tokens"),
-                cache_write: count("cache_creation_input_tokens"),
-                reasoning: detail("output_tokens_details", "thinking_tokens"),
+                input: count(usage, "input_tokens"),
+                output: count(usage, "output_tokens"),
+                cache_read: count(usage, "cache_read_input_tokens"),
+                cache_write: count(usage, "cache_creation_input_tokens"),
+                reasoning: count(&usage.details("output_tokens_details"), "thinking_tokens"),
                 ..none
             },
             Wire::Gemini => Self {
-                input: count("promptTokenCount"),
-                tool_input: count("toolUsePromptTokenCount"),
-                output: count("candidatesTokenCount"),
-                total: count("totalTokenCount"),
-                cache_read: count("cachedContentTokenCount"),
-                reasoning: count("thoughtsTokenCount"),
+                input: count(usage, "promptTokenCount"),
+                tool_input: count(usage, "toolUsePromptTokenCount"),
+                output: count(usage, "candidatesTokenCount"),
+                total: count(usage, "totalTokenCount"),
+                cache_read: count(usage, "cachedContentTokenCount"),
+                reasoning: count(usage, "thoughtsTokenCount"),
                 ..none
             },
             Wire::GeminiInteractions => Self {
-                input: count("total_input_tokens"),
-                tool_input: count("total_tool_use_tokens"),
-                output: count("total_output_tokens"),
-                cache_read: count("total_cached_tokens"),
-                reasoning: count("total_thought_tokens"),
+                input: count(usage, "total_input_tokens"),
+                tool_input: count(usage, "total_tool_use_tokens"),
+                output: count(usage, "total_output_tokens"),
+                cache_read: count(usage, "total_cached_tokens"),
+                reasoning: count(usage, "total_thought_tokens"),
                 ..none
             },
             Wire::Bedrock => Self {
-                input: count("inputTokens"),
-                output: count("outputTokens"),
-                cache_read: count("cacheReadInputTokens"),
-                cache_write: count("cacheWriteInputTokens"),
+                input: count(usage, "inputTokens"),
+                output: count(usage, "outputTokens"),
+                cache_read: count(usage, "cacheReadInputTokens"),
+                cache_write: count(usage, "cacheWriteInputTokens"),
                 ..none
             },
             Wire::Mcp => none,
@@ -134,6 +132,11 @@ impl Counts {
             reasoning_tokens: self.reasoning.unwrap_or(0),
         })
     }
+}
+
+#[inline(always)]
+fn count(counts: &RawObject<'_>, key: &str) -> Option<u64> {
+    counts.raw(key)?.parse().ok()
 }
 
 /// Adds up the cost of several responses.

@@ -67,6 +67,7 @@ impl Sink for Events {
 }
 
 impl Events {
+    #[inline(always)]
     pub(super) fn new(server: &Server) -> Self {
         let reader: Box<dyn EventReader> = match server.wire {
             Wire::OpenAiChat => Box::<chat::ChatReader>::default(),
@@ -92,6 +93,7 @@ impl Events {
     }
 
     /// Reads a response that is this one object.
+    #[inline]
     pub(super) fn read_body(&mut self, body: &RawObject<'_>) -> Result<Assistant, ResponseError> {
         match self.read(body) {
             Err(Failure::Response(error)) => return Err(error),
@@ -115,6 +117,7 @@ impl Events {
         self.finish()
     }
 
+    #[inline]
     fn finish(&mut self) -> Result<Assistant, ResponseError> {
         let wire = self.turn.wire;
         match &self.recognition {

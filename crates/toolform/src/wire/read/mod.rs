@@ -68,6 +68,7 @@ pub(super) enum Failure {
 impl Server {
     /// Reads a body or a whole recorded stream. With the turn come the arguments that were parsed on
     /// the way.
+    #[inline]
     pub(crate) fn read<'a>(
         &self,
         bytes: &'a [u8],

@@ -153,7 +153,8 @@ fn id_for(server: &Server, assistant: &Assistant, raw: &RawCall, ids: &mut CallI
         return raw.id.clone();
     }
     let response_id = assistant.response_id.as_deref().unwrap_or_default();
-    ids.make_up(&[assistant.salt.as_str(), response_id, &raw.id, &raw.name, &raw.arguments])
+    let salt = String::from(assistant.salt.clone());
+    ids.make_up(&[&salt, response_id, &raw.id, &raw.name, &raw.arguments])
 }
 
 /// Whether the parts still describe the turn, which may come from a file that someone edited.

@@ -35,15 +35,14 @@ impl TurnBuilder {
     }
 
     pub(super) fn push_call(&mut self, id: &str, name: &str) -> usize {
-        let mut call = PendingCall::default();
+        self.resume();
+        let index = self.calls.len();
+        let call = self.calls.push_mut(PendingCall::default());
         call.raw.name = name.to_owned();
         call.position = self.parts.len();
         call.orphans_before = self.orphans;
         call.attached.made_up_id = !self.ids.claim(id);
         call.raw.id = if call.attached.made_up_id { self.ids.random() } else { id.to_owned() };
-        self.resume();
-        let index = self.calls.len();
-        self.calls.push(call);
         // An empty part holds the place, and is left out if the call is withdrawn.
         self.parts.push(TurnPart::Native(Fields::new()));
         self.report(|| Progress::Started(index));

@@ -101,7 +101,9 @@ impl TurnBuilder {
                 calls.push(call.raw);
             }
         }
-        self.parts.push(TurnPart::Native(turn_fields));
+        if !turn_fields.is_empty() {
+            self.parts.push(TurnPart::Native(turn_fields));
+        }
         self.parts.retain(|part| match part {
             TurnPart::Text(text) => !text.is_empty(),
             TurnPart::Native(fields) => !fields.is_empty(),

@@ -82,6 +82,7 @@ pub(crate) struct TurnBuilder {
 }
 
 impl TurnBuilder {
+    #[inline(always)]
     pub(super) fn new(wire: Wire, stop_reasons: StopReasons) -> Self {
         Self {
             wire,
