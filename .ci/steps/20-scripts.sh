@@ -19,4 +19,4 @@ python -m mypy.stubtest toolform._native
 
 npm run lint
 biome ci --error-on-warnings --indent-style=space --line-width=110 .ci/mcp/*.mjs bench/{converters,peers}/*.mjs bindings/agreement/*.mjs "$generated"/*.mjs
-shellcheck test .ci/run .ci/installed .ci/steps/*.sh bench/run bench/packages bench/converters/run "$generated/write"
+shellcheck test .ci/run .ci/installed .ci/steps/*.sh bench/run bench/packages bench/converters/run fuzz/run "$generated/write"

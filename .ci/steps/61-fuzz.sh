@@ -1,7 +1,7 @@
 # shellcheck shell=bash
-# The fuzz targets build. Running them takes too long for CI: see docs/safety.md.
+# The fuzz targets, for a few seconds each. docs/safety.md has the long runs.
 export CARGO_TARGET_DIR=$PWD/target
 cd fuzz || exit
 cargo fmt --check
 cargo clippy --all-targets -- -D warnings
-cargo build --bins
+PROFILE=dev SEED=1 ./run 3

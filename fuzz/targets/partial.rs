@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use toolform::{Compiled, Target};
 use toolform_fuzz::{PROBE, compile, is_same, open_schema, probe, typed_schema};
 
-/// Each look costs the whole text so far, so long text comes in longer fragments.
+/// A look can cost the whole text so far, so long text comes in longer fragments.
 const MOST_FRAGMENTS: usize = 48;
 
 static OPEN: LazyLock<Compiled> =

@@ -33,6 +33,7 @@ impl Reading {
     fn new(tools: &Compiled, calls: Calls) -> Self {
         let (text, stop) = (calls.text().to_owned(), calls.stop().clone());
         let (calls, replies): (Vec<_>, Vec<_>) = calls
+            .inspect(|call| assert_eq!(call.json().cloned(), call.arguments()))
             .map(|call| ((call.name().to_owned(), call.arguments()), call.reply("ok")))
             .unzip();
         for (_, arguments) in &calls {

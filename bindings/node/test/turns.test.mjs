@@ -157,3 +157,17 @@ test("the turns of the first release open whole", () => {
     assert.deepEqual(JSON.parse(Turn.fromJSON(text).toJSON()), JSON.parse(text));
   }
 });
+
+test("rows keep their keys past those that a tape numbers, and a partial is kept until there is news", () => {
+  const tools = compile([{ name: "f", inputSchema: { type: "object", additionalProperties: true } }], "openai-chat");
+  const row = Object.fromEntries(Array.from({ length: 300 }, (_, number) => [`k${number}`, { a: number }]));
+  const [stream, text] = [tools.stream(), JSON.stringify({ rows: [row, row] })];
+  const send = (piece) => {
+    const call = { index: 0, id: "c", function: { name: "f", arguments: piece } };
+    stream.push({ choices: [{ delta: { tool_calls: [call] } }] });
+    return stream.partial(0);
+  };
+  assert.deepEqual(tools.call("c", "f", text).arguments, { rows: [row, row] });
+  assert.equal(send(text.slice(0, -2)), send(" "));
+  assert.deepEqual(send(",1]}"), { rows: [row, row, 1] });
+});

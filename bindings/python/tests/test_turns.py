@@ -116,6 +116,12 @@ def test_a_stream_shows_partial_arguments_in_the_authors_shape():
     assert stream.finish()[0].arguments == WHOLE and stream.finish() is stream.finish()
 
 
+def test_a_partial_is_the_same_object_until_there_is_news():
+    stream = TOOLS.stream(chunks('{"note": "a"', ", ", '"jars": []}'))
+    first, same, last = (stream.partial(0) for event in stream if event.type == "arguments")
+    assert first is same and (first, last) == ({"note": "a"}, {"note": "a", "jars": {}})
+
+
 def test_a_stream_is_finished_whole_after_a_break():
     async def source():
         for chunk in chunks(*FRAGMENTS):

@@ -8,6 +8,7 @@ mod foreign;
 mod history;
 mod in_text;
 mod interactions;
+mod large;
 mod model;
 mod properties;
 mod released;
