@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::io;
 use std::pin::pin;
-use std::process::{Command, ExitStatus};
+use std::process::{Command, ExitStatus, Stdio};
 use std::time::Duration;
 
 use serde_json::Value;
@@ -13,6 +13,8 @@ use tokio::time::timeout;
 use toolform::limits::VALUE_BYTES;
 use toolform::{CompiledTool, ValueError, json_file};
 use toolform_mcp::ProcessTree;
+
+use crate::stderr_tail::StderrTail;
 
 /// How long a handler's output may stay open after it has exited, held by something it started.
 const LINGER: Duration = Duration::from_millis(500);
@@ -81,8 +83,31 @@ impl Handler {
         tool: &CompiledTool,
         arguments: String,
     ) -> Result<String, Failure> {
+        self.exchange(tool, arguments, Stdio::inherit()).await
+    }
+
+    /// The same for the tool's author, who also gets the end of its standard error.
+    pub(crate) async fn run_for_author(
+        &self,
+        tool: &CompiledTool,
+        arguments: String,
+    ) -> (Result<String, Failure>, String) {
+        let (tail, pipe) = match StderrTail::start() {
+            Ok(started) => started,
+            Err(error) => return (Err(error.into()), String::new()),
+        };
+        let printed = self.exchange(tool, arguments, pipe.into()).await;
+        (printed, tail.finish(LINGER).await)
+    }
+
+    async fn exchange(
+        &self,
+        tool: &CompiledTool,
+        arguments: String,
+        stderr: Stdio,
+    ) -> Result<String, Failure> {
         let mut command = command(&self.command);
-        command.env("TOOLFORM_TOOL", tool.name());
+        command.env("TOOLFORM_TOOL", tool.name()).stderr(stderr);
         let (mut process, input, output) = ProcessTree::spawn(command).map_err(Failure::Start)?;
         let exchange = async {
             tokio::select! {

@@ -11,6 +11,7 @@ mod output;
 mod runtime;
 mod server;
 mod set_options;
+mod stderr_tail;
 mod values;
 
 use std::ffi::OsString;

@@ -15,4 +15,4 @@ mod server;
 #[cfg(test)]
 mod tests;
 
-pub use crate::server::{Editor, Error, Server};
+pub use crate::server::{Editor, Error, Server, TestRun};

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use toolform_editor::{Editor, Error};
+use etcetera::BaseStrategy;
+use toolform_editor::{Editor, Error, TestRun};
 
 use crate::handler::{self, Handler};
 use crate::input::Source;
@@ -15,7 +16,7 @@ use crate::{Status, diagnostic, input, runtime};
 /// Edit tools in the browser, and see what each provider makes of them
 ///
 /// The page is served on this machine only, at an address that is printed on standard output.
-/// Nothing is written until you save.
+/// The file is not written until you save. The next start offers any work that you did not save.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  toolform edit tools.json -- python3 handler.py")]
 pub(crate) struct Args {
@@ -46,14 +47,18 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
         }
         other => other.into(),
     })?;
+    if let Some(directory) = drafts_directory() {
+        editor = editor.with_drafts(&directory);
+    }
     if !args.command.is_empty() {
         let handler = Handler { timeout: args.timeout, command: args.command.clone() };
         let words = args.command.iter().map(|word| word.to_string_lossy().into_owned());
         editor = editor.with_handler(words.collect(), move |tool, arguments| {
             let handler = handler.clone();
             async move {
-                let ran = handler.run(&tool, &arguments).await;
-                ran.map_err(|failure| failure.to_string())
+                let (result, standard_error) =
+                    handler.run_for_author(&tool, arguments.to_string()).await;
+                TestRun { result: result.map_err(|failure| failure.to_string()), standard_error }
             }
         });
     }
@@ -68,4 +73,10 @@ pub(crate) fn run(args: &Args) -> Result<Status> {
         server.run().await?;
         Ok(Status::Fine)
     })
+}
+
+fn drafts_directory() -> Option<PathBuf> {
+    let user = etcetera::choose_base_strategy().ok()?;
+    // Windows has no place for state. Its cache directory is the user's local application data.
+    Some(user.state_dir().unwrap_or_else(|| user.cache_dir()).join("toolform").join("drafts"))
 }

@@ -1,8 +1,8 @@
 // The editor as a user meets it, for the tests to drive.
 
 import { spawnSync } from "node:child_process";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect, type Locator, type Page } from "@playwright/test";
 import { BINARY, startEditor } from "./launch.mjs";
@@ -48,8 +48,19 @@ export class Editor {
     return JSON.parse(this.text).tools[0];
   }
 
+  /** The paths of the drafts that are kept on disk. */
+  get drafts(): string[] {
+    const state = join(dirname(this.file), "state");
+    const names = existsSync(state) ? readdirSync(state, { recursive: true, encoding: "utf8" }) : [];
+    return names.filter((name) => name.endsWith(".json")).map((name) => join(state, name));
+  }
+
   get state(): Locator {
     return this.page.getByRole("status", { name: "File" });
+  }
+
+  get description(): Locator {
+    return this.page.getByLabel("Tool description");
   }
 
   get dialog(): Locator {
@@ -76,6 +87,30 @@ export class Editor {
   async save(): Promise<void> {
     await this.button("Save file").click();
     await expect(this.state).toHaveText("Saved");
+  }
+
+  /** Does what leads to a request, and waits until the server has `text` in its draft. */
+  async kept(text: string, action: () => Promise<void>): Promise<void> {
+    const answered = this.page.waitForResponse(
+      (response) => response.url().endsWith("/keep") && !!response.request().postData()?.includes(text),
+    );
+    await action();
+    await (await answered).finished();
+  }
+
+  /** Presses a button that downloads a file. */
+  async download(button: Locator): Promise<{ name: string; path: string; text: string }> {
+    const [download] = await Promise.all([this.page.waitForEvent("download"), button.click()]);
+    const path = await download.path();
+    return { name: download.suggestedFilename(), path, text: readFileSync(path, "utf8") };
+  }
+
+  async openDraft(path: string): Promise<void> {
+    const [chooser] = await Promise.all([
+      this.page.waitForEvent("filechooser"),
+      this.button("Open a draft").click(),
+    ]);
+    await chooser.setFiles(path);
   }
 
   /** Adds a property. `path` is how the page speaks of its row. */

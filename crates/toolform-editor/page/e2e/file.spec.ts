@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from "node:fs";
+import { rmSync, statSync } from "node:fs";
 import { expect, fileOf, object, test } from "./editor";
 
 test("tools are renamed, duplicated and deleted, and the rest keeps its bytes", async ({ editor, page }) => {
@@ -29,27 +29,6 @@ test("opening never writes, and unsaved work survives a reload", async ({ editor
   expect(editor.savedTool.inputSchema).toEqual(object({ seats: { type: "number" } }));
 });
 
-test("when the browser's storage is full, a reload brings back no older draft", async ({ editor, page }) => {
-  await editor.open(fileOf(object({})));
-  const description = page.getByLabel("Tool description");
-  await description.fill("Older");
-  await page.evaluate(() => {
-    Storage.prototype.setItem = () => {
-      throw new DOMException("", "QuotaExceededError");
-    };
-  });
-  await description.fill("Newer");
-  const warning = page.getByText("too large to survive a reload");
-  await expect(warning).toBeVisible();
-  await editor.save();
-  await expect(warning).toBeHidden();
-
-  await page.reload();
-  await expect(description).toHaveValue("Newer");
-  await description.fill("Newest");
-  await editor.save();
-});
-
 test("a file that changed on disk is not overwritten, even after a reload", async ({ editor, page }) => {
   await editor.open(fileOf(object({})));
   await page.getByLabel("Tool description").fill("Mine");
@@ -59,13 +38,45 @@ test("a file that changed on disk is not overwritten, even after a reload", asyn
   await expect(editor.dialog).toContainText("The file has changed on disk");
   expect(editor.savedTool.description).toBe("Theirs");
 
-  const [download] = await Promise.all([
-    page.waitForEvent("download"),
-    editor.button("Download my version").click(),
-  ]);
-  expect(readFileSync(await download.path(), "utf8")).toContain('"Mine"');
+  const { text } = await editor.download(editor.button("Download my version"));
+  expect(JSON.parse(text).tools[0].description).toBe("Mine");
   await editor.button("Discard mine and reload").click();
   await expect(page.getByLabel("Tool description")).toHaveValue("Theirs");
+  expect(editor.drafts).toEqual([]);
+});
+
+test("a conflict can be left while a schema has a mistake, and the work comes back", async ({ editor }) => {
+  await editor.open(fileOf(object({}), { _meta: { "toolform/editor": { input: "json" } } }));
+  await editor.replaceText(editor.code, '{"type": oops');
+  editor.write("<<<<<<< not JSON");
+  await editor.button("Save file").click();
+  await expect(editor.dialog).toContainText("downloads as a draft");
+  const draft = await editor.download(editor.button("Download my version"));
+  await editor.button("Discard mine and reload").click();
+  await expect(editor.page.getByRole("alert")).toContainText("Nothing was discarded");
+  await expect(editor.code).toContainText("oops");
+
+  editor.write(fileOf(object({}), { description: "Theirs" }));
+  await editor.button("Save file").click();
+  await editor.button("Discard mine and reload").click();
+  await expect(editor.description).toHaveValue("Theirs");
+  await editor.openDraft(draft.path);
+  await expect(editor.code).toContainText('{"type": oops');
+});
+
+test("a file that was deleted is made again", async ({ editor, page }) => {
+  await editor.open(fileOf(object({})));
+  const before = editor.text;
+  rmSync(editor.file);
+  await page.evaluate(() => dispatchEvent(new Event("focus")));
+  await expect(editor.state).toHaveText("Not on disk");
+  await editor.save();
+  expect(editor.text).toBe(before);
+
+  await editor.description.fill("Mine");
+  rmSync(editor.file);
+  await editor.save();
+  expect(editor.text).toBe(before.replace("Books a table.", "Mine"));
 });
 
 test("a provider's form is kept until it cannot hold an edit", async ({ editor, page }) => {

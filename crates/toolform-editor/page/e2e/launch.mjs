@@ -3,7 +3,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { delimiter, dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 
@@ -17,13 +17,14 @@ const onPath = (process.env.PATH ?? "").split(delimiter).map((directory) => join
 export const launchOptions = { executablePath: process.env.CHROMIUM ?? onPath.find(existsSync) };
 
 /**
- * Runs `toolform edit` until it is stopped.
+ * Runs `toolform edit` until it is stopped. Its drafts go beside the file, not among the user's own.
  * @param {string} file
  * @param {{ binary?: string, command?: string[], cwd?: string }} options
  * @returns {Promise<{ address: string, stop: () => Promise<void> }>}
  */
-export async function startEditor(file, { binary = BINARY, command = [], cwd } = {}) {
-  const child = spawn(binary, ["edit", file, "--no-open", "--", ...command], { cwd });
+export async function startEditor(file, { binary = BINARY, command = [], cwd = "." } = {}) {
+  const env = { ...process.env, XDG_STATE_HOME: resolve(cwd, dirname(file), "state") };
+  const child = spawn(binary, ["edit", file, "--no-open", "--", ...command], { cwd, env });
   let said = "";
   child.stderr.on("data", (text) => {
     said += text;

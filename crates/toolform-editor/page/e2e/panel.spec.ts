@@ -45,6 +45,22 @@ test("the main targets come first, and the others on request", async ({ editor, 
   await expect(shown).toHaveText(main);
 });
 
+test("verdicts come before notes, and the Output tab has the output's", async ({ editor, page }) => {
+  const outputSchema = object({ id: { type: ["string", "null"] } });
+  await editor.open(fileOf(object({ day: { type: "string" } }), { description: "", outputSchema }));
+  const target = (name: string) => page.getByRole("region", { name, exact: true });
+  await expect(target("For every target")).toContainText("description");
+  await expect(page.locator("aside section").last()).toHaveAccessibleName("For every target");
+  await expect(target("anthropic")).toContainText("As written");
+
+  await editor.tab("Output").click();
+  await expect(page.locator("aside .lead")).toContainText("take this output schema");
+  await expect(target("mcp")).toContainText("As written");
+  await expect(target("gemini-openapi")).toContainText("Rewritten");
+  await expect(target("anthropic")).toContainText("Not sent");
+  await expect(target("openai-chat-strict")).not.toContainText("note");
+});
+
 test("a note in JSON mode leads to its line, and says what would help", async ({ editor, page }) => {
   await editor.open(
     fileOf(object({ id: { oneOf: [{ type: "string" }, { type: "integer" }] } }, { required: ["id"] })),
@@ -79,7 +95,7 @@ test("mocks are validated at their fields, and a test run is checked both ways",
   await run('{"n": 4}');
   await expect(ran).toContainText('Result{"n":8}');
   await run('{"n": 6}');
-  await expect(ran).toContainText(/failed.*at most 10/s);
+  await expect(ran).toContainText(/failed.*at most 10, got 12.*Standard output\{"n":12\}/s);
 
   await editor.tab("Output").click();
   await editor.setRow("n", { "Maximum value": "12" });

@@ -16,9 +16,18 @@ export function focusOn(selector: string): void {
   });
 }
 
-/** Focuses a control of a row. By default that is its name, or its type if it has no name. */
-export function focusRow(path: Path, control = "[data-lead]"): void {
-  focusOn(`[data-row="${path.join(".")}"] ${control}`);
+/** The same without selecting the text, which the next key would then replace. */
+export function returnTo(selector: string): void {
+  afterRender(() => document.querySelector<HTMLElement>(selector)?.focus());
+}
+
+/** A control of a row. By default that is its name, or its type if it has no name. */
+export function rowControl(path: Path, control = "[data-lead]"): string {
+  return `[data-row="${path.join(".")}"] ${control}`;
+}
+
+export function focusRow(path: Path, control?: string): void {
+  focusOn(rowControl(path, control));
 }
 
 export function focusText(container: string, offset: number): void {

@@ -1,7 +1,8 @@
 import { render } from "preact";
+import { ignoreRepeatedClicks } from "./clicks";
 import { App } from "./components/App";
 import { messageOf } from "./hooks";
-import { Store } from "./store";
+import { Session } from "./session";
 import "./styles/base.css";
 import "./styles/layout.css";
 import "./styles/rows.css";
@@ -9,10 +10,14 @@ import "./styles/panel.css";
 import "./styles/dialog.css";
 import "./styles/code.css";
 
+function show(session: Session) {
+  document.title = `${session.store.opened.path} · toolform`;
+  render(<App key={session.id} session={session} onReplace={show} />, document.body);
+}
+
+ignoreRepeatedClicks();
 try {
-  const store = await Store.open();
-  document.title = `${store.opened.path} · toolform`;
-  render(<App store={store} />, document.body);
+  show(await Session.open());
 } catch (error) {
   render(
     <main class="empty">

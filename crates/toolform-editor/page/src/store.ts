@@ -1,11 +1,10 @@
-// The work in progress: the tools, their history, and what survives a reload.
+// The work in progress: the tools, and their history.
 
-import { api, type Edit, type Form, type Opened, type SchemaPart, type ToolDraft, type Work } from "./api";
+import type { Edit, Form, LastSave, Opened, SchemaPart, ToolDraft, Work } from "./api";
 
 /** Keystrokes in one field that are closer together than this are undone as one. */
 const TYPING_MS = 1000;
 const MOST_UNDOS = 500;
-const STORAGE_KEY = `toolform${location.pathname}`;
 
 export interface View {
   selected: number;
@@ -18,53 +17,31 @@ interface Step {
   view: View;
 }
 
-interface Stored extends Work {
-  view: View;
-  saved: Saved;
-  isDirty: boolean;
-}
-
-interface Saved {
-  revision: string;
-  /** The edits that gave it, as JSON. */
-  edits: string;
-  /** The form that was chosen for it, which later saves keep. */
-  form: Form;
+export function isSame(left: unknown, right: unknown): boolean {
+  return left === right || JSON.stringify(left) === JSON.stringify(right);
 }
 
 export class Store {
   tools: ToolDraft[];
   view: View = { selected: 0, part: "input" };
-  saved: Saved;
-  /** Whether the browser had room for the unsaved work. */
-  isBackedUp = true;
+  saved: LastSave;
+  /** Says what the last change deleted, for as long as Undo would bring that back. */
+  notice = "";
   onChange = () => {};
 
   private past: Step[] = [];
   private future: Step[] = [];
   private typing = { field: "", at: 0 };
   private readonly compacted = new WeakMap<ToolDraft, Edit>();
+  private readonly firstVersions = new WeakMap<ToolDraft, ToolDraft>();
 
-  private constructor(readonly opened: Opened) {
-    this.tools = opened.tools;
-    this.saved = { revision: opened.base, edits: JSON.stringify(this.edits), form: "own" };
-  }
-
-  /** Takes up unsaved work if there is some, and otherwise the file as it is now. */
-  static async open(): Promise<Store> {
-    const stored: Stored | null = JSON.parse(sessionStorage.getItem(STORAGE_KEY) ?? "null");
-    const store = new Store(await api.open(stored?.isDirty ? stored.base : null));
-    if (stored?.isDirty) {
-      const { tools } = store.opened;
-      store.tools = stored.edits.flatMap((edit) => (typeof edit === "number" ? (tools[edit] ?? []) : edit));
-      store.saved = stored.saved;
-    }
-    if (stored && stored.view.selected < store.tools.length) store.view = stored.view;
-    return store;
-  }
-
-  static discard(): void {
-    sessionStorage.removeItem(STORAGE_KEY);
+  constructor(
+    readonly opened: Opened,
+    unsaved?: { edits: Edit[]; saved: LastSave },
+  ) {
+    const expand = (edit: Edit) => (typeof edit === "number" ? (opened.tools[edit] ?? []) : edit);
+    this.tools = unsaved?.edits.flatMap(expand) ?? opened.tools;
+    this.saved = unsaved?.saved ?? { revision: opened.base, edits: this.edits, form: "own" };
   }
 
   get tool(): ToolDraft | undefined {
@@ -80,7 +57,13 @@ export class Store {
   }
 
   get isDirty(): boolean {
-    return JSON.stringify(this.edits) !== this.saved.edits;
+    return !isSame(this.edits, this.saved.edits);
+  }
+
+  /** For each tool, whether it has unsaved changes. */
+  get changed(): boolean[] {
+    const saved = new Set(this.saved.edits.map((edit) => JSON.stringify(edit)));
+    return this.edits.map((edit) => !saved.has(JSON.stringify(edit)));
   }
 
   get canUndo(): boolean {
@@ -91,10 +74,15 @@ export class Store {
     return this.future.length > 0;
   }
 
+  /** Stands for a tool through all edits to it. A duplicate is another tool. */
+  firstVersion(tool: ToolDraft): ToolDraft {
+    return this.firstVersions.get(tool) ?? tool;
+  }
+
   show(view: Partial<View>): void {
     this.view = { ...this.view, ...view };
     this.typing.field = "";
-    this.changed();
+    this.onChange();
   }
 
   /** Changes a copy of the selected tool. `field` names the control, if it is being typed in. */
@@ -102,6 +90,8 @@ export class Store {
     if (!this.tool) return;
     const tool = structuredClone(this.tool);
     change(tool);
+    if (isSame(tool, this.tool)) return;
+    this.firstVersions.set(tool, this.firstVersion(this.tool));
     this.commit(this.tools.with(this.view.selected, tool), this.view, field);
   }
 
@@ -118,8 +108,14 @@ export class Store {
   }
 
   remove(): void {
-    const tools = this.tools.toSpliced(this.view.selected, 1);
-    this.commit(tools, this.view);
+    const name = this.tool?.name || "unnamed";
+    this.commit(this.tools.toSpliced(this.view.selected, 1), this.view);
+    this.announce(`Deleted the tool ${name}.`);
+  }
+
+  announce(notice: string): void {
+    this.notice = notice;
+    this.onChange();
   }
 
   undo(): void {
@@ -131,10 +127,10 @@ export class Store {
   }
 
   markSaved(revision: string, { edits }: Work, form: Form): void {
-    this.saved = { revision, edits: JSON.stringify(edits), form };
+    this.saved = { revision, edits, form };
     this.opened.exists = true;
     this.typing.field = "";
-    this.changed();
+    this.onChange();
   }
 
   private commit(tools: ToolDraft[], view: View, field = ""): void {
@@ -156,26 +152,14 @@ export class Store {
 
   private arrive({ tools, view }: Step): void {
     this.tools = tools;
+    this.notice = "";
     this.view = { ...view, selected: Math.max(0, Math.min(view.selected, tools.length - 1)) };
-    this.changed();
-  }
-
-  private changed(): void {
-    const stored: Stored = { ...this.work, view: this.view, saved: this.saved, isDirty: this.isDirty };
-    try {
-      sessionStorage.setItem(STORAGE_KEY, JSON.stringify(stored));
-      this.isBackedUp = true;
-    } catch {
-      // An older draft would come back on a reload, as if it were this one.
-      Store.discard();
-      this.isBackedUp = !stored.isDirty;
-    }
     this.onChange();
   }
 
   private compact(tool: ToolDraft): Edit {
     const { origin } = tool;
-    const isKept = () => JSON.stringify(tool) === JSON.stringify(this.opened.tools[origin ?? -1]);
+    const isKept = () => isSame(tool, this.opened.tools[origin ?? -1]);
     const edit = this.compacted.get(tool) ?? (origin !== null && isKept() ? origin : tool);
     this.compacted.set(tool, edit);
     return edit;

@@ -16,6 +16,16 @@ removals: Array<Removal>,
  */
 inlined: Array<string>, };
 
+export type Draft = { format: DraftFormat,
+/**
+ * The file as it was opened, which the edits are relative to.
+ */
+text: string, edits: Array<Edit>, saved: LastSave, };
+
+export type DraftFormat = "toolform-draft-1";
+
+export type DraftSource = { "id": string } | { "json": string };
+
 export type Edit = number | ToolDraft;
 
 export type Fault = {
@@ -72,6 +82,20 @@ item: Field | null, };
 
 export type Form = "own" | "own-without-modes" | "mcp";
 
+export type Kept = {
+/**
+ * The work as a tools file, unless it has a mistake. The page can download it with no server.
+ */
+text: string | null,
+/**
+ * Why the draft is not up to date, if it is not.
+ */
+failure: string | null,
+/**
+ * Whether the edited file is on disk.
+ */
+exists: boolean, };
+
 export type KeywordHint = { name: string,
 /**
  * The values that it restricts, such as `a string`. Empty if all or none.
@@ -93,6 +117,16 @@ export type KindInfo = { kind: Kind, settings: Array<SettingInfo>,
  * Whether it takes allowed values.
  */
 allowed: boolean, };
+
+export type LastSave = { revision: Revision,
+/**
+ * The edits that gave it.
+ */
+edits: Array<Edit>,
+/**
+ * The form that was chosen for it, which later saves keep.
+ */
+form: Form, };
 
 export type Mistake = {
 /**
@@ -126,9 +160,29 @@ message: string,
  */
 is_mode: boolean, };
 
-export type Opened = { path: string, exists: boolean, base: Revision, tools: Array<ToolDraft>, command: Array<string>, kinds: Array<KindInfo>, keywords: Array<KeywordHint>, blank_tool: ToolDraft, blank_row: Field, };
+export type Offer = { id: string,
+/**
+ * When it was last written, in seconds since 1970.
+ */
+written: number,
+/**
+ * The names of the tools that it adds or changes.
+ */
+tools: Array<string>,
+/**
+ * Whether the file has changed since, so that it could not be saved there.
+ */
+is_outdated: boolean, };
+
+export type Opened = { path: string, exists: boolean, base: Revision,
+/**
+ * The content that `base` stands for, for a draft that the page makes by itself.
+ */
+text: string, tools: Array<ToolDraft>, command: Array<string>, kinds: Array<KindInfo>, keywords: Array<KeywordHint>, blank_tool: ToolDraft, blank_row: Field, };
 
 export type Outcome = "refused" | "failed" | "done";
+
+export type OutputVerdict = "as-written" | "rewritten" | "undeclared";
 
 export type Provider = { target: string, verdict: Verdict,
 /**
@@ -146,9 +200,13 @@ declaration: string | null, };
 
 export type Ran = { outcome: Outcome,
 /**
- * The result, or why there is none.
+ * Why there is no valid result.
  */
-text: string,
+error: string | null,
+/**
+ * The result, valid or not.
+ */
+output: string | null, standard_error: string,
 /**
  * Repairs to the arguments, and likely misspellings in them.
  */
@@ -186,6 +244,8 @@ reason: string,
  */
 replacement: string | null, };
 
+export type Restored = { opened: Opened, edits: Array<Edit>, saved: LastSave, };
+
 export type Review = {
 /**
  * What is wrong whatever the provider.
@@ -204,11 +264,17 @@ other_targets: number,
  */
 remarks: Array<Remark>, };
 
+export type Reviewed = { review: Review,
+/**
+ * By target.
+ */
+outputs: { [key in string]: OutputVerdict }, };
+
 export type Revision = string;
 
 export type SaveError = { "kind": "mistake", position: number, mistake: Mistake, } | { "kind": "form", obstacles: Array<Obstacle>, } | { "kind": "unknown-origin" } | { "kind": "too-large" };
 
-export type Saved = { "kind": "done", revision: Revision, } | { "kind": "conflict", text: string, } | { "kind": "refused", message: string, error: SaveError, };
+export type Saved = { "kind": "done", revision: Revision, } | { "kind": "conflict" } | { "kind": "refused", message: string, error: SaveError, };
 
 export type SchemaDraft = { "mode": "manual", root: Field, } | { "mode": "json", text: string, };
 

@@ -1,5 +1,6 @@
 //! The page's requests. Their TypeScript side is `page/src/api.ts`.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -12,8 +13,9 @@ use serde::{Deserialize, Serialize};
 use toolform::Target;
 
 use super::disk::Revision;
+use super::output::{self, OutputVerdict};
 use super::vocabulary::{self, KeywordHint, KindInfo};
-use super::{Editor, trial};
+use super::{Editor, recovery, trial};
 use crate::file::{Edit, Form, Review, SaveError, ToolDraft};
 use crate::rows::{Conversion, Fault, Field};
 
@@ -29,6 +31,10 @@ pub(super) fn router(editor: Arc<Editor>) -> Router {
         .route("/open", blocking(open))
         .route("/review", blocking(review))
         .route("/save", blocking(save))
+        .route("/keep", blocking(recovery::keep))
+        .route("/offers", blocking(recovery::offers))
+        .route("/restore", blocking(recovery::restore))
+        .route("/discard", blocking(|editor, id: String| recovery::discard(editor, &id)))
         .route("/faults", blocking(|_, root: Field| Ok::<Vec<Fault>, _>(root.faults())))
         .route("/to-json", blocking(|_, root: Field| Ok(root.to_json())))
         .route("/to-manual", blocking(|_, text: String| Ok(Conversion::of(&text)?)))
@@ -71,6 +77,8 @@ pub(super) struct Opened {
     path: String,
     exists: bool,
     base: Revision,
+    /// The content that `base` stands for, for a draft that the page makes by itself.
+    text: String,
     tools: Vec<ToolDraft>,
     command: Vec<String>,
     kinds: Vec<KindInfo>,
@@ -79,19 +87,26 @@ pub(super) struct Opened {
     blank_row: Field,
 }
 
+impl Opened {
+    pub(super) fn of(editor: &Editor, base: Revision) -> Result<Self> {
+        let version = editor.version(&base)?;
+        Ok(Self {
+            path: editor.disk.path.display().to_string(),
+            exists: editor.disk.path.exists(),
+            text: version.text.clone(),
+            tools: version.file.tools().cloned().collect(),
+            base,
+            command: editor.command.clone(),
+            kinds: vocabulary::kinds(),
+            keywords: vocabulary::keywords(),
+            blank_tool: ToolDraft::new(""),
+            blank_row: Field::default(),
+        })
+    }
+}
+
 fn open(editor: &Editor, Open { base }: Open) -> Result<Opened> {
-    let base = base.map_or_else(|| editor.reopen(), Ok)?;
-    Ok(Opened {
-        path: editor.disk.path.display().to_string(),
-        exists: editor.disk.path.exists(),
-        tools: editor.file(&base)?.tools().cloned().collect(),
-        base,
-        command: editor.command.clone(),
-        kinds: vocabulary::kinds(),
-        keywords: vocabulary::keywords(),
-        blank_tool: ToolDraft::new(""),
-        blank_row: Field::default(),
-    })
+    Opened::of(editor, base.map_or_else(|| editor.open_text(editor.disk.read()?), Ok)?)
 }
 
 #[derive(Debug, Deserialize)]
@@ -103,9 +118,20 @@ struct Focus {
     all_targets: bool,
 }
 
-fn review(editor: &Editor, Focus { work, position, all_targets }: Focus) -> Result<Review> {
+#[derive(Debug, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub(super) struct Reviewed {
+    review: Review,
+    /// By target.
+    outputs: BTreeMap<String, OutputVerdict>,
+}
+
+fn review(editor: &Editor, Focus { work, position, all_targets }: Focus) -> Result<Reviewed> {
     let targets = if all_targets { Target::ALL } else { Target::MAIN };
-    Ok(editor.file(&work.base)?.review(&work.edits, position, targets))
+    let file = &editor.version(&work.base)?.file;
+    let review = file.review(&work.edits, position, targets);
+    let outputs = work.edits.get(position).map(|edit| output::verdicts(file, edit, &review));
+    Ok(Reviewed { review, outputs: outputs.unwrap_or_default() })
 }
 
 #[derive(Debug, Deserialize)]
@@ -123,10 +149,8 @@ pub(super) enum Saved {
     Done {
         revision: Revision,
     },
-    /// The file has changed on disk. `text` is what would have been written.
-    Conflict {
-        text: String,
-    },
+    /// The file has changed on disk.
+    Conflict,
     Refused {
         message: String,
         error: SaveError,
@@ -134,9 +158,13 @@ pub(super) enum Saved {
 }
 
 fn save(editor: &Editor, Save { work, expected, form }: Save) -> Result<Saved> {
-    Ok(match editor.file(&work.base)?.save(&work.edits, form) {
+    // This comes first, since correcting a mistake would not get the work saved.
+    if editor.disk.has_changed(&expected)? {
+        return Ok(Saved::Conflict);
+    }
+    Ok(match editor.version(&work.base)?.file.save(&work.edits, form) {
         Ok(text) if editor.save(&expected, &text)? => Saved::Done { revision: Revision::of(&text) },
-        Ok(text) => Saved::Conflict { text },
+        Ok(_) => Saved::Conflict,
         Err(error) => Saved::Refused { message: error.to_string(), error },
     })
 }

@@ -1,25 +1,30 @@
 //! The one file that the editor touches.
 
 use std::fs;
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::Hasher;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use fnv::FnvHasher;
 use serde::{Deserialize, Serialize};
 use toolform::json_file::{self, BOM};
 use toolform::limits::FILE_BYTES;
 
-/// Tells one content of the file from another.
+/// Tells one content of the file from another. Drafts hold one, so it is the same in every build.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub(super) struct Revision(String);
 
 impl Revision {
     pub(super) fn of(content: impl AsRef<[u8]>) -> Self {
-        let mut hasher = DefaultHasher::new();
-        content.as_ref().hash(&mut hasher);
+        let mut hasher = FnvHasher::default();
+        hasher.write(content.as_ref());
         Self(format!("{:016x}", hasher.finish()))
+    }
+
+    pub(super) fn as_str(&self) -> &str {
+        &self.0
     }
 }
 
@@ -56,10 +61,17 @@ impl Disk {
         Ok(json_file::decode(&bytes).context(self.path.display().to_string())?.into_owned())
     }
 
-    /// That of its text, if it has one.
-    fn revision(&self) -> Result<Revision> {
+    /// That of its text, or else of its bytes. A missing file has none.
+    pub(super) fn revision(&self) -> Result<Option<Revision>> {
         let bytes = self.bytes()?;
-        Ok(Revision::of(json_file::decode(&bytes).as_deref().map_or(&*bytes, str::as_bytes)))
+        let text = json_file::decode(&bytes);
+        let revision = Revision::of(text.as_deref().map_or(&*bytes, str::as_bytes));
+        Ok(self.path.try_exists()?.then_some(revision))
+    }
+
+    /// Whether saving would overwrite another's work. A file that was deleted holds none.
+    pub(super) fn has_changed(&self, expected: &Revision) -> Result<bool> {
+        Ok(self.revision()?.is_some_and(|revision| revision != *expected))
     }
 
     /// `text` in the encoding that the file has now. Only a byte order mark can say that it is UTF-16.
@@ -72,7 +84,7 @@ impl Disk {
         })
     }
 
-    /// Replaces the file in one step, unless it is no longer as `expected`. Says whether it did.
+    /// Replaces the file in one step, unless it [has changed](Self::has_changed). Says whether it did.
     pub(super) fn replace(&self, expected: &Revision, text: &str) -> Result<bool> {
         self.try_replace(expected, text)
             .with_context(|| format!("cannot write {}", self.path.display()))
@@ -80,8 +92,11 @@ impl Disk {
 
     fn try_replace(&self, expected: &Revision, text: &str) -> Result<bool> {
         // Renaming onto a link would replace the link, and leave its file as it was.
-        let target =
-            if self.path.is_symlink() { fs::canonicalize(&self.path)? } else { self.path.clone() };
+        let target = match fs::read_link(&self.path) {
+            Ok(deleted) if !self.path.try_exists()? => directory(&self.path).join(deleted),
+            Ok(_) => fs::canonicalize(&self.path)?,
+            Err(_) => self.path.clone(),
+        };
         let permissions = fs::metadata(&target).ok().map(|metadata| metadata.permissions());
         if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
             bail!("it is read-only");
@@ -90,6 +105,8 @@ impl Disk {
         if bytes.len() > FILE_BYTES {
             bail!("it would be larger than the limit of {} MiB", FILE_BYTES >> 20);
         }
+        // It may have been deleted with the file.
+        fs::create_dir_all(directory(&target))?;
         // Unlike tempfile's own private files, a new file gets the usual permissions.
         let mut copy = tempfile::Builder::new()
             .make_in(directory(&target), |path| fs::File::create_new(path))?;
@@ -97,7 +114,7 @@ impl Disk {
         copy.write_all(&bytes)?;
         copy.as_file().sync_all()?;
         // This comes after the slow part, to leave another writer the least time to slip in.
-        let is_unchanged = self.revision()? == *expected;
+        let is_unchanged = !self.has_changed(expected)?;
         if is_unchanged {
             copy.persist(&target)?;
         }
@@ -117,11 +134,20 @@ mod tests {
     fn a_file_that_changed_is_left_alone_and_nothing_is_left_behind() {
         let directory = tempfile::tempdir().unwrap();
         let disk = Disk::new(&directory.path().join("tools.json")).unwrap();
-        let missing = disk.revision().unwrap();
+        let missing = Revision::of("");
         assert!(disk.replace(&missing, "[1]").unwrap());
         assert!(!disk.replace(&missing, "[2]").unwrap());
         assert_eq!(disk.read().unwrap(), "[1]");
         assert_eq!(fs::read_dir(&directory).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn a_deleted_file_is_made_again_with_its_directory() {
+        let directory = tempfile::tempdir().unwrap();
+        let disk = Disk::new(&directory.path().join("tools.json")).unwrap();
+        fs::remove_dir(&directory).unwrap();
+        assert!(disk.replace(&Revision::of("[1]"), "[2]").unwrap());
+        assert_eq!(disk.read().unwrap(), "[2]");
     }
 
     #[test]
@@ -134,7 +160,7 @@ mod tests {
             let opened = Revision::of(disk.read().unwrap());
             assert!(disk.replace(&opened, "\u{feff}[\"é🐝\"]").unwrap());
             assert_eq!(fs::read(&disk.path).unwrap(), encode("\u{feff}[\"é🐝\"]"));
-            assert_eq!(disk.revision().unwrap(), Revision::of("\u{feff}[\"é🐝\"]"));
+            assert_eq!(disk.revision().unwrap(), Some(Revision::of("\u{feff}[\"é🐝\"]")));
         }
     }
 
@@ -153,5 +179,9 @@ mod tests {
         assert!(link.is_symlink());
         assert_eq!(fs::read_to_string(&file).unwrap(), "[1]");
         assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o640);
+
+        fs::remove_file(&file).unwrap();
+        assert!(Disk::new(&link).unwrap().replace(&Revision::of("[1]"), "[2]").unwrap());
+        assert_eq!(fs::read_to_string(&file).unwrap(), "[2]");
     }
 }

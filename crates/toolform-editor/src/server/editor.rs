@@ -10,20 +10,29 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 use toolform::CompiledTool;
 
-use super::Error;
 use super::disk::{Disk, Revision};
+use super::drafts::Drafts;
+use super::{Error, TestRun};
 use crate::file::EditedFile;
 
-type TestRun = Pin<Box<dyn Future<Output = Result<String, String>> + Send>>;
+type Running = Pin<Box<dyn Future<Output = TestRun> + Send>>;
+
+/// One content of the file.
+#[derive(Debug)]
+pub(super) struct Version {
+    pub(super) text: String,
+    pub(super) file: EditedFile,
+}
 
 /// The editor of one tools file.
 pub struct Editor {
     pub(super) disk: Disk,
     /// How the page shows the handler.
     pub(super) command: Vec<String>,
-    pub(super) handler: Option<Box<dyn Fn(CompiledTool, Value) -> TestRun + Send + Sync>>,
+    pub(super) handler: Option<Box<dyn Fn(CompiledTool, Value) -> Running + Send + Sync>>,
+    pub(super) drafts: Option<Drafts>,
     /// Each content that a page has opened, since its edits are relative to that.
-    opened: Mutex<HashMap<Revision, Arc<EditedFile>>>,
+    opened: Mutex<HashMap<Revision, Arc<Version>>>,
     /// Keeps two pages from both finding the file unchanged.
     saving: Mutex<()>,
 }
@@ -38,17 +47,33 @@ impl Editor {
         let unusable = |error: anyhow::Error| Error::Disk(format!("{error:#}"));
         let disk = Disk::new(path).map_err(unusable)?;
         let text = disk.read().map_err(unusable)?;
-        let revision = Revision::of(&text);
-        let file =
-            EditedFile::open_named(&text, path).map_err(|error| Error::NotTools { text, error })?;
-        let opened = Mutex::new(HashMap::from([(revision, Arc::new(file))]));
-        Ok(Self { disk, command: Vec::new(), handler: None, opened, saving: Mutex::default() })
+        let file = match EditedFile::open_named(&text, path) {
+            Ok(file) => file,
+            Err(error) => return Err(Error::NotTools { text, error }),
+        };
+        let first = (Revision::of(&text), Arc::new(Version { text, file }));
+        Ok(Self {
+            disk,
+            command: Vec::new(),
+            handler: None,
+            drafts: None,
+            opened: Mutex::new(HashMap::from([first])),
+            saving: Mutex::default(),
+        })
+    }
+
+    /// Keeps unsaved work below `directory`, and offers what an earlier editor of the same file
+    /// left there. Without one, the page warns that such work ends with its tab.
+    #[must_use]
+    pub fn with_drafts(mut self, directory: &Path) -> Self {
+        self.drafts = Some(Drafts::of(&self.disk.path, directory));
+        self
     }
 
     /// Offers test runs, which the page calls by the words of `command`. The `handler` gets valid
-    /// arguments, and gives the text of a result that it has checked, or else of a failure.
+    /// arguments, and the editor checks its result. To stop a run, its future is dropped.
     #[must_use]
-    pub fn with_handler<F: Future<Output = Result<String, String>> + Send + 'static>(
+    pub fn with_handler<F: Future<Output = TestRun> + Send + 'static>(
         mut self,
         command: Vec<String>,
         handler: impl Fn(CompiledTool, Value) -> F + Send + Sync + 'static,
@@ -58,22 +83,25 @@ impl Editor {
         self
     }
 
-    /// Opens the file as it is now.
-    pub(super) fn reopen(&self) -> Result<Revision> {
-        let text = self.disk.read()?;
+    /// Opens a content that the file has, or once had.
+    pub(super) fn open_text(&self, text: String) -> Result<Revision> {
         let revision = Revision::of(&text);
-        if self.file(&revision).is_err() {
+        if self.version(&revision).is_err() {
             let file = EditedFile::open_named(&text, &self.disk.path)
                 .context(self.disk.path.display().to_string())?;
             let mut opened = self.opened.lock().unwrap_or_else(PoisonError::into_inner);
-            opened.insert(revision.clone(), Arc::new(file));
+            opened.insert(revision.clone(), Arc::new(Version { text, file }));
         }
         Ok(revision)
     }
 
-    pub(super) fn file(&self, base: &Revision) -> Result<Arc<EditedFile>> {
+    pub(super) fn version(&self, base: &Revision) -> Result<Arc<Version>> {
         let opened = self.opened.lock().unwrap_or_else(PoisonError::into_inner);
         opened.get(base).cloned().context("that version of the file was never opened here")
+    }
+
+    pub(super) fn drafts(&self) -> Result<&Drafts> {
+        self.drafts.as_ref().context("there is no directory for drafts")
     }
 
     /// Says whether the file was still as `expected`, and so now holds `text`.

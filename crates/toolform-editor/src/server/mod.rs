@@ -2,8 +2,11 @@
 
 mod api;
 mod disk;
+mod drafts;
 mod editor;
 mod guard;
+mod output;
+mod recovery;
 mod trial;
 #[cfg(test)]
 mod typescript;
@@ -23,6 +26,7 @@ use toolform::{FileError, limits};
 
 pub use self::editor::Editor;
 use self::guard::AccessGuard;
+pub use self::trial::TestRun;
 
 /// Each file of the page, with its path and its type.
 const PAGE: [(&str, &str, &str); 3] = [

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow};
 use axum::Json;
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
-use toolform::{Part, Schema, Target, json_file};
+use toolform::{CompiledTool, Part, Schema, Target, json_file};
 
 use super::Editor;
 use super::api::{Reply, Work, reply};
@@ -45,19 +45,33 @@ pub(super) struct MockProblem {
 
 pub(super) fn validate(Validate { schema, text }: Validate) -> Result<Vec<MockProblem>> {
     let schema = read(&schema)?;
-    if let Err(error) = json_file::parse(&text) {
-        let spot = Spot::of_error(&text, &error);
-        return Ok(vec![MockProblem { spot, message: error.message }]);
-    }
-    let at =
-        |pointer: &str, message| MockProblem { spot: Spot::of_pointer(&text, pointer), message };
+    let at = |spot, message| MockProblem { spot, message };
     Ok(match schema.validate_text(&text) {
         Ok(()) => Vec::new(),
-        Err(error) if error.problems().is_empty() => vec![at("", error.to_string())],
-        Err(error) => {
-            error.problems().iter().map(|p| at(&p.path.pointer(), p.to_string())).collect()
+        Err(_) if text.trim().is_empty() => {
+            vec![at(Spot::Text(0..0), "write a value, or press Generate".to_owned())]
         }
+        // The file reader finds the place, but its words are for a tools file.
+        Err(error) if error.problems().is_empty() => vec![match json_file::parse(&text) {
+            Err(unread) => at(Spot::of_error(&text, &unread), error.to_string()),
+            Ok(_) => at(Spot::of_pointer(&text, ""), error.to_string()),
+        }],
+        Err(error) => (error.problems().iter())
+            .map(|problem| {
+                at(Spot::of_pointer(&text, &problem.path.pointer()), problem.to_string())
+            })
+            .collect(),
     })
+}
+
+/// What came of running a [handler](Editor::with_handler). It is shown to the tool's author, so
+/// nothing in it is withheld as it would be from a model.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct TestRun {
+    /// The text of its result, or why it gave none.
+    pub result: Result<String, String>,
+    /// What it wrote to standard error.
+    pub standard_error: String,
 }
 
 #[derive(Debug, Deserialize)]
@@ -71,8 +85,11 @@ pub(super) struct Run {
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub(super) struct Ran {
     outcome: Outcome,
-    /// The result, or why there is none.
-    text: String,
+    /// Why there is no valid result.
+    error: Option<String>,
+    /// The result, valid or not.
+    output: Option<String>,
+    standard_error: String,
     /// Repairs to the arguments, and likely misspellings in them.
     notes: Vec<String>,
 }
@@ -87,13 +104,15 @@ pub(super) enum Outcome {
     Done,
 }
 
+/// The page stops a run by closing its connection, which drops this future.
 pub(super) async fn run(State(editor): State<Arc<Editor>>, Json(run): Json<Run>) -> Reply<Ran> {
     reply(try_run(&editor, run).await)
 }
 
 async fn try_run(editor: &Editor, Run { work, arguments }: Run) -> Result<Ran> {
     let handler = editor.handler.as_ref().context("no command was given after `--`")?;
-    let tools = editor.file(&work.base)?.toolset(&work.edits).relayed().compile(Target::Mcp)?;
+    let tools = editor.version(&work.base)?.file.toolset(&work.edits);
+    let tools = tools.relayed().compile(Target::Mcp)?;
     let tool = tools.tools().first().context("there is no tool to run")?;
     if tool.unchecked_output().next().is_some() {
         return Err(anyhow!("the output schema has a mistake; correct that first"));
@@ -101,14 +120,33 @@ async fn try_run(editor: &Editor, Run { work, arguments }: Run) -> Result<Ran> {
     let arguments = match tools.check_arguments(tool.name(), &arguments) {
         Ok(arguments) => arguments,
         Err(error) => {
-            let text = error.to_string();
-            return Ok(Ran { outcome: Outcome::Refused, text, notes: Vec::new() });
+            return Ok(Ran {
+                outcome: Outcome::Refused,
+                error: Some(error.to_string()),
+                output: None,
+                standard_error: String::new(),
+                notes: Vec::new(),
+            });
         }
     };
     let repairs = arguments.repairs.iter().map(|repair| format!("repaired: {repair}"));
     let notes = repairs.chain(arguments.misspellings.iter().map(ToString::to_string)).collect();
-    Ok(match handler(tool.clone(), arguments.value).await {
-        Ok(text) => Ran { outcome: Outcome::Done, text, notes },
-        Err(text) => Ran { outcome: Outcome::Failed, text, notes },
+    let TestRun { result, standard_error } = handler(tool.clone(), arguments.value).await;
+    let (error, output) = match result {
+        Ok(output) => (output_error(tool, json_file::strip_bom(&output)), Some(output)),
+        Err(error) => (Some(error), None),
+    };
+    let outcome = if error.is_some() { Outcome::Failed } else { Outcome::Done };
+    Ok(Ran { outcome, error, output, standard_error, notes })
+}
+
+/// The verdict is the one that a model's call gets. The words name the values, where they can.
+fn output_error(tool: &CompiledTool, output: &str) -> Option<String> {
+    let withheld = tool.check_output_text(output).err()?;
+    Some(match tool.output_schema().map(|schema| schema.validate_text(output)) {
+        Some(Err(error)) if !output.trim().is_empty() => {
+            format!("The output does not fit the output schema: {error}")
+        }
+        _ => withheld.to_string(),
     })
 }

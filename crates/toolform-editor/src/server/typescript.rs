@@ -9,7 +9,9 @@ use toolform::check::Verdict;
 use toolform::{Part, Severity};
 use ts_rs::{Config, TS, TypeVisitor};
 
-use super::api::{Opened, Saved, Work};
+use super::api::{Opened, Reviewed, Saved, Work};
+use super::drafts::Draft;
+use super::recovery::{DraftSource, Kept, Offer, Restored};
 use super::trial::{MockProblem, Ran};
 use crate::file::{Form, Review};
 use crate::rows::{Conversion, Fault};
@@ -46,6 +48,7 @@ fn the_page_has_the_servers_types() {
 
     let mut found = Declarations::default();
     found.visit::<(Opened, Work, Form, Saved, Review, Fault, Conversion, MockProblem, Ran)>();
+    found.visit::<(Reviewed, Draft, DraftSource, Kept, Offer, Restored)>();
     let declarations = found.0.into_values().map(|(_, declaration)| declaration).chain([
         union("Part", &[Part::Tool, Part::Input, Part::Output]),
         union("Severity", &[Severity::Info, Severity::Warning, Severity::Error]),

@@ -1,33 +1,51 @@
 import { useLayoutEffect, useReducer, useState } from "preact/hooks";
-import { api, type Located } from "../api";
+import { api, connection, type DraftSource, type Located } from "../api";
 import { focusOn, focusSpot } from "../focus";
-import { useAnswer } from "../hooks";
-import type { Store } from "../store";
+import { travel } from "../history";
+import { messageOf, useAnswer } from "../hooks";
+import type { Session } from "../session";
+import { sentence } from "../words";
+import { Banners } from "./Banners";
 import { Header } from "./Header";
-import { Icon, IconButton } from "./Icon";
+import { Icon } from "./Icon";
 import { Providers } from "./Providers";
 import { useSaving } from "./Saving";
 import { Tabs } from "./Tabs";
+import { Toasts } from "./Toasts";
 import { ToolEditor } from "./ToolEditor";
 import { ToolList } from "./ToolList";
 import { TryIt } from "./TryIt";
 
-export function App({ store }: { store: Store }) {
+export function App({ session, onReplace }: { session: Session; onReplace: (next: Session) => void }) {
+  const { store, backup, trials } = session;
   const [, rerender] = useReducer((renders: number, _: null) => renders + 1, 0);
-  store.onChange = () => rerender(null);
+  session.onChange = connection.onChange = () => rerender(null);
   const [alert, setAlert] = useState("");
   const [side, setSide] = useState<"providers" | "try">("providers");
   const [showsAll, setShowsAll] = useState(false);
   const { tool, tools, view } = store;
 
-  const answer = useAnswer(
-    async () => ({ ...(await api.review(store.work, view.selected, showsAll)), position: view.selected }),
-    [tools, view.selected, showsAll],
-  );
+  const answer = useAnswer(async () => {
+    const { review, outputs } = await api.review(store.work, view.selected, showsAll);
+    return { ...review, outputs, position: view.selected };
+  }, [tools, view.selected, showsAll]);
   // An older review of the same tool is better than a blank, but that of another tool is not.
   const review = { ...answer, value: answer.value?.position === view.selected ? answer.value : undefined };
 
   useLayoutEffect(() => setAlert(""), [tools]);
+
+  // Whoever comes back from another window may have stopped the command, or deleted the file.
+  useLayoutEffect(() => {
+    const check = () => backup.sync();
+    addEventListener("focus", check);
+    return () => removeEventListener("focus", check);
+  }, []);
+
+  const failed = (outcome: string) => (error: unknown) =>
+    setAlert(`${outcome} ${sentence(messageOf(error))}`);
+  const restore = (source: DraftSource) =>
+    session.restore(source).then(onReplace, failed("The draft was not opened."));
+  const discard = () => session.discard().then(onReplace, failed("Nothing was discarded."));
 
   function reveal(found: Located, selected = view.selected) {
     store.show({ selected, part: found.part === "tool" ? view.part : found.part });
@@ -39,7 +57,7 @@ export function App({ store }: { store: Store }) {
     focusOn("#tool-name");
   }
 
-  const { save, dialog } = useSaving(store, setAlert, reveal);
+  const { save, dialog } = useSaving(session, { setAlert, reveal, discard });
 
   useLayoutEffect(() => {
     function onKeyDown(event: KeyboardEvent) {
@@ -50,21 +68,18 @@ export function App({ store }: { store: Store }) {
       event.preventDefault();
       if (document.querySelector("dialog")) return;
       if (key === "s") save();
-      else if (key === "y" || event.shiftKey) store.redo();
-      else store.undo();
+      else travel(store, key === "y" || event.shiftKey ? "redo" : "undo");
     }
     addEventListener("keydown", onKeyDown);
     return () => removeEventListener("keydown", onKeyDown);
   });
 
-  const trouble =
-    alert ||
-    review.error ||
-    (store.isBackedUp ? "" : "These changes are too large to survive a reload. Save them.");
-
   return (
     <div class="app">
-      <Header store={store} onSave={save} />
+      <div class="top">
+        <Header session={session} onSave={save} onOpen={(json) => restore({ json })} />
+        <Banners session={session} onRestore={restore} onError={failed("Nothing was discarded.")} />
+      </div>
       <ToolList store={store} onAdd={add} />
       <main>
         {tool ? (
@@ -87,7 +102,7 @@ export function App({ store }: { store: Store }) {
           panel="side"
           tabs={[
             ["providers", "Providers"],
-            ["try", "Try it"],
+            ["try", trials.running ? "Try it (running)" : "Try it"],
           ]}
           chosen={side}
           onChoose={setSide}
@@ -96,29 +111,18 @@ export function App({ store }: { store: Store }) {
           {tool && side === "providers" && (
             <Providers
               tool={tool}
+              part={view.part}
               review={review}
               showsAll={showsAll}
               onShowAll={setShowsAll}
               onReveal={reveal}
             />
           )}
-          {tool && !tool.broken && (
-            <TryIt
-              key={`${view.selected}/${tools.length}`}
-              store={store}
-              tool={tool}
-              isShown={side === "try"}
-            />
-          )}
+          {tool && !tool.broken && side === "try" && <TryIt session={session} tool={tool} />}
         </div>
       </aside>
       {dialog}
-      {trouble && (
-        <div class="toast" role="alert">
-          <span>{trouble}</span>
-          {alert && <IconButton icon="close" label="Dismiss" onClick={() => setAlert("")} />}
-        </div>
-      )}
+      <Toasts store={store} alert={alert} onDismiss={() => setAlert("")} />
     </div>
   );
 }

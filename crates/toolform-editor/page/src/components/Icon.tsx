@@ -16,6 +16,9 @@ const PATHS = {
   chevron: "M9 6l6 6-6 6",
   check: "M5 13l4 4L19 7",
   play: "M7 5l12 7-12 7z",
+  stop: "M6 6h12v12H6z",
+  download: "M12 4v11M7 10l5 5 5-5M5 20h14",
+  open: "M3 19V5h6l2 3h8v3M3 19l3-8h16l-3 8z",
   refresh: "M20 12a8 8 0 1 1-3-6.2L20 8M20 3v5h-5",
 };
 

@@ -1,9 +1,18 @@
 // What each provider makes of the tool.
 
 import { useState } from "preact/hooks";
-import type { Located, Provider, Remark, Review, ToolDraft } from "../api";
+import type {
+  Located,
+  OutputVerdict,
+  Provider,
+  Remark,
+  Review,
+  Reviewed,
+  SchemaPart,
+  ToolDraft,
+} from "../api";
 import type { Answer } from "../hooks";
-import { count } from "../words";
+import { count, sentence } from "../words";
 import { Icon } from "./Icon";
 import { Place } from "./Place";
 import { Prose } from "./Prose";
@@ -18,27 +27,45 @@ const VERDICTS: Record<Provider["verdict"], [label: string, meaning: string]> = 
   unusable: ["Unusable", "The tool cannot be declared to it."],
 };
 
+const OUTPUT_VERDICTS: Record<OutputVerdict, [label: string, meaning: string]> = {
+  "as-written": ["As written", "It takes this output schema as it is."],
+  rewritten: [
+    "Rewritten",
+    "toolform declares the output schema in another form, which every valid result fits.",
+  ],
+  undeclared: ["Not sent", "The declaration has no output schema. toolform still checks each result."],
+};
+
 interface Context {
   tool: ToolDraft;
   onReveal: (found: Located) => void;
 }
 
 interface ProvidersProps extends Context {
-  review: Answer<Review>;
+  /** The schema that is being edited. */
+  part: SchemaPart;
+  review: Answer<Review & Pick<Reviewed, "outputs">>;
   /** Whether the other targets follow the main ones. */
   showsAll: boolean;
   onShowAll: (showsAll: boolean) => void;
 }
 
-export function Providers({ review, showsAll, onShowAll, ...context }: ProvidersProps) {
+export function Providers({ part, review, showsAll, onShowAll, ...context }: ProvidersProps) {
   const [opened, setOpened] = useState<string[]>([]);
-  const { mistakes = [], providers = [], remarks = [], other_targets = 0 } = review.value ?? {};
-  const plain = providers.filter(({ verdict }) => verdict === "as-written").length;
+  const { mistakes = [], providers = [], remarks = [], other_targets = 0, outputs = {} } = review.value ?? {};
+  const isOutput = part === "output" && context.tool.output !== null;
+  const isShown = (remark: Remark) => (remark.part === "output") === isOutput;
+  const outputOf = ({ target }: Provider) => (isOutput ? outputs[target] : undefined);
+  const plain = providers.filter(
+    (provider) => (outputOf(provider) ?? provider.verdict) === "as-written",
+  ).length;
+  const general = remarks.filter(isShown);
   const toggle = (target: string) =>
     setOpened(opened.includes(target) ? opened.filter((other) => other !== target) : [...opened, target]);
 
   return (
     <div class="providers" aria-busy={review.isStale}>
+      {review.error && <p class="lead">There are no verdicts. {sentence(review.error)}</p>}
       {mistakes.length > 0 && (
         <>
           <p class="lead">
@@ -55,14 +82,18 @@ export function Providers({ review, showsAll, onShowAll, ...context }: Providers
           <strong>
             {plain} of {providers.length}
           </strong>{" "}
-          targets take this tool as written.
+          targets take this {isOutput ? "output schema" : "tool"} as written.
         </p>
       )}
-      <Notes notes={remarks} {...context} />
       {providers.map((provider) => (
         <Target
           key={provider.target}
-          provider={provider}
+          // Why a tool is unusable is worth knowing on either tab.
+          provider={{
+            ...provider,
+            remarks: provider.remarks.filter((it) => isShown(it) || provider.verdict === "unusable"),
+          }}
+          output={outputOf(provider)}
           isOpen={opened.includes(provider.target)}
           onToggle={() => toggle(provider.target)}
           {...context}
@@ -75,27 +106,39 @@ export function Providers({ review, showsAll, onShowAll, ...context }: Providers
           </button>
         </div>
       )}
+      {general.length > 0 && (
+        <section class="general" aria-label="For every target">
+          <h2>For every target</h2>
+          <Notes notes={general} {...context} />
+        </section>
+      )}
     </div>
   );
 }
 
-type TargetProps = Context & { provider: Provider; isOpen: boolean; onToggle: () => void };
+interface TargetProps extends Context {
+  provider: Provider;
+  /** Given where the verdict to show is that of the output schema. */
+  output?: OutputVerdict;
+  isOpen: boolean;
+  onToggle: () => void;
+}
 
-function Target({ provider, isOpen, onToggle, ...context }: TargetProps) {
+function Target({ provider, output, isOpen, onToggle, ...context }: TargetProps) {
   const { target, verdict, needs_toolform, remarks, declaration } = provider;
-  const [label, meaning] = VERDICTS[verdict];
+  const [label, meaning] = output ? OUTPUT_VERDICTS[output] : VERDICTS[verdict];
   return (
     <section class="target" aria-label={target}>
       <button type="button" class="target-head" aria-expanded={isOpen} onClick={onToggle}>
         <Icon name="chevron" />
         <span class="mono">{target}</span>
         <span class="hint">{remarks.length > 0 && count(remarks.length, "note")}</span>
-        <span class={`verdict ${verdict}`}>{label}</span>
+        <span class={`verdict ${output ?? verdict}`}>{label}</span>
       </button>
       {isOpen && (
         <div class="target-body">
           <p class="hint">
-            {needs_toolform && "The provider would refuse it as written. "}
+            {needs_toolform && !output && "The provider would refuse it as written. "}
             {meaning}
           </p>
           <Notes notes={remarks} {...context} />

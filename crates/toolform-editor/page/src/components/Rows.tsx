@@ -54,6 +54,7 @@ export function Rows({ store, root, mistakes }: Props) {
     },
     remove(path) {
       edit((draft) => removeRow(draft, path));
+      store.announce(`Deleted ${tree.nameOf(path)}.`);
       const [parent, position] = [path.slice(0, -1), path.at(-1) ?? 0];
       focusRow(position > 0 ? [...parent, position - 1] : parent);
     },

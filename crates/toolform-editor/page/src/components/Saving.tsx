@@ -4,16 +4,23 @@ import type { ComponentChildren } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { api, type Form, type Located, type Obstacle } from "../api";
 import { messageOf } from "../hooks";
-import { Store } from "../store";
+import type { Session } from "../session";
 import { sentence } from "../words";
 import { Dialog } from "./Dialog";
 import { Prose } from "./Prose";
 
+interface Actions {
+  setAlert: (message: string) => void;
+  reveal: (found: Located, position: number) => void;
+  /** Drops the unsaved work, and opens the file anew. */
+  discard: () => void;
+}
+
 export function useSaving(
-  store: Store,
-  setAlert: (message: string) => void,
-  reveal: (found: Located, position: number) => void,
+  session: Session,
+  { setAlert, reveal, discard }: Actions,
 ): { save: () => void; dialog: ComponentChildren } {
+  const { store, backup } = session;
   const [dialog, setDialog] = useState<ComponentChildren>(null);
   const close = () => setDialog(null);
   // Each save has to know what the one before it wrote.
@@ -25,7 +32,13 @@ export function useSaving(
     if (saved.kind === "done") {
       store.markSaved(saved.revision, work, form);
     } else if (saved.kind === "conflict") {
-      setDialog(<Conflict path={store.opened.path} text={saved.text} onCancel={close} />);
+      // The dialog says which kind of download there is.
+      await backup.sync();
+      const onDiscard = () => {
+        close();
+        discard();
+      };
+      setDialog(<Conflict session={session} onDiscard={onDiscard} onCancel={close} />);
     } else if (saved.error.kind === "form") {
       setDialog(<Convert obstacles={saved.error.obstacles} onChoose={save} onCancel={close} />);
     } else {
@@ -45,27 +58,19 @@ export function useSaving(
   return { save: () => save(), dialog };
 }
 
-function Conflict({ path, text, onCancel }: { path: string; text: string; onCancel: () => void }) {
-  function download() {
-    const href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
-    const name = `mine-${path.split(/[/\\]/).at(-1)}`;
-    Object.assign(document.createElement("a"), { href, download: name }).click();
-    URL.revokeObjectURL(href);
-  }
+interface ConflictProps {
+  session: Session;
+  onDiscard: () => void;
+  onCancel: () => void;
+}
 
-  function reload() {
-    Store.discard();
-    // The choice has been made, so the browser need not ask as well.
-    addEventListener("beforeunload", (event) => event.stopImmediatePropagation(), { capture: true });
-    location.reload();
-  }
-
+function Conflict({ session: { store, backup }, onDiscard, onCancel }: ConflictProps) {
   const actions = (
     <>
-      <button type="button" class="danger" onClick={reload}>
+      <button type="button" class="danger" onClick={onDiscard}>
         Discard mine and reload
       </button>
-      <button type="button" class="primary" onClick={download}>
+      <button type="button" class="primary" onClick={() => backup.download()}>
         Download my version
       </button>
     </>
@@ -73,9 +78,15 @@ function Conflict({ path, text, onCancel }: { path: string; text: string; onCanc
   return (
     <Dialog title="The file has changed on disk" actions={actions} onCancel={onCancel}>
       <p>
-        Something else has changed <code>{path}</code> since you opened it. Nothing was overwritten, and your
-        changes are still here.
+        Something else has changed <code>{store.opened.path}</code> since you opened it. Nothing was
+        overwritten, and your changes are still here.
       </p>
+      {backup.text === undefined && (
+        <p>
+          Your version has a mistake, so it downloads as a draft, which “Open a draft” brings back. For a
+          tools file, cancel and correct the mistake first.
+        </p>
+      )}
     </Dialog>
   );
 }

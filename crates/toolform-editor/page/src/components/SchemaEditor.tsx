@@ -46,6 +46,7 @@ export function SchemaEditor({ store, tool, review, onReveal, onError }: EditorP
 
   function setOutput(next: SchemaDraft | null) {
     replace(next);
+    if (!next) store.announce("Deleted the output schema.");
     focusOn("#schema-output");
   }
 

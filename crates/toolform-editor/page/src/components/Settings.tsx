@@ -33,7 +33,8 @@ export function Settings({ name, field: original, isProperty, opened, onSave, on
   async function submit() {
     // What is on show may be a keystroke behind.
     const latest = await faultsOf(field).catch(() => null);
-    if (latest?.length === 0) onSave(field);
+    // With no server they are taken unchecked, so that they can be downloaded.
+    if (!latest?.length) onSave(field);
   }
 
   const save = (

@@ -72,6 +72,7 @@ export function ToolEditor(props: EditorProps) {
           <label class="field">
             <span>Tool description</span>
             <textarea
+              id="tool-description"
               placeholder="What the tool does, and when the model should call it"
               value={tool.description}
               onInput={(event) => type("description", event.currentTarget.value)}

@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { focusOn } from "../focus";
 import type { Store } from "../store";
 import { IconButton } from "./Icon";
@@ -8,19 +8,36 @@ const LONG = 10;
 
 export function ToolList({ store, onAdd }: { store: Store; onAdd: () => void }) {
   const [filter, setFilter] = useState("");
-  const { tools, view, edits } = store;
-  const saved = new Set((JSON.parse(store.saved.edits) as unknown[]).map((edit) => JSON.stringify(edit)));
-  const shown = [...tools.entries()].filter(
-    ([position, { name }]) => position === view.selected || name.toLowerCase().includes(filter.toLowerCase()),
-  );
+  const list = useRef<HTMLUListElement>(null);
+  const { tools, view, changed } = store;
+  const wanted = filter.trim().toLowerCase();
+  const shown = [...tools.entries()].filter(([, { name }]) => name.toLowerCase().includes(wanted));
+  const current = shown.findIndex(([position]) => position === view.selected);
+
+  // A tool that is added, or that Undo leads to, may not match the filter.
+  useLayoutEffect(() => {
+    if (current < 0) setFilter("");
+  }, [view.selected, tools.length]);
+
+  useLayoutEffect(() => {
+    list.current?.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+  }, [view.selected, tools.length, wanted]);
+
+  function choose(event: KeyboardEvent, entry?: [number, unknown]) {
+    if (!entry) return;
+    event.preventDefault();
+    store.show({ selected: entry[0] });
+    focusOn("nav [aria-current]");
+  }
 
   function onKeyDown(event: KeyboardEvent) {
     const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
-    const next = step && shown[shown.findIndex(([position]) => position === view.selected) + step];
-    if (!next) return;
-    event.preventDefault();
-    store.show({ selected: next[0] });
-    focusOn("nav [aria-current]");
+    if (step) choose(event, shown[current + step]);
+  }
+
+  function onFilterKey(event: KeyboardEvent) {
+    if (!["Enter", "ArrowDown"].includes(event.key) || event.isComposing) return;
+    choose(event, shown.find(([, { name }]) => name.toLowerCase() === wanted) ?? shown[0]);
   }
 
   return (
@@ -39,23 +56,25 @@ export function ToolList({ store, onAdd }: { store: Store; onAdd: () => void }) 
           data-own-history
           value={filter}
           onInput={(event) => setFilter(event.currentTarget.value)}
+          onKeyDown={onFilterKey}
         />
       )}
-      <ul>
-        {shown.map(([position, { name }]) => (
+      <p class="hint" aria-live="polite">
+        {wanted && shown.length === 0 && "No match"}
+      </p>
+      <ul ref={list}>
+        {shown.map(([position, { name }], at) => (
           <li key={position}>
             <button
               type="button"
               title={name}
               aria-current={position === view.selected || undefined}
-              tabIndex={position === view.selected ? 0 : -1}
+              tabIndex={at === Math.max(current, 0) ? 0 : -1}
               onClick={() => store.show({ selected: position })}
               onKeyDown={onKeyDown}
             >
               <span>{name || "unnamed"}</span>
-              {!saved.has(JSON.stringify(edits[position])) && (
-                <span class="dot" role="img" aria-label="changed" />
-              )}
+              {changed[position] && <span class="dot" role="img" aria-label="changed" />}
             </button>
           </li>
         ))}
