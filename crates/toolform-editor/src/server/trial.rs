@@ -145,7 +145,7 @@ fn output_error(tool: &CompiledTool, output: &str) -> Option<String> {
     let withheld = tool.check_output_text(output).err()?;
     Some(match tool.output_schema().map(|schema| schema.validate_text(output)) {
         Some(Err(error)) if !output.trim().is_empty() => {
-            format!("The output does not fit the output schema: {error}")
+            format!("The output does not fit the output schema:\n{error}")
         }
         _ => withheld.to_string(),
     })

@@ -33,14 +33,18 @@ export function Banners(props: Props) {
 }
 
 function Stopped({ session: { store, backup } }: { session: Session }) {
+  function outlook(): string {
+    if (!store.isDirty) return "";
+    if (backup.isComplete) return "It offers your unsaved changes.";
+    const next = backup.text === undefined ? ", and choose “Open a draft” there" : "";
+    return `Your latest changes are only in this tab: download them${next}.`;
+  }
+
   return (
     <div class="banner trouble" role="alert">
       <p>
-        <strong>The command has stopped.</strong> Run <code>toolform edit {store.opened.path}</code> again,
-        and use the page that it opens.{" "}
-        {store.isDirty && backup.isComplete && "It offers your unsaved changes."}
-        {!backup.isComplete && "Your latest changes are only in this tab: download them"}
-        {!backup.isComplete && (backup.text === undefined ? ", and choose “Open a draft” there." : ".")}
+        <strong>The command has stopped.</strong> Start <code>toolform edit</code> again, and use the page
+        that it opens. {outlook()}
       </p>
       {store.isDirty && (
         <button type="button" onClick={() => backup.download()}>
