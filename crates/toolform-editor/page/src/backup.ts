@@ -8,6 +8,8 @@ import type { Store, View } from "./store";
 const STORAGE_KEY = `toolform${location.pathname}`;
 /** How long a page that is being reloaded may take to let go of its draft. */
 const HANDOVER_MS = 1000;
+/** The longest that a change waits to be sent. */
+const LONGEST_DELAY_MS = 2000;
 
 export interface Remembered {
   id: string;
@@ -57,7 +59,9 @@ export class Backup {
   private kept?: Kept & { state: string };
   private asked = "";
   private sent = Promise.resolve();
-  private rested = Promise.resolve();
+  private timer?: number;
+  /** How long the last request took, in milliseconds. */
+  private took = 0;
   private isWaiting = false;
   private isClosed = false;
 
@@ -92,22 +96,23 @@ export class Backup {
       // Older work would come back on a reload. With none, the server's draft is offered.
       sessionStorage.removeItem(STORAGE_KEY);
     }
-    if (this.asked !== this.state) void this.sync();
+    if (this.asked === this.state) return;
+    // A large file is slow to keep, so its review goes first and gets most of the time.
+    this.timer ??= setTimeout(() => this.sync(), Math.min(3 * this.took, LONGEST_DELAY_MS));
   }
 
   /** Sends the work as it stands once the request before is over, so typing builds no queue. */
   sync(): Promise<void> {
-    this.asked = this.state;
+    clearTimeout(this.timer);
+    this.timer = undefined;
     if (this.isWaiting) return this.sent;
     this.isWaiting = true;
-    let start = 0;
-    this.sent = this.rested.then(() => {
+    this.sent = this.sent.then(async () => {
       this.isWaiting = false;
-      start = performance.now();
-      return this.send();
+      const start = performance.now();
+      await this.send();
+      this.took = performance.now() - start;
     });
-    // A rest as long as the request leaves the server time for reviews of a large file.
-    this.rested = this.sent.then(() => new Promise((end) => setTimeout(end, performance.now() - start)));
     return this.sent;
   }
 
@@ -140,6 +145,7 @@ export class Backup {
   private async send(): Promise<void> {
     if (this.isClosed) return;
     const { store, state } = this;
+    this.asked = state;
     try {
       this.kept = { ...(await api.keep(this.claim.id, store.work, store.saved)), state };
       if (state === this.state) store.opened.exists = this.kept.exists;

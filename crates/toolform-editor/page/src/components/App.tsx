@@ -34,11 +34,12 @@ export function App({ session, onReplace }: { session: Session; onReplace: (next
 
   useLayoutEffect(() => setAlert(""), [tools]);
 
-  // Whoever comes back from another window may have stopped the command, or deleted the file.
+  // Whoever leaves for another window may stop the command there, or delete the file.
   useLayoutEffect(() => {
     const check = () => backup.sync();
-    addEventListener("focus", check);
-    return () => removeEventListener("focus", check);
+    const listening = new AbortController();
+    for (const type of ["blur", "focus"]) addEventListener(type, check, { signal: listening.signal });
+    return () => listening.abort();
   }, []);
 
   const failed = (outcome: string) => (error: unknown) =>
