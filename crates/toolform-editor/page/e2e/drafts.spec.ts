@@ -49,6 +49,7 @@ test("every action says that the command has stopped, and later edits download a
   await editor.tab("Providers").click();
   await expect(page.getByRole("complementary")).toContainText(stopped);
   await expect(page.getByText("only in this tab")).toBeVisible();
+  await editor.expectAccessible();
   const draft = await editor.download(editor.button("Download my version"));
   expect(draft.name).toBe("tools.draft.json");
 
