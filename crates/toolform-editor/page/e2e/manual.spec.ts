@@ -92,7 +92,9 @@ test("a nested tool with every setting is built, saved, reopened and enforced", 
 
 test("the dialog offers only what applies, and Cancel changes nothing", async ({ editor }) => {
   await editor.open(fileOf(object({ on: { type: "boolean" }, tags: { type: "array", items: text } })));
-  const labels = editor.dialog.locator("label > span:first-child, label:not(.field)");
+  const labels = editor.dialog
+    .locator("label > span:first-child, label:not(.field)")
+    .filter({ visible: true });
   const common = ["Description", "Required", "Allow null"];
   await editor.fillSettings("on", { Required: true });
   await expect(labels).toHaveText(common);
@@ -101,7 +103,7 @@ test("the dialog offers only what applies, and Cancel changes nothing", async ({
   await expect(editor.state).toHaveText("Saved");
 
   await editor.fillSettings("tags", {});
-  const ofItem = ["Item type", "Regex", "Minimum length", "Maximum length", "Allowed values"];
+  const ofItem = ["Item type", "Allowed values", "Regex", "Minimum length", "Maximum length"];
   await expect(labels).toHaveText([...common, "Minimum items", "Maximum items", ...ofItem]);
 });
 

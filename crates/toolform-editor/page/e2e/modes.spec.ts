@@ -23,16 +23,17 @@ test("Manual to JSON loses nothing, and each schema's mode is saved", async ({ e
 test("JSON to Manual lists its removals; Cancel keeps them and confirming makes them", async ({ editor }) => {
   const properties = {
     day: { $ref: "#/$defs/Day" },
+    until: { $ref: "#/$defs/Day" },
     note: { anyOf: [{ type: "string" }, { type: "null" }] },
   };
-  const $defs = { Day: { type: "string", format: "date", minLength: 10 } };
+  const $defs = { Day: { type: "string", readOnly: true, minLength: 10 } };
   await editor.open(fileOf(object(properties, { $defs, not: { required: ["note"] } })));
   await editor.expectMode("JSON");
 
   await editor.button("Manual").click();
   await expect(editor.dialog.getByRole("listitem")).toHaveText([
     /^not on the schema itself.*#\/not$/,
-    /^format on day.*#\/\$defs\/Day\/format$/,
+    /^readOnly on day, until.*#\/\$defs\/Day\/readOnly$/,
   ]);
   await editor.button("Cancel").click();
   await editor.expectMode("JSON");
@@ -41,15 +42,25 @@ test("JSON to Manual lists its removals; Cancel keeps them and confirming makes 
   await editor.button("Manual").click();
   await editor.button("Remove and switch").click();
   await editor.save();
-  const kept = { day: { type: "string", minLength: 10 }, note: { type: ["string", "null"] } };
+  const day = { type: "string", minLength: 10 };
+  const kept = { day, until: day, note: properties.note };
   expect(editor.savedTool.inputSchema).toEqual(object(kept));
+});
+
+test("the dialog names the properties that go with an alternative", async ({ editor }) => {
+  const by = (name: string) => object({ [name]: { type: "string" } });
+  await editor.open(fileOf({ type: "object", oneOf: [by("id"), by("mail")] }));
+  await editor.button("Manual").click();
+  await expect(editor.dialog.getByRole("listitem")).toHaveText([/all that it says of mail/]);
+  await editor.button("Remove and switch").click();
+  expect(await editor.names()).toEqual(["id"]);
 });
 
 test("text that is not JSON stays with its error, through a switch, a save and a reload", async ({
   editor,
   page,
 }) => {
-  await editor.open(fileOf({ type: "object", title: "T" }));
+  await editor.open(fileOf({ type: "object", minProperties: 1 }));
   const before = editor.text;
   await editor.replaceText(editor.code, '{"title": "😀",\n"type": oops}');
   await expect(page.locator(".cm-lintRange-error")).toHaveText("o");
@@ -65,7 +76,7 @@ test("text that is not JSON stays with its error, through a switch, a save and a
 });
 
 test("keywords and their values are completed, but property names are not", async ({ editor, page }) => {
-  await editor.open(fileOf({ type: "object", title: "T" }));
+  await editor.open(fileOf({ type: "object", minProperties: 1 }));
   await editor.replaceText(editor.code, "");
   const complete = async (typed: string, label: string) => {
     await page.keyboard.type(typed);

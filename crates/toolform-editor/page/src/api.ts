@@ -11,10 +11,12 @@ import type {
   Opened,
   Part,
   Ran,
+  Remark,
   Review,
   Saved,
   SchemaDraft,
   Spot,
+  ToolDraft,
   Work,
 } from "./types";
 
@@ -46,6 +48,8 @@ export const api = {
   faults: (root: Field) => ask<Fault[]>("faults", root),
   toJson: (root: Field) => ask<string>("to-json", root),
   toManual: (text: string) => ask<Conversion>("to-manual", text),
+  fromExample: (text: string) => ask<Field>("from-example", text),
+  fix: (work: Work, position: number, notes: Remark[]) => ask<ToolDraft>("fix", { work, position, notes }),
   mock: (schema: SchemaDraft, seed: number) => ask<string>("mock", { schema, seed }),
   validate: (schema: SchemaDraft, text: string) => ask<MockProblem[]>("validate", { schema, text }),
   run: (work: Work, text: string) => ask<Ran>("run", { work, arguments: text }),

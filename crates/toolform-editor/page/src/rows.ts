@@ -1,10 +1,20 @@
-// Finding and moving rows. A path lists positions, and an array's item is its only row.
+// Finding and moving rows. A path lists positions among each row's properties, which its item follows.
 
 import type { Field, Path } from "./api";
 
+/** The row for each item of an array, or for the value of each other key of an object. */
+export function itemOf(field: Field): Field | null {
+  const isMap = field.kind === "object" && field.other_keys === "typed";
+  return isMap || field.kind === "array" ? field.item : null;
+}
+
 export function rowsOf(field: Field): Field[] {
-  if (field.kind === "object") return field.properties;
-  return field.kind === "array" && field.item ? [field.item] : [];
+  const [properties, item] = [field.kind === "object" ? field.properties : [], itemOf(field)];
+  return item ? [...properties, item] : properties;
+}
+
+export function hasPropertyAt(parent: Field | undefined, position: number): boolean {
+  return parent?.kind === "object" && position < parent.properties.length;
 }
 
 export function rowAt(root: Field, path: Path): Field {
@@ -19,13 +29,13 @@ export function isWithin(path: Path, ancestor: Path): boolean {
   return isSamePath(path.slice(0, ancestor.length), ancestor);
 }
 
-/** How people speak of a row: `guests[].name`. Empty for the root. */
+/** How people speak of a row: `guests[].name`, or `prices.*` in a map. Empty for the root. */
 export function rowName(root: Field, path: Path): string {
   let [field, name] = [root, ""];
   for (const position of path) {
-    const isItem = field.kind === "array";
+    const [isItem, isProperty] = [field.kind === "array", hasPropertyAt(field, position)];
     field = rowsOf(field)[position] ?? field;
-    name += isItem ? "[]" : `${name ? "." : ""}${field.name || "unnamed"}`;
+    name += isItem ? "[]" : `${name ? "." : ""}${isProperty ? field.name.trim() || "unnamed" : "*"}`;
   }
   return name;
 }
@@ -51,8 +61,9 @@ export function addRow(field: Field, blank: Field): Path {
 
 export function removeRow(root: Field, path: Path): void {
   const parent = rowAt(root, path.slice(0, -1));
-  if (parent.kind === "array") parent.item = null;
-  else parent.properties.splice(path.at(-1) ?? 0, 1);
+  const position = path.at(-1) ?? 0;
+  if (hasPropertyAt(parent, position)) parent.properties.splice(position, 1);
+  else Object.assign(parent, { item: null }, parent.other_keys === "typed" && { other_keys: "unsaid" });
 }
 
 /** Puts the property at `from` in the place of the one at `to`. */
@@ -84,7 +95,8 @@ export function placeInside(root: Field, path: Path): Path | null {
 export function placeOutside(root: Field, path: Path): Path | null {
   for (let depth = path.length - 2; depth >= 0; depth--) {
     const parent = path.slice(0, depth);
-    if (rowAt(root, parent).kind === "object") return [...parent, (path[depth] ?? 0) + 1];
+    const { kind, properties } = rowAt(root, parent);
+    if (kind === "object") return [...parent, Math.min((path[depth] ?? 0) + 1, properties.length)];
   }
   return null;
 }

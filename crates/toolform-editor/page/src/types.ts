@@ -20,7 +20,7 @@ export type Edit = number | ToolDraft;
 
 export type Fault = {
 /**
- * The path to the row: positions among each object's properties, and 0 for an array's item.
+ * The path to the row: positions among each row's properties, which its item follows.
  */
 row: Array<number>,
 /**
@@ -54,7 +54,7 @@ required: boolean,
  */
 nullable: boolean,
 /**
- * Its bounds and its regex, as they were typed. An empty one is not set.
+ * Its bounds, its regex and the like, as they were typed. An empty one is not set.
  */
 settings: { [key in Setting]?: string },
 /**
@@ -66,7 +66,16 @@ allowed: Array<string>,
  */
 properties: Array<Field>,
 /**
- * The row for each item of an array. Without one, items may be anything.
+ * What an object says of the keys that have no row.
+ */
+other_keys: OtherKeys,
+/**
+ * Whether an array's items must all differ.
+ */
+unique: boolean,
+/**
+ * The row for each item of an array, which without one may be anything, or for the value of
+ * each other key of an object.
  */
 item: Field | null, };
 
@@ -128,6 +137,8 @@ is_mode: boolean, };
 
 export type Opened = { path: string, exists: boolean, base: Revision, tools: Array<ToolDraft>, command: Array<string>, kinds: Array<KindInfo>, keywords: Array<KeywordHint>, blank_tool: ToolDraft, blank_row: Field, };
 
+export type OtherKeys = "unsaid" | "none" | "any" | "typed";
+
 export type Outcome = "refused" | "failed" | "done";
 
 export type Provider = { target: string, verdict: Verdict,
@@ -162,7 +173,11 @@ help: string,
 /**
  * Its row or its text, if it is about a schema.
  */
-spot: Spot | null, };
+spot: Spot | null,
+/**
+ * What the button says that [fixes](EditedFile::fix) it, if it has one.
+ */
+fix: string | null, };
 
 export type Removal = {
 /**
@@ -174,13 +189,17 @@ pointer: string,
  */
 keyword: string,
 /**
- * The row that it is on, such as `guests[].name`. Empty for the schema as a whole.
+ * The rows that lose it, such as `guests[].name`. Empty text is the schema as a whole.
  */
-row: string,
+rows: Array<string>,
 /**
  * Why, in a few words.
  */
 reason: string,
+/**
+ * The properties that are described in what goes.
+ */
+properties: Array<string>,
 /**
  * The JSON text that takes its place, if any.
  */
@@ -212,9 +231,17 @@ export type Saved = { "kind": "done", revision: Revision, } | { "kind": "conflic
 
 export type SchemaDraft = { "mode": "manual", root: Field, } | { "mode": "json", text: string, };
 
-export type Setting = "pattern" | "minLength" | "maxLength" | "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf" | "minItems" | "maxItems";
+export type Setting = "pattern" | "minLength" | "maxLength" | "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" | "multipleOf" | "minItems" | "maxItems" | "default" | "format" | "numberFormat" | "title";
 
-export type SettingInfo = { keyword: Setting, label: string, };
+export type SettingInfo = { keyword: Setting, label: string,
+/**
+ * Whether the dialog has it under More.
+ */
+is_under_more: boolean,
+/**
+ * The values to suggest.
+ */
+values: Array<string>, };
 
 export type Spot = { "row": Array<number> } | { "text": { start: number, end: number, } };
 

@@ -2,7 +2,9 @@
 
 use toolform::json_file::{Exact, pointer_steps};
 use toolform::target::{Target, Wire};
-use toolform::{Envelope, Location};
+use toolform::{Envelope, Location, ToolsFile};
+
+use crate::rows::Dialect;
 
 /// The keys under which Gemini lists tools.
 pub(super) const GEMINI_LISTS: [&str; 2] = ["functionDeclarations", "function_declarations"];
@@ -23,6 +25,41 @@ pub(super) struct ToolForm {
     pub(super) output: Option<String>,
     /// Whether its input schema names types in upper case, as Gemini does.
     pub(super) is_upper_case: bool,
+    /// Whether it may as well be Responses', if it is Interactions'.
+    is_shared: bool,
+}
+
+/// The API of a file's tools that have `"type": "function"` beside their name. Two write them so.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum FlatApi {
+    Responses,
+    Interactions,
+    /// Nothing in the file tells, so it gets only what both have a place for.
+    Either,
+}
+
+impl FlatApi {
+    pub(super) fn of(file: &ToolsFile, root: &Exact, entries: &[&Exact]) -> Self {
+        let has_any =
+            |object: &Exact, keys: &[&str]| keys.iter().any(|key| object.get(key).is_some());
+        let has_built_in = |wire| file.built_in().iter().any(|tool| tool.wire == Some(wire));
+        let model = root.get("model").and_then(Exact::as_str);
+        if entries.iter().any(|entry| has_any(entry, &["strict", "output_schema"])) {
+            Self::Responses
+        } else if has_built_in(Wire::GeminiInteractions)
+            || has_any(
+                root,
+                &["generation_config", "system_instruction", "previous_interaction_id"],
+            )
+            || model.is_some_and(|name| name.trim_start_matches("models/").starts_with("gemini"))
+        {
+            Self::Interactions
+        } else if has_built_in(Wire::OpenAiResponses) || model.is_some() {
+            Self::Responses
+        } else {
+            Self::Either
+        }
+    }
 }
 
 impl ToolForm {
@@ -32,7 +69,7 @@ impl ToolForm {
 
     /// The form that a tool's `entry` shows by itself. `None` if it does not tell, as with
     /// `{"name": "ping"}`.
-    pub(super) fn detect(entry: &Exact, location: &Location) -> Option<Self> {
+    pub(super) fn detect(entry: &Exact, location: &Location, flat_api: FlatApi) -> Option<Self> {
         if location.name.is_none() {
             return Some(Self::default());
         }
@@ -50,7 +87,10 @@ impl ToolForm {
             (_, "/inputSchema", _) | (_, "", "/outputSchema") => Wire::Mcp,
             (_, "/input_schema", _) => Wire::Anthropic,
             (_, "", "/output_schema") => Wire::OpenAiResponses,
-            _ if entry.get("type").is_some() => Wire::OpenAiResponses,
+            _ if entry.get("type").is_some() => match flat_api {
+                FlatApi::Responses => Wire::OpenAiResponses,
+                FlatApi::Interactions | FlatApi::Either => Wire::GeminiInteractions,
+            },
             (_, "", "") => return None,
             (_, "/parameters", "/response") => Wire::Gemini,
             (_, "/parameters", _) if !is_upper_case && !is_in_gemini_list(pointer) => {
@@ -58,7 +98,8 @@ impl ToolForm {
             }
             _ => Wire::Gemini,
         };
-        Some(Self { is_upper_case, ..Self::of_wire(wire, base, input, output) })
+        let is_shared = wire == Wire::GeminiInteractions && flat_api == FlatApi::Either;
+        Some(Self { is_upper_case, is_shared, ..Self::of_wire(wire, base, input, output) })
     }
 
     /// The form that the keys on the way to a list of tools suggest.
@@ -83,6 +124,7 @@ impl ToolForm {
             input: input.map_or_else(|| place(envelope.input), str::to_owned),
             output: output.map(str::to_owned).or(envelope.output.map(place)),
             is_upper_case: false,
+            is_shared: false,
         }
     }
 
@@ -98,20 +140,32 @@ impl ToolForm {
         self.wire == Some(Wire::Gemini) && self.input == "/parameters"
     }
 
+    /// How its rows are spelt.
+    pub(super) fn dialect(&self) -> Dialect {
+        let is_openapi = self.is_openapi();
+        Dialect { is_openapi, is_upper_case: is_openapi && self.is_upper_case }
+    }
+
     pub(super) fn is_mcp(&self) -> bool {
         self.wire == Some(Wire::Mcp)
     }
 
     /// An entry in this form with no parts yet.
     pub(super) fn blank(&self) -> Exact {
-        let is_typed = self.base == "/function" || self.wire == Some(Wire::OpenAiResponses);
+        let is_typed = self.base == "/function"
+            || matches!(self.wire, Some(Wire::OpenAiResponses | Wire::GeminiInteractions));
         let kind = is_typed.then(|| ("type", "function".into()));
         let wrapper = self.base.strip_prefix('/').map(|key| (key, Exact::object([])));
         Exact::object(kind.into_iter().chain(wrapper))
     }
 
-    /// The target whose rules hold for `entry` when it is sent as it stands.
-    pub(super) fn target(&self, entry: &Exact) -> Option<Target> {
+    /// The targets whose rules may hold for `entry` when it is sent as it stands.
+    pub(super) fn targets(&self, entry: &Exact) -> Vec<Target> {
+        let other = self.is_shared.then_some(Target::OpenAiResponses);
+        other.into_iter().chain(self.target(entry)).collect()
+    }
+
+    fn target(&self, entry: &Exact) -> Option<Target> {
         let is_strict = entry.at(&format!("{}/strict", self.base)) == Some(&Exact::Bool(true));
         Some(match (self.wire?, is_strict) {
             (Wire::OpenAiChat, false) => Target::OpenAiChat,
@@ -122,6 +176,7 @@ impl ToolForm {
             (Wire::Anthropic, true) => Target::AnthropicStrict,
             (Wire::Gemini, _) if self.is_openapi() => Target::GeminiOpenApi,
             (Wire::Gemini, _) => Target::Gemini,
+            (Wire::GeminiInteractions, _) => Target::GeminiInteractions,
             (Wire::Bedrock, false) => Target::Bedrock,
             (Wire::Bedrock, true) => Target::BedrockStrict,
             _ => return None,
@@ -136,6 +191,10 @@ impl ToolForm {
             Some(Wire::OpenAiResponses) => "OpenAI's form for Responses",
             Some(Wire::Anthropic) => "Anthropic's form",
             Some(Wire::Gemini) => "Gemini's form",
+            Some(Wire::GeminiInteractions) if self.is_shared => {
+                "the form that OpenAI's Responses and Gemini's Interactions share"
+            }
+            Some(Wire::GeminiInteractions) => "Gemini's form for Interactions",
             Some(Wire::Bedrock) => "Bedrock's form",
             Some(Wire::Mcp) => "MCP's form",
             Some(_) => "this API's form",
@@ -180,6 +239,6 @@ fn is_in_gemini_list(pointer: &str) -> bool {
 }
 
 /// The input schema of a tool that was written without one.
-pub(super) fn no_parameters() -> Exact {
+fn no_parameters() -> Exact {
     Exact::object([("type", "object".into()), ("properties", Exact::object([]))])
 }

@@ -3,11 +3,13 @@
 //! An [`EditedFile`] is the text as it was opened, and never changes. The work is a list of
 //! [`Edit`]s, one for each tool, and saving lays them over that text.
 
+mod fix;
 mod form;
 mod review;
 mod save;
 mod schema;
 mod slot;
+mod standard;
 
 use std::path::Path;
 
@@ -15,6 +17,7 @@ use serde::{Deserialize, Serialize};
 use toolform::json_file::{Exact, FileError, FileText, Syntax, strip_bom};
 use toolform::{FileEntry, Part, ToolError, ToolsFile, Toolset};
 
+pub(crate) use self::fix::NotePlace;
 pub(crate) use self::review::{Mistake, Review};
 pub(crate) use self::save::{Form, SaveError};
 pub(crate) use self::schema::{SchemaDraft, Spot};
@@ -110,7 +113,7 @@ impl EditedFile {
             return Err(FileError::at(text, 0, message));
         }
         let root = Exact::read(file.source().json());
-        let slots = Slot::open_all(file.entries(), &root).ok_or_else(|| {
+        let slots = Slot::open_all(&file, &root).ok_or_else(|| {
             FileError::at(text, 0, "a key around the tools appears twice; remove one of the two")
         })?;
         Ok(Self { text: text.to_owned(), is_lines: is_named_lines || values > 1, root, slots })

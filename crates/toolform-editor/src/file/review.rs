@@ -9,9 +9,10 @@ use toolform::json_file::Outline;
 use toolform::target::Target;
 use toolform::{Note, Part, Rule, Severity};
 
+use super::fix::Fix;
 use super::slot::{self, SCHEMAS};
 use super::{Edit, EditedFile, SchemaDraft, Spot, ToolDraft};
-use crate::rows::{Control, Fault, quote};
+use crate::rows::{Control, Dialect, Fault, Finder, quote};
 
 /// The answer to [`EditedFile::review`].
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -73,6 +74,8 @@ pub(crate) struct Remark {
     pub(crate) help: String,
     /// Its row or its text, if it is about a schema.
     pub(crate) spot: Option<Spot>,
+    /// What the button says that [fixes](EditedFile::fix) it, if it has one.
+    pub(crate) fix: Option<&'static str>,
 }
 
 impl Mistake {
@@ -99,11 +102,17 @@ impl EditedFile {
         let check =
             Check::new(main.iter().chain(&others).copied().cloned()).keep_declarations(true);
         let found = edits.get(position).and_then(|edit| self.resolve(edit));
-        let Some(((draft, _), report)) = found.zip(check.tool(&self.toolset(edits), position))
+        let Some(((draft, slot), report)) = found.zip(check.tool(&self.toolset(edits), position))
         else {
             return Review::default();
         };
-        let mut finder = SpotFinder { draft, outlines: HashMap::new() };
+        let schemas = SCHEMAS.map(|(part, _)| Some((part, draft.schema(part)?.to_exact().ok()?)));
+        let mut finder = SpotFinder {
+            draft,
+            dialect: slot.map(|slot| slot.form.dialect()).unwrap_or_default(),
+            outlines: HashMap::new(),
+            schemas: schemas.iter().flatten().map(|(part, it)| (*part, Finder::new(it))).collect(),
+        };
         let general = report.findings.iter().filter(|finding| finding.targets.is_empty());
         let remarks = general.map(|finding| finder.remark(finding)).collect();
         let providers = report.outcomes.iter().map(|outcome| finder.provider(outcome, &report));
@@ -134,7 +143,7 @@ impl EditedFile {
                     && (!only_changed || is_renamed || other.origin == draft.origin)
             })
         };
-        if draft.name.is_empty() {
+        if draft.name.is_empty() || (is_renamed && draft.name.trim().is_empty()) {
             mistakes.push(Mistake::of_tool("give this tool a name"));
         } else if edits.iter().enumerate().any(clashes) {
             let message = format!("another tool is named {}", quote(&draft.name));
@@ -151,10 +160,12 @@ impl EditedFile {
     }
 }
 
-/// Gives findings their spots.
+/// Gives findings their spots and their fixes.
 struct SpotFinder<'d> {
     draft: &'d ToolDraft,
+    dialect: Dialect,
     outlines: HashMap<Part, Outline<'d>>,
+    schemas: HashMap<Part, Finder<'d>>,
 }
 
 impl SpotFinder<'_> {
@@ -178,7 +189,10 @@ impl SpotFinder<'_> {
             }
             rows => rows.locate(&note.pointer),
         });
+        let schema = self.schemas.get_mut(&note.part);
+        let fix = schema.and_then(|schema| Fix::of(note.rule, &note.pointer, schema, self.dialect));
+        let fix = fix.map(Fix::label);
         let Note { rule, severity, part, pointer, message, .. } = note.clone();
-        Remark { rule, severity, part, pointer, message, help: help.clone(), spot }
+        Remark { rule, severity, part, pointer, message, help: help.clone(), spot, fix }
     }
 }

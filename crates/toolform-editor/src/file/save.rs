@@ -87,11 +87,15 @@ impl EditedFile {
                 None => tool_form.blank(),
             };
             if !is_untouched {
-                let draft = &slot::respelt(draft, slot, &tool_form);
+                // A tool that is converted is edited in its own dialect, and respelt as a whole.
+                let draft = &slot::respelt(draft, slot, slot.map_or(&tool_form, |slot| &slot.form));
                 slot::write(&mut entry, &tool_form, draft, slot).map_err(|error| {
                     SaveError::Mistake { position, mistake: Mistake::of_tool(error.message) }
                 })?;
                 obstacles.extend(obstacles_in(draft, slot, &tool_form, &entry));
+            }
+            if let Some(slot) = slot.filter(|_| form == Form::Mcp) {
+                slot.respell_for_mcp(&mut entry);
             }
             groups[current].push(entry);
         }
@@ -241,20 +245,26 @@ fn obstacles_in(
             obstacles.push(no_place(&format!("the mode of its {key} schema"), true));
         }
     }
-    if let Some(target) = tool_form.target(entry) {
-        let mut known =
-            slot.map(|slot| refusals(slot.tool.iter().cloned(), &target)).unwrap_or_default();
-        for refusal in refusals(slot::to_tool(draft, slot), &target) {
-            match known.iter().position(|earlier| *earlier == refusal) {
-                Some(at) => {
-                    known.swap_remove(at);
-                }
-                None => obstacles.push(obstacle(&refusal, false)),
-            }
-        }
+    let refused = tool_form.targets(entry).into_iter().map(|it| new_refusals(draft, slot, &it));
+    let refused = Vec::from_iter(refused);
+    // Where the file may be for either of two APIs, one that takes the edit is enough.
+    if refused.iter().all(|refusals| !refusals.is_empty()) {
+        obstacles.extend(refused.iter().flatten().map(|refusal| obstacle(refusal, false)));
     }
     obstacles.dedup();
     obstacles
+}
+
+/// The [`refusals`] of a changed tool that it did not have before.
+fn new_refusals(draft: &ToolDraft, slot: Option<&Slot>, target: &Target) -> Vec<String> {
+    let mut known =
+        slot.map(|slot| refusals(slot.tool.iter().cloned(), target)).unwrap_or_default();
+    let mut found = refusals(slot::to_tool(draft, slot), target);
+    found.retain(|refusal| {
+        let earlier = known.iter().position(|earlier| earlier == refusal);
+        earlier.map(|at| known.swap_remove(at)).is_none()
+    });
+    found
 }
 
 /// What the provider is known to refuse in a tool that is sent as it stands.

@@ -7,7 +7,7 @@ use toolform::json_file::{self, Exact, FileError};
 use toolform::{Part, Schema};
 
 use super::Mistake;
-use crate::rows::{Conversion, Field, Kind};
+use crate::rows::{Conversion, Dialect, Field, Kind};
 
 /// A schema as the editor holds it. The default is an object with no rows.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,7 +25,7 @@ pub(crate) enum SchemaDraft {
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Spot {
-    /// The path to a row: positions among each object's properties, and 0 for an array's item.
+    /// The path to a row: positions among each row's properties, which its item follows.
     Row(Vec<usize>),
     /// A stretch of text, counted in UTF-16 units as browsers and language servers do.
     Text(Range<usize>),
@@ -64,6 +64,14 @@ impl SchemaDraft {
             Some(root) => Self::Manual { root },
             None => Self::Json { text: format!("{schema:#}") },
         }
+    }
+
+    /// Has the edits to its rows spelt in `dialect`.
+    pub(super) fn spelt_in(mut self, dialect: Dialect) -> Self {
+        if let Self::Manual { root } = &mut self {
+            root.dialect = dialect;
+        }
+        self
     }
 
     pub(super) fn mode(&self) -> &'static str {

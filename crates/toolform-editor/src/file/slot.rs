@@ -2,10 +2,10 @@
 
 use serde::Deserialize;
 use toolform::json_file::{Exact, FileError, child_pointer};
-use toolform::{FileEntry, Part, Tool, ToolError, Toolset};
+use toolform::{FileEntry, Part, Tool, ToolError, ToolsFile, Toolset};
 
-use super::form::{AI_SDK_WRAPPER, ToolForm, no_parameters};
-use super::{SchemaDraft, ToolDraft};
+use super::form::{AI_SDK_WRAPPER, FlatApi, ToolForm};
+use super::{SchemaDraft, ToolDraft, standard};
 
 /// The key in a tool's `_meta` under which the mode of each schema is saved.
 const MODES_KEY: &str = "toolform/editor";
@@ -28,11 +28,13 @@ pub(super) struct Slot {
 
 impl Slot {
     /// `None` if an entry cannot be reached in `root`.
-    pub(super) fn open_all(found: &[FileEntry], root: &Exact) -> Option<Vec<Self>> {
+    pub(super) fn open_all(file: &ToolsFile, root: &Exact) -> Option<Vec<Self>> {
+        let found = file.entries();
         let entries = found.iter().map(|found| root.at(&found.location().entry));
         let entries: Vec<&Exact> = entries.collect::<Option<_>>()?;
+        let flat_api = FlatApi::of(file, root, &entries);
         let detect = |(found, entry): (&FileEntry, &&Exact)| {
-            found.tool().ok().and_then(|_| ToolForm::detect(entry, found.location()))
+            found.tool().ok().and_then(|_| ToolForm::detect(entry, found.location(), flat_api))
         };
         let forms: Vec<_> = found.iter().zip(&entries).map(detect).collect();
         // A bare schema is no model for an entry that has a name.
@@ -71,13 +73,13 @@ impl Slot {
         let schema = |place: &str, key| {
             let mode = entry.get("_meta").and_then(|meta| meta.get(MODES_KEY)?.get(key)?.as_str());
             let schema = entry.at(place).filter(|schema| **schema != Exact::Null)?;
-            Some(SchemaDraft::open(schema, mode))
+            Some(SchemaDraft::open(schema, mode).spelt_in(form.dialect()))
         };
         let draft = match &tool {
             Ok(tool) => ToolDraft {
                 description: tool.description().to_owned(),
                 input: schema(&form.input, "input")
-                    .unwrap_or_else(|| SchemaDraft::open(&no_parameters(), None)),
+                    .unwrap_or_else(|| SchemaDraft::default().spelt_in(form.dialect())),
                 output: form.output.as_ref().and_then(|place| schema(place, "output")),
                 ..ToolDraft::new(tool.name())
             },
@@ -99,31 +101,32 @@ impl Slot {
     pub(super) fn to_mcp(&self) -> Exact {
         self.form.to_mcp(&self.entry, &self.draft.name)
     }
+
+    /// Has the schemas of `converted`, which is this tool in MCP's form, spelt for MCP too.
+    pub(super) fn respell_for_mcp(&self, converted: &mut Exact) {
+        if self.form.is_mcp() {
+            return;
+        }
+        for place in ["/inputSchema", "/outputSchema"] {
+            if let Some(schema) = converted.at_mut(place) {
+                standard::respell(schema, self.form.is_openapi());
+            }
+        }
+        converted.at_mut("/inputSchema").into_iter().for_each(standard::name_root_type);
+    }
 }
 
-/// `draft`, with the rows that were changed spelt as `form` wants them.
+/// `draft`, with the edits to its rows spelt as `form` wants them.
 pub(super) fn respelt(draft: &ToolDraft, slot: Option<&Slot>, form: &ToolForm) -> ToolDraft {
-    let mut respelt = draft.clone();
-    for (part, schema, place) in [
-        (Part::Input, Some(&mut respelt.input), Some(&form.input)),
-        (Part::Output, respelt.output.as_mut(), form.output.as_ref()),
-    ] {
-        let (Some(SchemaDraft::Manual { root }), Some(place)) = (schema, place) else { continue };
-        if !is_changed(draft, slot, part) {
-            continue;
-        }
-        if form.is_openapi() {
-            root.avoid_type_lists();
-            let written = slot.and_then(|slot| slot.entry.at(place));
-            if form.is_upper_case && written.is_none_or(|schema| *schema == Exact::Null) {
-                root.set_upper_case(true);
-            }
-        } else if slot.is_some_and(|slot| slot.form.is_openapi()) {
-            // The tool is being converted.
-            root.set_upper_case(false);
-        }
+    let respell = |schema: &SchemaDraft, part| match schema.clone() {
+        schema if is_changed(draft, slot, part) => schema.spelt_in(form.dialect()),
+        schema => schema,
+    };
+    ToolDraft {
+        input: respell(&draft.input, Part::Input),
+        output: draft.output.as_ref().map(|schema| respell(schema, Part::Output)),
+        ..draft.clone()
     }
-    respelt
 }
 
 /// Whether a schema of `draft` differs from the one that it began as.

@@ -7,7 +7,8 @@ use serde::Serialize;
 use serde_json::{Number, json};
 use toolform::Schema;
 
-use super::{DEEPEST, Field, Kind, Setting, is_whole, number, quote};
+use super::number::{self, compare, is_whole};
+use super::{DEEPEST, Field, Kind, Setting, quote};
 
 /// Lower and upper bounds, and whether the two may be equal.
 const RANGES: [(Setting, Setting, bool); 6] = [
@@ -19,11 +20,13 @@ const RANGES: [(Setting, Setting, bool); 6] = [
     (Setting::ExclusiveMinimum, Setting::ExclusiveMaximum, false),
 ];
 
+const A_NUMBER: &str = "a number, such as 10 or -0.5";
+
 /// A mistake in one row, such as a bad regex or a repeated name.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub(crate) struct Fault {
-    /// The path to the row: positions among each object's properties, and 0 for an array's item.
+    /// The path to the row: positions among each row's properties, which its item follows.
     pub(crate) row: Vec<usize>,
     /// Where in the row it is.
     pub(crate) control: Control,
@@ -54,18 +57,25 @@ impl Field {
     fn collect_faults(&self, path: &[usize], faults: &mut Vec<Fault>) {
         let fault = |row: &[usize], control, message| Fault { row: row.to_vec(), control, message };
         let of_settings = self.setting_faults().into_iter();
-        faults.extend(of_settings.map(|(at, message)| fault(path, Control::Setting(at), message)));
-        faults.extend(self.allowed_fault().map(|message| fault(path, Control::Allowed, message)));
-        if path.len() == DEEPEST && !self.rows().is_empty() {
+        let mut own =
+            Vec::from_iter(of_settings.map(|(at, message)| (Control::Setting(at), message)));
+        own.extend(self.allowed_fault().map(|message| (Control::Allowed, message)));
+        if own.is_empty() {
+            own = self.contradictions();
+            own.retain(|(_, message)| !self.tolerated.contains(message));
+        }
+        faults.extend(own.into_iter().map(|(control, message)| fault(path, control, message)));
+        if path.len() == DEEPEST && self.rows().next().is_some() {
             let message = format!("rows nest at most {DEEPEST} levels deep");
             return faults.push(fault(path, Control::Kind, message));
         }
         let mut names = HashSet::new();
-        for (position, row) in self.rows().iter().enumerate() {
+        for (position, row) in self.rows().enumerate() {
             let path = [path, &[position]].concat();
-            if self.kind == Kind::Object && row.name.is_empty() {
+            let is_property = position < self.active_properties().len();
+            if is_property && row.name.is_empty() {
                 faults.push(fault(&path, Control::Name, "give this property a name".to_owned()));
-            } else if !names.insert(&row.name) {
+            } else if is_property && !names.insert(&row.name) {
                 let message = format!("another property is named {}", quote(&row.name));
                 faults.push(fault(&path, Control::Name, message));
             }
@@ -79,6 +89,16 @@ impl Field {
             if setting == Setting::Pattern {
                 let error = Schema::new(&json!({setting.keyword(): text})).err();
                 faults.extend(error.map(|error| (setting, error.message)));
+            } else if setting == Setting::Default && setting.value(text, self.kind).is_none() {
+                let wanted = match self.kind {
+                    Kind::Boolean => "true or false",
+                    Kind::Array => "a list in JSON, such as [] or [\"a\"]",
+                    Kind::Object => "an object in JSON, such as {}",
+                    Kind::Number | Kind::String => A_NUMBER,
+                };
+                faults.push((setting, format!("write {wanted}")));
+            }
+            if !setting.is_numeric() {
                 continue;
             }
             match bound(setting, text) {
@@ -104,7 +124,7 @@ impl Field {
     fn allowed_fault(&self) -> Option<String> {
         let mut seen = HashSet::new();
         self.active_allowed().iter().find_map(|member| {
-            let complaint = match (self.kind, number(member)) {
+            let complaint = match (self.kind, number::parse(member)) {
                 (Kind::Number, None) => "is not a number",
                 (Kind::Number, Some(value)) if self.whole && !is_whole(&value) => {
                     "is not a whole number"
@@ -119,21 +139,14 @@ impl Field {
 
 /// The value of a numeric setting, or what it should have been.
 fn bound(setting: Setting, text: &str) -> Result<Number, &'static str> {
-    let value = number(text);
+    let value = number::parse(text);
     match (setting, setting.kind()) {
         (Setting::MultipleOf, _) => {
             value.filter(|step| step.as_f64() > Some(0.0)).ok_or("a number above 0")
         }
-        (_, Kind::Number) => value.ok_or("a number, such as 10 or -0.5"),
+        (_, Some(Kind::Number)) => value.ok_or(A_NUMBER),
         _ => value
             .filter(|count| is_whole(count) && count.as_f64() >= Some(0.0))
             .ok_or("a whole number, 0 or more"),
-    }
-}
-
-fn compare(left: &Number, right: &Number) -> Option<Ordering> {
-    match left.as_i128().zip(right.as_i128()) {
-        Some((left, right)) => Some(left.cmp(&right)),
-        None => left.as_f64().partial_cmp(&right.as_f64()),
     }
 }

@@ -8,7 +8,8 @@ use percent_encoding::percent_decode_str;
 use toolform::json_file::{Exact, child_pointer};
 
 use super::index::Finder;
-use super::{DEEPEST, Field, Kind, Removal};
+use super::origin::{Layout, Origin};
+use super::{DEEPEST, Field, Kind, Removal, mended, number};
 
 /// References can multiply a schema. Past this many copied keywords, they are removed instead.
 const MOST_COPIED: usize = 20_000;
@@ -19,7 +20,7 @@ pub(super) struct Located<'s> {
     pub(super) value: &'s Exact,
     pub(super) pointer: String,
     /// The targets of the references that led here.
-    via: Vec<String>,
+    pub(super) via: Vec<String>,
 }
 
 impl<'s> Located<'s> {
@@ -53,14 +54,42 @@ pub(super) struct Gathered<'s> {
     pub(super) choices: Vec<Choices<'s>>,
     /// Whether null is asked for, rather than just not refused.
     pub(super) names_null: bool,
+    /// The pointers to the subschemas that say all this.
+    pub(super) parts: Vec<String>,
+    /// Whether they have references or definitions, which rows do not keep.
+    pub(super) has_references: bool,
+}
+
+/// One pass over a schema. The rest counts only if no removal is asked for.
+#[derive(Debug)]
+pub(super) struct Reading {
+    pub(super) root: Field,
+    /// By [`Field::origin`].
+    pub(super) origins: Vec<Origin>,
+    pub(super) removals: Vec<Removal>,
+    pub(super) inlined: Vec<String>,
+}
+
+impl Reading {
+    pub(super) fn of(written: &Exact) -> Self {
+        RowReader::read(&mended(written), written)
+    }
+
+    /// Whether the rows show the schema as it stands.
+    pub(super) fn is_lossless(&self) -> bool {
+        self.removals.is_empty() && self.origins.iter().all(|origin| origin.layout != Layout::Unfit)
+    }
 }
 
 #[derive(Debug)]
 pub(super) struct RowReader<'s> {
-    schema: Finder<'s>,
-    /// The schema before its slips were mended, for its spelling and its order.
+    pub(super) schema: Finder<'s>,
+    /// The schema before its slips were mended, for its spelling.
     pub(super) written: Finder<'s>,
+    pub(super) origins: Vec<Origin>,
     removals: IndexMap<String, Removal>,
+    /// How often a removal has been asked for. Rows that share a definition ask for the same ones.
+    pub(super) requests: usize,
     inlined: IndexSet<String>,
     definitions: Vec<(&'s str, String)>,
     /// Every place that a reference leads to or into.
@@ -69,15 +98,13 @@ pub(super) struct RowReader<'s> {
 }
 
 impl<'s> RowReader<'s> {
-    /// The rows and the inlined references, which count only if no removal is asked for.
-    pub(super) fn read(
-        schema: &'s Exact,
-        written: &'s Exact,
-    ) -> (Field, Vec<Removal>, Vec<String>) {
+    pub(super) fn read(schema: &'s Exact, written: &'s Exact) -> Reading {
         let mut reader = Self {
             schema: Finder::new(schema),
             written: Finder::new(written),
+            origins: Vec::new(),
             removals: IndexMap::new(),
+            requests: 0,
             inlined: IndexSet::new(),
             definitions: Vec::new(),
             used: HashSet::new(),
@@ -92,17 +119,24 @@ impl<'s> RowReader<'s> {
                 }
             }
         }
-        (root, reader.removals.into_values().collect(), reader.inlined.into_iter().collect())
+        let Self { origins, removals, inlined, .. } = reader;
+        let (removals, inlined) = (removals.into_values().collect(), inlined.into_iter().collect());
+        Reading { root, origins, removals, inlined }
     }
 
     pub(super) fn remove(&mut self, row: &str, keyword: &str, pointer: &str, reason: impl Display) {
-        self.removals.entry(pointer.to_owned()).or_insert_with(|| Removal {
+        self.requests += 1;
+        let removal = self.removals.entry(pointer.to_owned()).or_insert_with(|| Removal {
             pointer: pointer.to_owned(),
             keyword: keyword.to_owned(),
-            row: row.to_owned(),
+            rows: Vec::new(),
             reason: reason.to_string(),
+            properties: Vec::new(),
             replacement: None,
         });
+        if removal.rows.last().is_none_or(|last| last != row) {
+            removal.rows.push(row.to_owned());
+        }
     }
 
     pub(super) fn replace(
@@ -113,14 +147,11 @@ impl<'s> RowReader<'s> {
         reason: impl Display,
         replacement: &Exact,
     ) {
-        if !self.removals.contains_key(pointer) {
-            self.remove(row, keyword, pointer, reason);
+        let is_first = !self.removals.contains_key(pointer);
+        self.remove(row, keyword, pointer, reason);
+        if is_first {
             self.removals[pointer].replacement = Some(replacement.to_string());
         }
-    }
-
-    pub(super) fn removal_count(&self) -> usize {
-        self.removals.len()
     }
 
     /// Adds what one subschema says, and returns whether it allows null.
@@ -132,13 +163,18 @@ impl<'s> RowReader<'s> {
     ) -> bool {
         let schema = place.value;
         let (mut allows_null, mut is_nullable) = (true, false);
+        into.parts.push(place.pointer.clone());
         for (keyword, at) in place.members() {
             self.copied += usize::from(!place.via.is_empty());
             match (keyword, at.value) {
-                ("$defs" | "definitions", Exact::Object(_)) => {
+                // It stays where it is, and changes nothing that a row shows.
+                ("$schema", Exact::String(_)) => {}
+                ("$defs" | "definitions", Exact::Object(definitions)) => {
+                    into.has_references |= !definitions.is_empty();
                     self.definitions.extend(at.members().map(|(_, one)| (keyword, one.pointer)));
                 }
                 ("$ref", Exact::String(reference)) => {
+                    into.has_references = true;
                     if let Some(target) = self.follow(place, reference, &into.row, depth) {
                         allows_null &= self.gather(&target, into, depth + 1);
                     }
@@ -181,9 +217,7 @@ impl<'s> RowReader<'s> {
         row: &str,
         depth: usize,
     ) -> Option<Located<'s>> {
-        let pointer = (reference.strip_prefix('#'))
-            .filter(|fragment| fragment.is_empty() || fragment.starts_with('/'))
-            .map(|fragment| percent_decode_str(fragment).decode_utf8_lossy().into_owned());
+        let pointer = target_of(reference);
         let target = pointer.and_then(|pointer| Some((self.schema.at(&pointer)?, pointer)));
         let target = target.filter(|(value, _)| is_mergeable(value));
         let reason = match &target {
@@ -224,14 +258,22 @@ impl<'s> RowReader<'s> {
         let live = union.items().filter(|branch| *branch.value != Exact::Bool(false));
         let (nulls, others): (Vec<_>, Vec<_>) = live.partition(|branch| is_only_null(branch.value));
         let listed = merged_members(&others);
-        let is_rule = others.len() > 1 && listed.is_none() && parent.get("type").is_some();
+        // Beside a type, branches only add rules to it, unless they are what has the properties.
+        let has_rows = |it: &Exact| it.get("properties").is_some_and(|it| !it.members().is_empty());
+        let brings_rows = |first: &Located<'_>| {
+            !has_rows(parent) && (has_rows(first.value) || first.value.get("$ref").is_some())
+        };
+        let is_rule = others.len() > 1
+            && listed.is_none()
+            && parent.get("type").is_some()
+            && !brings_rows(&others[0]);
         if others.is_empty() || is_rule || !others.iter().all(|branch| is_mergeable(branch.value)) {
             self.remove(&into.row, keyword, &union.pointer, "a row has no alternatives");
             return true;
         }
         let kept = if listed.is_some() { others.len() } else { 1 };
         for branch in others.iter().skip(kept).chain(nulls.iter().skip(1)) {
-            let reason = "a row has one type, so only the first alternative stays";
+            let reason = "a row has no alternatives, so only the first stays";
             self.replace(&into.row, keyword, &branch.pointer, reason, &Exact::Bool(false));
         }
         let merged = if listed.is_some() { &others[..] } else { &[] };
@@ -258,6 +300,13 @@ impl<'s> RowReader<'s> {
     }
 }
 
+/// The JSON pointer in a reference within the same schema.
+pub(super) fn target_of(reference: &str) -> Option<String> {
+    (reference.strip_prefix('#'))
+        .filter(|fragment| fragment.is_empty() || fragment.starts_with('/'))
+        .map(|fragment| percent_decode_str(fragment).decode_utf8_lossy().into_owned())
+}
+
 pub(super) fn is_mergeable(schema: &Exact) -> bool {
     matches!(schema, Exact::Object(_) | Exact::Bool(true))
 }
@@ -281,7 +330,7 @@ fn listed_members<'s>(keyword: &str, value: &'s Exact) -> Vec<&'s Exact> {
     if keyword == "const" { vec![value] } else { value.listed().iter().collect() }
 }
 
-fn is_only_null(schema: &Exact) -> bool {
+pub(super) fn is_only_null(schema: &Exact) -> bool {
     let mut verdicts = schema.members().iter().filter_map(|(keyword, value)| match &**keyword {
         "type" => Some(is_null_type(value)),
         "const" | "enum" => Some(listed_members(keyword, value) == [&Exact::Null]),
@@ -290,23 +339,34 @@ fn is_only_null(schema: &Exact) -> bool {
     verdicts.next() == Some(true) && verdicts.all(|is_null| is_null)
 }
 
-/// The strings of several branches that each just list some, none of them twice.
+/// The strings, or the numbers, of several branches that each just list some, none of them twice.
 fn merged_members<'s>(branches: &[Located<'s>]) -> Option<Vec<&'s Exact>> {
     if branches.len() < 2 {
         return None;
     }
-    let mut merged = IndexSet::new();
+    let (mut merged, mut seen) = (Vec::new(), HashSet::new());
     for Located { value: branch, .. } in branches {
         let members = match (branch.get("const"), branch.get("enum")) {
             (Some(only), None) => std::slice::from_ref(only),
             (None, Some(Exact::Array(members))) => members,
             _ => return None,
         };
-        let is_string = branch.get("type").is_none_or(|name| name.as_str() == Some("string"));
-        let is_new = |member| merged.insert(member) && kind_of(member) == Some(Kind::String);
-        if !is_string || !members.iter().all(is_new) {
-            return None;
+        for member in members {
+            let identity = match (member, branch.get("type").map(Exact::as_str)) {
+                (Exact::String(text), None | Some(Some("string"))) => Err(text.as_str()),
+                (Exact::Number(digits), None | Some(Some("number"))) => number::identity(digits),
+                (Exact::Number(digits), Some(Some("integer")))
+                    if number::parse(digits).as_ref().is_some_and(number::is_whole) =>
+                {
+                    number::identity(digits)
+                }
+                _ => return None,
+            };
+            merged.push(member);
+            if !seen.insert(identity) || kind_of(member) != kind_of(merged[0]) {
+                return None;
+            }
         }
     }
-    (!merged.is_empty()).then(|| merged.into_iter().collect())
+    (!merged.is_empty()).then_some(merged)
 }

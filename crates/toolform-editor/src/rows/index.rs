@@ -7,18 +7,18 @@ use toolform::json_file::{Exact, pointer_steps};
 
 /// Follows pointers into a value.
 #[derive(Debug)]
-pub(super) struct Finder<'v> {
+pub(crate) struct Finder<'v> {
     root: &'v Exact,
     /// The members of each object that has been passed, by its address.
     objects: HashMap<usize, HashMap<&'v str, &'v Exact>>,
 }
 
 impl<'v> Finder<'v> {
-    pub(super) fn new(root: &'v Exact) -> Self {
+    pub(crate) fn new(root: &'v Exact) -> Self {
         Self { root, objects: HashMap::new() }
     }
 
-    pub(super) fn at(&mut self, pointer: &str) -> Option<&'v Exact> {
+    pub(crate) fn at(&mut self, pointer: &str) -> Option<&'v Exact> {
         pointer_steps(pointer).try_fold(self.root, |parent, step| match parent {
             Exact::Array(items) => items.get(step.parse::<usize>().ok()?),
             _ => {
@@ -27,6 +27,18 @@ impl<'v> Finder<'v> {
                 self.objects.entry(address).or_insert_with(index).get(&*step).copied()
             }
         })
+    }
+
+    /// The same for a pointer into the mended schema, where Google's SDK's keywords have been renamed.
+    pub(super) fn at_as_written(&mut self, pointer: &str) -> Option<&'v Exact> {
+        let spellings = [
+            ("/anyOf/", "/any_of/"),
+            ("/oneOf/", "/one_of/"),
+            ("/additionalProperties", "/additional_properties"),
+        ];
+        let respell = |pointer: String, (own, other)| pointer.replace::<&str>(own, other);
+        self.at(pointer)
+            .or_else(|| self.at(&spellings.into_iter().fold(pointer.to_owned(), respell)))
     }
 }
 

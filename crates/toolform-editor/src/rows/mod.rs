@@ -2,11 +2,19 @@
 //!
 //! Every [`Field`] is a JSON Schema. Not every schema is a field, so [`Conversion`] lists what has
 //! to go. Numbers are held as text throughout, and keep their digits.
+//!
+//! Rows are a view. They carry the schema that they were read from, and writing makes just their
+//! edits in it, so all else stays as its author wrote it.
 
+mod contradictions;
 mod convert;
+mod example;
 mod faults;
 mod gather;
 mod index;
+mod keywords;
+mod number;
+mod origin;
 mod read;
 mod setting;
 mod write;
@@ -15,14 +23,15 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::convert::{Conversion, Removal};
+pub(crate) use self::convert::{Conversion, Removal, mended};
 pub(crate) use self::faults::{Control, Fault};
+pub(crate) use self::index::Finder;
 pub(crate) use self::setting::Setting;
 
 /// Levels of rows. Each takes two levels of JSON, and a tool's envelope takes a few more.
 const DEEPEST: usize = 56;
 
-/// One row: a property, the item of an array, or the schema as a whole.
+/// One row: a property, the item of an array, the values of a map, or the schema as a whole.
 ///
 /// What does not apply to its [`kind`](Self::kind) is ignored but kept, so that a change of type
 /// can be taken back.
@@ -41,37 +50,65 @@ pub(crate) struct Field {
     pub(crate) required: bool,
     /// Whether it may be null, whatever else is set.
     pub(crate) nullable: bool,
-    /// Its bounds and its regex, as they were typed. An empty one is not set.
+    /// Its bounds, its regex and the like, as they were typed. An empty one is not set.
     pub(crate) settings: BTreeMap<Setting, String>,
     /// The strings or numbers that it may be. If there are none, it may be any.
     pub(crate) allowed: Vec<String>,
     /// The rows of an object.
     pub(crate) properties: Vec<Self>,
-    /// The row for each item of an array. Without one, items may be anything.
+    /// What an object says of the keys that have no row.
+    pub(crate) other_keys: OtherKeys,
+    /// Whether an array's items must all differ.
+    pub(crate) unique: bool,
+    /// The row for each item of an array, which without one may be anything, or for the value of
+    /// each other key of an object.
     pub(crate) item: Option<Box<Self>>,
-    /// The page hands these two back as they came.
+
+    // The page hands the rest back as it came.
+    /// Which row of the source it began as.
     #[cfg_attr(test, ts(skip))]
-    order: Order,
+    origin: Option<usize>,
+    /// The contradictions that it came with. They do not keep other edits from being saved.
     #[cfg_attr(test, ts(skip))]
-    spelling: Spelling,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    tolerated: Vec<String>,
+    /// On the root: the text of the schema that the rows were read from.
+    #[cfg_attr(test, ts(skip))]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source: Option<String>,
+    /// On the root: how edits are spelt.
+    #[cfg_attr(test, ts(skip))]
+    #[serde(skip_serializing_if = "Dialect::is_standard")]
+    pub(crate) dialect: Dialect,
 }
 
-/// The order in which the author wrote things, so that writing them back moves nothing.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-struct Order {
-    keywords: Vec<String>,
-    required: Vec<String>,
+/// What an object says of the keys that it does not list.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum OtherKeys {
+    #[default]
+    Unsaid,
+    None,
+    Any,
+    /// Their values fit its [item](Field::item), as in a map.
+    Typed,
 }
 
-/// How the author wrote a row's type. What is `None` follows the row above, as on a new row.
+/// The default is JSON Schema's own spelling.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-struct Spelling {
-    /// `STRING`, as in Gemini's dialect.
-    is_upper_case: Option<bool>,
-    /// Whether null is allowed by a list of types, and not by `nullable`.
-    lists_null: Option<bool>,
+pub(crate) struct Dialect {
+    /// Gemini's subset of OpenAPI, which has `nullable`, and only strings in an `enum`.
+    pub(crate) is_openapi: bool,
+    /// Whether types are spelt as `STRING`, where the rows above show no spelling.
+    pub(crate) is_upper_case: bool,
+}
+
+impl Dialect {
+    fn is_standard(&self) -> bool {
+        *self == Self::default()
+    }
 }
 
 /// The types of a [`Field`].
@@ -114,30 +151,40 @@ impl Field {
         Self { name: name.into(), kind, ..Self::default() }
     }
 
-    /// The rows directly below it. Positions among these make up the path to a row.
-    fn rows(&self) -> &[Self] {
-        match (self.kind, &self.item) {
-            (Kind::Object, _) => &self.properties,
-            (Kind::Array, Some(item)) => std::slice::from_ref(item),
-            _ => &[],
-        }
+    /// Its [`item`](Self::item), if that applies.
+    fn item(&self) -> Option<&Self> {
+        let is_map = self.kind == Kind::Object && self.other_keys == OtherKeys::Typed;
+        self.item.as_deref().filter(|_| is_map || self.kind == Kind::Array)
     }
 
-    /// The path to the row that a JSON pointer into its schema leads to, or to the nearest above:
-    /// positions among each object's properties, and 0 for an array's item.
+    /// Its [`properties`](Self::properties), if those apply.
+    fn active_properties(&self) -> &[Self] {
+        if self.kind == Kind::Object { &self.properties } else { &[] }
+    }
+
+    /// The rows directly below it: its properties, then its item. Positions among these make up the
+    /// path to a row.
+    pub(crate) fn rows(&self) -> impl Iterator<Item = &Self> {
+        self.active_properties().iter().chain(self.item())
+    }
+
+    /// The path to the row that a JSON pointer into its schema leads to, or to the nearest above.
     pub(crate) fn locate(&self, pointer: &str) -> Vec<usize> {
         let (mut field, mut path) = (self, Vec::new());
         let mut steps = toolform::json_file::pointer_steps(pointer);
         while let Some(step) = steps.next() {
-            let position = match (field.kind, &*step) {
-                (Kind::Object, "properties") => steps
-                    .next()
-                    .and_then(|name| field.properties.iter().position(|row| row.name == name)),
-                (Kind::Array, "items") => field.item.as_ref().map(|_| 0),
+            let properties = field.active_properties();
+            let found = match (field.kind, &*step) {
+                (Kind::Object, "properties") => steps.next().and_then(|name| {
+                    properties.iter().enumerate().find(|(_, row)| row.name == name)
+                }),
+                (Kind::Array, "items") | (Kind::Object, "additionalProperties") => {
+                    field.item().map(|item| (properties.len(), item))
+                }
                 _ => continue,
             };
-            let Some(position) = position else { break };
-            field = &field.rows()[position];
+            let Some((position, row)) = found else { break };
+            field = row;
             path.push(position);
         }
         path
@@ -145,10 +192,11 @@ impl Field {
 
     /// The settings that are set and apply to its kind.
     fn active_settings(&self) -> impl Iterator<Item = (Setting, &str)> {
-        let typed = self.settings.iter().filter(|(setting, _)| setting.kind() == self.kind);
+        let typed = self.settings.iter().filter(|(setting, _)| setting.applies_to(self.kind));
         typed
-            .map(|(&setting, text)| {
-                (setting, if setting == Setting::Pattern { text.as_str() } else { text.trim() })
+            .map(|(&setting, text)| match setting {
+                Setting::Pattern | Setting::Title => (setting, text.as_str()),
+                _ => (setting, text.trim()),
             })
             .filter(|(_, text)| !text.is_empty())
     }
@@ -156,15 +204,6 @@ impl Field {
     fn active_allowed(&self) -> &[String] {
         if self.kind.takes_allowed_values() { &self.allowed } else { &[] }
     }
-}
-
-/// The value of text that is a JSON number.
-fn number(text: &str) -> Option<serde_json::Number> {
-    serde_json::from_str(text).ok()
-}
-
-fn is_whole(number: &serde_json::Number) -> bool {
-    number.as_f64().is_some_and(|number| number.fract() == 0.0)
 }
 
 /// A name in a message, as a JSON string.

@@ -1,11 +1,17 @@
 //! Makes a row of the keywords that were gathered for it, and asks to remove those that do not fit.
 
+use std::cmp::Ordering;
+use std::collections::HashSet;
+
 use indexmap::{IndexMap, IndexSet};
 use toolform::Keyword;
 use toolform::json_file::{Exact, child_pointer};
 
-use super::gather::{Choices, Gathered, Located, RowReader, is_mergeable, is_null_type, kind_of};
-use super::{DEEPEST, Field, Kind, Setting, Spelling, is_whole, number};
+use super::gather::{
+    Choices, Gathered, Located, RowReader, is_mergeable, is_null_type, is_only_null, kind_of,
+};
+use super::origin::{Layout, Origin};
+use super::{DEEPEST, Field, Kind, OtherKeys, Setting, number};
 
 impl<'s> RowReader<'s> {
     /// The row for a value that must fit all of `places`.
@@ -15,7 +21,7 @@ impl<'s> RowReader<'s> {
         mut said: Gathered<'s>,
         depth: usize,
     ) -> Field {
-        let asked_before = self.removal_count();
+        let asked_before = self.requests;
         let mut field = Field { nullable: true, ..Field::default() };
         for place in places {
             field.nullable &= self.gather(place, &mut said, 0);
@@ -23,20 +29,18 @@ impl<'s> RowReader<'s> {
         let Some(kind) = self.declared_kind(&said, &mut field).or_else(|| listed_kind(&said))
         else {
             // A removal just asked for may yet bring a type.
-            if self.removal_count() == asked_before {
+            if self.requests == asked_before {
                 self.give_type(&places[0], &said, field.nullable && said.names_null, depth);
             }
             return field;
         };
         field.kind = kind;
-        let named = said.keywords.iter().find(|(name, _)| *name == "type");
-        field.spelling = spelling(named.and_then(|(_, at)| self.written.at(&at.pointer)));
         self.read_choices(&said, &mut field);
 
-        let (mut descriptions, mut order) = (IndexSet::new(), IndexSet::new());
-        let (mut properties, mut required, mut items) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut descriptions, mut settings) = (IndexSet::new(), Vec::new());
+        let (mut properties, mut required) = (Vec::new(), Vec::new());
+        let (mut items, mut others) = (Vec::new(), Vec::new());
         for &(name, ref at) in &said.keywords {
-            order.insert(name);
             match (name, at.value, kind) {
                 ("type", ..) => {}
                 ("description", Exact::String(text), _) => {
@@ -47,24 +51,24 @@ impl<'s> RowReader<'s> {
                 }
                 ("properties", Exact::Object(_), Kind::Object) => properties.push(at),
                 ("required", Exact::Array(_), Kind::Object) => required.push(at),
+                ("additionalProperties", _, Kind::Object) => others.push(at),
                 ("items", schema, Kind::Array) if is_mergeable(schema) => items.push(at.clone()),
-                _ => {
-                    if let Err(reason) = read_setting(name, at.value, &mut field) {
-                        self.remove(&said.row, name, &at.pointer, reason);
-                    }
-                }
+                ("uniqueItems", Exact::Bool(unique), Kind::Array) => field.unique |= unique,
+                _ => settings.push((name, at)),
             }
         }
         field.description = Vec::from_iter(descriptions).join("\n\n");
-        let written = self.written.at(&places[0].pointer).unwrap_or(places[0].value);
-        field.order.keywords = written_order(written, order);
-        // Draft 3's `required: true` was mended away, and must not come back as an empty list.
-        if required.is_empty() {
-            field.order.keywords.retain(|keyword| keyword != "required");
+        // A row's own title or default comes before that of a definition.
+        settings.sort_by_key(|(_, at)| at.via.len());
+        for (name, at) in settings {
+            if let Err(reason) = read_setting(name, at.value, &mut field) {
+                self.remove(&said.row, name, &at.pointer, reason);
+            }
         }
         match kind {
             Kind::Object => {
-                self.read_properties(&said.row, &properties, &required, &mut field, depth)
+                self.read_properties(&said.row, &properties, &required, &mut field, depth);
+                self.read_other_keys(&said.row, &others, &mut field, depth);
             }
             Kind::Array if items.iter().any(|item| !item.value.members().is_empty()) => {
                 let said = Gathered { row: format!("{}[]", said.row), ..Gathered::default() };
@@ -72,6 +76,10 @@ impl<'s> RowReader<'s> {
             }
             _ => {}
         }
+        let listed: usize = properties.iter().map(|list| list.value.members().len()).sum();
+        let is_merged =
+            places.len().max(items.len()).max(others.len()) > 1 || listed > field.properties.len();
+        field.origin = Some(self.origin(&places[0], &said, &field, is_merged));
         field
     }
 
@@ -117,7 +125,7 @@ impl<'s> RowReader<'s> {
         let hints = said.keywords.iter().filter_map(|(name, _)| match *name {
             "properties" | "required" | "additionalProperties" => Some(Kind::Object),
             "items" | "prefixItems" => Some(Kind::Array),
-            name => Setting::named(name).map(Setting::kind),
+            name => Setting::named(name).next()?.kind(),
         });
         let kind = members.filter_map(|member| kind_of(member)).chain(hints).next();
         let kind = kind.unwrap_or(if depth == 0 { Kind::Object } else { Kind::String }).name();
@@ -135,8 +143,8 @@ impl<'s> RowReader<'s> {
         for Choices { keyword, place, members } in &said.choices {
             let text = |member: &Exact| match (member, field.kind) {
                 (Exact::String(text), Kind::String) => Some(text.clone()),
-                (Exact::Number(digits), Kind::Number) => number(digits)
-                    .filter(|value| !field.whole || is_whole(value))
+                (Exact::Number(digits), Kind::Number) => number::parse(digits)
+                    .filter(|value| !field.whole || number::is_whole(value))
                     .map(|_| digits.clone()),
                 _ => None,
             };
@@ -152,8 +160,11 @@ impl<'s> RowReader<'s> {
                 self.replace(&said.row, keyword, &place.pointer, reason, &kept);
             } else if field.allowed.is_empty() {
                 field.allowed = allowed;
-            } else if field.allowed != allowed {
-                self.remove(&said.row, keyword, &place.pointer, "a row has one list of values");
+            } else if let Some(common) = common_values(field, &allowed) {
+                field.allowed = common;
+            } else {
+                let reason = "it has no value in common with the row's other list";
+                self.remove(&said.row, keyword, &place.pointer, reason);
             }
         }
     }
@@ -166,8 +177,7 @@ impl<'s> RowReader<'s> {
         field: &mut Field,
         depth: usize,
     ) {
-        let row_of =
-            |name: &str| if row.is_empty() { name.to_owned() } else { format!("{row}.{name}") };
+        let row_of = |name: &str| row_below(row, name);
         let mut properties: IndexMap<&str, Vec<Located<'s>>> = IndexMap::new();
         for (name, at) in lists.iter().flat_map(|list| list.members()) {
             if is_mergeable(at.value) {
@@ -176,7 +186,7 @@ impl<'s> RowReader<'s> {
                 self.remove(&row_of(name), "properties", &at.pointer, "no row can stand for it");
             }
         }
-        let mut names = IndexSet::new();
+        let mut names = HashSet::new();
         for list in required {
             let has_row = |name: &&Exact| name.as_str().is_some_and(|n| properties.contains_key(n));
             let (kept, lost): (Vec<_>, Vec<_>) = list.value.listed().iter().partition(has_row);
@@ -196,7 +206,85 @@ impl<'s> RowReader<'s> {
                 ..self.field(&places, said, depth + 1)
             });
         }
-        field.order.required = names.into_iter().map(str::to_owned).collect();
+    }
+
+    /// Reads each `additionalProperties`, once the properties have been read.
+    fn read_other_keys(
+        &mut self,
+        row: &str,
+        places: &[&Located<'s>],
+        field: &mut Field,
+        depth: usize,
+    ) {
+        let mut values = Vec::new();
+        for &at in places {
+            if is_mergeable(at.value) && at.value.members().is_empty() {
+                if field.other_keys == OtherKeys::Unsaid {
+                    field.other_keys = OtherKeys::Any;
+                }
+                continue;
+            }
+            let holder = at.pointer.rsplit_once('/').and_then(|(holder, _)| self.schema.at(holder));
+            let beside = |keyword| holder.and_then(|holder| holder.get(keyword));
+            let listed = beside("properties").map_or(0, |list| list.members().len());
+            let reason = match at.value {
+                _ if beside("patternProperties").is_some() => "it goes with `patternProperties`",
+                _ if listed < field.properties.len() => "it speaks of only one part of the object",
+                Exact::Bool(false) => {
+                    field.other_keys = OtherKeys::None;
+                    continue;
+                }
+                Exact::Object(_) if depth == DEEPEST => "rows cannot nest any deeper",
+                Exact::Object(_) => {
+                    values.push(at.clone());
+                    continue;
+                }
+                _ => "its value is of the wrong type",
+            };
+            self.remove(row, "additionalProperties", &at.pointer, reason);
+        }
+        if !values.is_empty() && field.other_keys != OtherKeys::None {
+            let said = Gathered { row: row_below(row, "*"), ..Gathered::default() };
+            field.item = Some(Box::new(self.field(&values, said, depth + 1)));
+            field.other_keys = OtherKeys::Typed;
+        }
+    }
+
+    /// Records where a row was read from. `is_merged` says that something below it is said twice.
+    fn origin(
+        &mut self,
+        place: &Located<'s>,
+        said: &Gathered<'s>,
+        field: &Field,
+        is_merged: bool,
+    ) -> usize {
+        let parts =
+            said.parts.iter().map(|part| Some(part.strip_prefix(&place.pointer)?.to_owned()));
+        let has = |keywords: &[&str]| keywords.iter().any(|it| place.value.get(it).is_some());
+        let shapes =
+            ["type", "enum", "const", "nullable", "properties", "additionalProperties", "allOf"];
+        let lists_in_union = said.choices.iter().any(|it| matches!(it.keyword, "anyOf" | "oneOf"));
+        let unions = ["anyOf", "oneOf"].into_iter().filter_map(|keyword| place.value.get(keyword));
+        let has_null_branch = unions.flat_map(Exact::listed).any(is_only_null);
+        let layout = match said.parts.len() {
+            _ if is_merged || said.has_references => Layout::Unfit,
+            _ if lists_in_union => Layout::Composed,
+            1 => Layout::Plain,
+            2 if field.nullable && has_null_branch && !has(&shapes) => Layout::OrNull,
+            _ => Layout::Composed,
+        };
+        let named = said.keywords.iter().find(|(name, _)| *name == "type");
+        let named = named.and_then(|(_, at)| self.written.at_as_written(&at.pointer));
+        let is_upper_case =
+            named.map(|name| name.as_str().is_some_and(|name| !name.contains(char::is_lowercase)));
+        let borrows_values = place.pointer.strip_suffix("/items").is_some_and(|array| {
+            let written = self.written.at_as_written(&child_pointer(array, "enum"));
+            matches!(written, Some(Exact::Array(_))) && has(&["enum"])
+        });
+        let parts = parts.collect::<Option<_>>().unwrap_or_default();
+        let pointer = place.pointer.clone();
+        self.origins.push(Origin { pointer, parts, layout, is_upper_case, borrows_values });
+        self.origins.len() - 1
     }
 }
 
@@ -208,15 +296,18 @@ fn type_named(name: &Exact) -> Option<(Kind, bool)> {
     }
 }
 
-/// How the author wrote a row's `type`.
-fn spelling(written: Option<&Exact>) -> Spelling {
-    match written {
-        Some(Exact::String(name)) => {
-            Spelling { is_upper_case: Some(!name.contains(char::is_lowercase)), lists_null: None }
-        }
-        Some(_) => Spelling { is_upper_case: Some(false), lists_null: Some(true) },
-        None => Spelling::default(),
-    }
+/// How messages name a row in the object named `row`.
+fn row_below(row: &str, name: &str) -> String {
+    if row.is_empty() { name.to_owned() } else { format!("{row}.{name}") }
+}
+
+/// The row's allowed values that are also among `others`, if there are any.
+fn common_values(field: &Field, others: &[String]) -> Option<Vec<String>> {
+    let identity =
+        |text| if field.kind == Kind::Number { number::identity(text) } else { Err(text) };
+    let others: HashSet<_> = others.iter().map(|text| identity(text.as_str())).collect();
+    let common = field.allowed.iter().filter(|text| others.contains(&identity(text.as_str())));
+    Some(Vec::from_iter(common.cloned())).filter(|common| !common.is_empty())
 }
 
 /// The type of a row whose listed values are all strings or all numbers.
@@ -229,30 +320,29 @@ fn listed_kind(said: &Gathered<'_>) -> Option<Kind> {
 
 /// The error says why the keyword cannot be a setting.
 fn read_setting(name: &str, value: &Exact, field: &mut Field) -> Result<(), String> {
-    let setting = Setting::named(name).ok_or_else(|| match name {
-        "anyOf" | "oneOf" | "allOf" | "enum" | "items" | "properties" | "required" => {
-            "Manual mode cannot show it in this form"
-        }
-        _ if Keyword::of(name).is_annotation() => "Manual mode has no place for it",
-        _ => "Manual mode has no such setting, so it will no longer be checked",
-    })?;
-    let text = match (setting, value) {
-        _ if setting.kind() != field.kind => {
-            return Err(format!("it does not apply to the type {}", field.kind.name()));
-        }
-        (Setting::Pattern, Exact::String(text)) => text,
-        (_, Exact::Number(digits)) if setting != Setting::Pattern => digits,
-        _ => return Err("its value is of the wrong type".to_owned()),
+    let Some(setting) = Setting::named(name).find(|setting| setting.applies_to(field.kind)) else {
+        return Err(match name {
+            "anyOf" | "oneOf" | "allOf" | "enum" | "items" | "properties" | "required" => {
+                "Manual mode cannot show it in this form".to_owned()
+            }
+            _ if Setting::named(name).next().is_some()
+                || matches!(name, "additionalProperties" | "uniqueItems") =>
+            {
+                format!("it does not apply to the type {}", field.kind.name())
+            }
+            _ if Keyword::of(name).is_annotation() => "Manual mode has no place for it".to_owned(),
+            _ => "Manual mode has no such setting, so it will no longer be checked".to_owned(),
+        });
     };
-    if field.settings.entry(setting).or_insert_with(|| text.clone()) == text {
-        Ok(())
-    } else {
-        Err("the row has this setting already, with another value".to_owned())
+    let text = setting.text(value, field.kind).ok_or("its value is of the wrong type")?;
+    let held = field.settings.entry(setting).or_insert_with(|| text.clone());
+    let is_bound = setting.is_numeric() && setting != Setting::MultipleOf;
+    let both = number::parse(&text).zip(number::parse(held)).filter(|_| is_bound);
+    // Both bounds hold, so the tighter one says it all.
+    match both.and_then(|(new, held)| number::compare(&new, &held)) {
+        Some(order) if (order == Ordering::Greater) == setting.is_lower_bound() => *held = text,
+        None if *held != text => return Err(format!("the row has another value for it, {held}")),
+        _ => {}
     }
-}
-
-/// The keywords of a row's own schema as they stand, after any that it took from elsewhere.
-fn written_order(schema: &Exact, gathered: IndexSet<&str>) -> Vec<String> {
-    let own: IndexSet<&str> = schema.members().iter().map(|(key, _)| key.as_str()).collect();
-    gathered.difference(&own).chain(&own).map(|key| (*key).to_owned()).collect()
+    Ok(())
 }

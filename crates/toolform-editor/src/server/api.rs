@@ -32,6 +32,8 @@ pub(super) fn router(editor: Arc<Editor>) -> Router {
         .route("/faults", blocking(|_, root: Field| Ok::<Vec<Fault>, _>(root.faults())))
         .route("/to-json", blocking(|_, root: Field| Ok(root.to_json())))
         .route("/to-manual", blocking(|_, text: String| Ok(Conversion::of(&text)?)))
+        .route("/from-example", blocking(|_, text: String| Field::of_example(&text)))
+        .route("/fix", blocking(super::fix::fix))
         .route("/mock", blocking(|_, request| trial::mock(request)))
         .route("/validate", blocking(|_, request| trial::validate(request)))
         .route("/run", post(trial::run))

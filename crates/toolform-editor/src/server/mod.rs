@@ -3,6 +3,7 @@
 mod api;
 mod disk;
 mod editor;
+mod fix;
 mod guard;
 mod trial;
 #[cfg(test)]

@@ -44,6 +44,10 @@ pub(super) struct KindInfo {
 pub(super) struct SettingInfo {
     keyword: Setting,
     label: &'static str,
+    /// Whether the dialog has it under More.
+    is_under_more: bool,
+    /// The values to suggest.
+    values: Vec<&'static str>,
 }
 
 pub(super) fn keywords() -> Vec<KeywordHint> {
@@ -67,8 +71,18 @@ pub(super) fn keywords() -> Vec<KeywordHint> {
 
 pub(super) fn kinds() -> Vec<KindInfo> {
     let info = |kind: Kind| {
-        let settings = Setting::ALL.iter().filter(|setting| setting.kind() == kind);
-        let settings = settings.map(|&keyword| SettingInfo { keyword, label: keyword.label() });
+        let settings = Setting::ALL.iter().filter(|setting| setting.applies_to(kind));
+        let settings = settings.map(|&keyword| SettingInfo {
+            keyword,
+            label: keyword.label(),
+            is_under_more: keyword.is_under_more(),
+            values: match (keyword, kind) {
+                (Setting::Format, _) => Keyword::of("format").known_values(),
+                (Setting::NumberFormat, _) => vec!["int32", "int64", "float", "double"],
+                (Setting::Default, Kind::Boolean) => vec!["true", "false"],
+                _ => Vec::new(),
+            },
+        });
         KindInfo { kind, settings: settings.collect(), allowed: kind.takes_allowed_values() }
     };
     Kind::ALL.map(info).into()

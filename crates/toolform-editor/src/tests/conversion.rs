@@ -35,46 +35,84 @@ fn what_manual_mode_shows_comes_back_in_the_same_order_and_digits() {
 }
 
 #[test]
-fn what_can_be_kept_is_kept() {
-    let nullable = json!({"type": ["string", "null"]});
+fn what_rows_hold_comes_back_as_it_was_written() {
+    for written in [
+        json!({"anyOf": [{"type": "string"}, {"type": "null"}]}),
+        json!({"type": "int", "minimum": "1"}),
+        json!({"type": "INTEGER", "enum": ["1", "2"], "nullable": true}),
+        json!({"type": "dict", "properties": {"a": "str", "required": ["a"]}, "$defs": {}}),
+        json!({"anyOf": [{"const": "a"}, {"enum": ["b"]}]}),
+        json!({"type": ["string", "null"], "enum": ["a"]}),
+        json!({"type": "array", "items": {"type": "string"}, "enum": ["a"]}),
+        json!({"allOf": [object(json!({"a": {"type": "boolean"}})), {"required": ["a"]}]}),
+    ] {
+        let conversion = convert(&written);
+        assert_eq!(conversion.removals, [], "{written}");
+        assert_eq!(schema_of(&conversion.root), written);
+    }
+}
+
+#[test]
+fn a_row_keeps_every_listed_number_and_the_tighter_bound() {
+    let listed =
+        convert(&json!({"type": "integer", "oneOf": [{"const": 1}, {"const": 2}, {"const": 3}]}));
+    assert_eq!(
+        (listed.removals, listed.root.allowed),
+        (vec![], ["1", "2", "3"].map(String::from).into())
+    );
+
+    let parts = json!([
+        {"type": "number", "minimum": 1, "maximum": 5, "enum": [3, 4, 5]},
+        {"minimum": 2, "maximum": 9, "enum": [4.0, 5, 6]},
+    ]);
+    let Conversion { root, removals, .. } = convert(&json!({"allOf": parts}));
+    assert_eq!(removals, []);
+    assert_eq!(Vec::from_iter(root.settings.values()), ["2", "5"]);
+    assert_eq!(root.allowed, ["4", "5"]);
+}
+
+#[test]
+fn a_union_keeps_its_first_properties_and_names_the_others() {
+    let branch = |name: &str| object(json!({name: {"type": "string"}}));
+    let branches = json!([branch("a"), {"$ref": "#/$defs/B"}]);
+    let Conversion { root, removals, .. } =
+        convert(&json!({"type": "object", "oneOf": branches, "$defs": {"B": branch("b")}}));
+    assert_eq!(schema_of(&root), branch("a"));
+    assert_eq!(removals[0].properties, ["b"]);
+
+    let mut beside = branch("kind");
+    beside["oneOf"] = json!([branch("a"), branch("b")]);
+    assert_eq!(convert(&beside).removals[0].properties, ["a", "b"]);
+}
+
+#[test]
+fn a_shared_definitions_keyword_is_listed_for_each_use() {
+    let day = json!({"$ref": "#/$defs/Day"});
+    let mut schema = object(json!({"from": day, "to": day}));
+    schema["$defs"] = json!({"Day": {"type": "string", "not": {"const": ""}}});
+    assert_eq!(convert(&schema).removals[0].rows, ["from", "to"]);
+}
+
+#[test]
+fn other_keys_go_where_they_would_mean_something_else() {
+    let closed = json!({"type": "object", "properties": {"a": {"type": "string"}}, "additionalProperties": false});
+    let merged = convert(&json!({"allOf": [closed, object(json!({"b": {"type": "string"}}))]}));
+    assert_eq!(removed(&merged), ["/allOf/0/additionalProperties"]);
+    let patterned =
+        json!({"type": "object", "patternProperties": {"^x": {}}, "additionalProperties": false});
+    assert_eq!(removed(&convert(&patterned)), ["/patternProperties", "/additionalProperties"]);
+}
+
+#[test]
+fn references_are_copied_and_what_is_said_twice_is_merged() {
     for (written, kept) in [
-        (json!({"anyOf": [{"type": "string"}, {"type": "null"}]}), nullable.clone()),
-        (json!({"oneOf": [{"const": null}, {"type": "string"}]}), nullable),
-        // The slips are those that the library reads.
-        (json!({"type": "int", "minimum": "1"}), json!({"type": "integer", "minimum": 1})),
-        (json!({"type": "STRING", "minLength": "3"}), json!({"type": "STRING", "minLength": 3})),
-        (
-            json!({"type": "INTEGER", "enum": ["1", "2"], "nullable": true}),
-            json!({"type": "INTEGER", "enum": ["1", "2"], "nullable": true}),
-        ),
-        (
-            json!({"type": "dict", "properties": {"a": "str", "required": ["a"]}}),
-            json!({"type": "object", "properties": {"a": {"type": "string"}}, "required": ["a"]}),
-        ),
-        (json!({"const": 3}), json!({"type": "number", "enum": [3]})),
-        (
-            json!({"anyOf": [{"const": "a"}, {"enum": ["b"]}]}),
-            json!({"type": "string", "enum": ["a", "b"]}),
-        ),
-        (
-            json!({"type": ["string", "null"], "enum": ["a"]}),
-            json!({"type": "string", "enum": ["a"]}),
-        ),
-        (
-            json!({"type": "INTEGER", "minimum": 0, "exclusiveMinimum": true}),
-            json!({"type": "INTEGER", "exclusiveMinimum": 0}),
-        ),
-        (
-            json!({"type": "array", "items": {"type": "string"}, "enum": ["a"]}),
-            json!({"type": "array", "items": {"type": "string", "enum": ["a"]}}),
-        ),
         (
             json!({"$ref": "#/$defs/Id", "description": "Whose", "$defs": {"Id": {"type": "integer"}}}),
             json!({"type": "integer", "description": "Whose"}),
         ),
         (
-            json!({"allOf": [object(json!({"a": {"type": "boolean"}})), {"required": ["a"]}]}),
-            json!({"type": "object", "properties": {"a": {"type": "boolean"}}, "required": ["a"]}),
+            json!({"allOf": [object(json!({"a": {"type": "boolean"}})), object(json!({"a": {"title": "T"}}))]}),
+            object(json!({"a": {"type": "boolean", "title": "T"}})),
         ),
     ] {
         let conversion = convert(&written);
@@ -88,16 +126,16 @@ fn each_removal_names_its_keyword_and_its_row() {
     let conversion = convert(&json!({
         "type": "object",
         "properties": {
-            "guests": {"type": "array", "uniqueItems": true, "items": {"$ref": "#/$defs/Guest"}},
+            "guests": {"type": "array", "readOnly": true, "items": {"$ref": "#/$defs/Guest"}},
             "id": {"type": ["string", "integer"]},
             "extra": {"description": "Anything"},
         },
-        "$defs": {"Guest": object(json!({"mail": {"type": "string", "format": "email"}})), "Old": {}},
+        "$defs": {"Guest": object(json!({"mail": {"type": "string", "examples": ["a@b.c"]}})), "Old": {}},
     }));
-    let listed: Vec<_> = conversion.removals.iter().map(|r| (&*r.keyword, &*r.row)).collect();
+    let listed: Vec<_> = conversion.removals.iter().map(|r| (&*r.keyword, &*r.rows[0])).collect();
     let expected = [
-        ("uniqueItems", "guests"),
-        ("format", "guests[].mail"),
+        ("readOnly", "guests"),
+        ("examples", "guests[].mail"),
         ("type", "id"),
         ("type", "extra"),
         ("$defs", ""),
@@ -111,7 +149,7 @@ fn each_removal_names_its_keyword_and_its_row() {
 fn a_mistake_keeps_no_slip_from_being_mended() {
     let conversion = convert(&object(json!({"a": {"type": "int", "$ref": "#/gone"}, "b": "bool"})));
     assert_eq!(removed(&conversion), ["/properties/a/$ref"]);
-    let kept = object(json!({"a": {"type": "integer"}, "b": {"type": "boolean"}}));
+    let kept = object(json!({"a": {"type": "integer"}, "b": "bool"}));
     assert_eq!(schema_of(&conversion.root), kept);
 }
 
@@ -164,7 +202,7 @@ fn a_wide_schema_converts_with_a_removal_for_each_member() {
     let (mut schema, width) = (object(json!({})), 10_000);
     for at in 0..width {
         schema["properties"][format!("p{at}")] = json!({"$ref": format!("#/$defs/d{at}")});
-        schema["$defs"][format!("d{at}")] = json!({"type": "string", "title": "t"});
+        schema["$defs"][format!("d{at}")] = json!({"type": "string", "readOnly": true});
         schema["$defs"][format!("unused{at}")] = json!({});
     }
     let conversion = convert(&schema);

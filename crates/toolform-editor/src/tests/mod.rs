@@ -2,7 +2,10 @@
 
 mod comments;
 mod conversion;
+mod edits;
+mod example;
 mod faults;
+mod fixes;
 mod removals;
 mod review;
 mod saving;

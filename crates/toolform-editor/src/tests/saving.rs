@@ -108,6 +108,7 @@ fn each_providers_form_is_kept_for_old_and_new_tools() {
         Target::OpenAiResponses,
         Target::Anthropic,
         Target::Gemini,
+        Target::GeminiInteractions,
         Target::Bedrock,
     ] {
         let document = open(&declared(&target));
@@ -298,4 +299,79 @@ fn a_schema_is_edited_inside_the_ai_sdks_wrapper() {
 fn a_response_format_is_not_opened_as_a_tool() {
     let file = json!({"type": "json_schema", "schema": object(json!({}))});
     assert!(EditedFile::open(&file.to_string()).unwrap_err().message.contains("response format"));
+}
+
+#[test]
+fn geminis_form_lists_only_strings_in_lower_case_too() {
+    let file =
+        |a| json!({"functionDeclarations": [{"name": "t", "parameters": object(json!({"a": a}))}]});
+    for (before, allowed, after) in [
+        (
+            json!({"type": "string", "enum": ["x"]}),
+            "x",
+            json!({"type": "string", "nullable": true, "enum": ["x"]}),
+        ),
+        (
+            json!({"type": "integer"}),
+            "1",
+            json!({"type": "INTEGER", "nullable": true, "enum": ["1"]}),
+        ),
+    ] {
+        let document = open(&file(before));
+        let edits = changing(&document, 0, |tool| {
+            let row = &mut rows(tool)[0];
+            (row.nullable, row.allowed) = (true, vec![allowed.to_owned()]);
+        });
+        assert_eq!(saved(&document, &edits, Form::Own), file(after));
+    }
+}
+
+#[test]
+fn converting_respells_the_tools_that_were_not_touched() {
+    let parameters = json!({
+        "type": "OBJECT",
+        "properties": {
+            "n": {"type": "INTEGER", "format": "enum", "enum": ["1"], "nullable": true},
+            "u": {"anyOf": [{"type": "STRING"}, {"type": "ARRAY", "min_items": "1"}], "nullable": true},
+        },
+        "propertyOrdering": ["u", "n"],
+    });
+    let tools = json!([{"name": "a", "parameters": parameters}, {"name": "b", "parameters": {}}]);
+    let converted = saved(
+        &open(&json!({"functionDeclarations": tools})),
+        &[Edit::Kept(0), Edit::Kept(1)],
+        Form::Mcp,
+    );
+    let standard = object(json!({
+        "u": {"anyOf": [{"type": "string"}, {"type": "array", "minItems": 1}, {"type": "null"}]},
+        "n": {"type": ["integer", "null"], "enum": [1, null]},
+    }));
+    assert_eq!(converted["tools"][0]["inputSchema"].to_string(), standard.to_string());
+    assert_eq!(converted["tools"][1]["inputSchema"], json!({"type": "object"}));
+}
+
+#[test]
+fn a_file_for_interactions_is_not_taken_for_one_for_responses() {
+    let tool = declared(&Target::GeminiInteractions)[0].take();
+    for (file, form) in [
+        (json!([tool, {"type": "google_search"}]), Some("Gemini's form for Interactions")),
+        (json!({"model": "gemini-3-pro", "tools": [tool]}), Some("Gemini's form for Interactions")),
+        (json!([tool]), Some("Responses and Gemini's Interactions share")),
+        (json!([tool, {"type": "web_search"}]), None),
+        (declared(&Target::OpenAiResponses), None),
+    ] {
+        let document = open(&file);
+        let edits = changing(&document, 0, |tool| tool.output = Some(SchemaDraft::default()));
+        match (document.save(&edits, Form::Own), form) {
+            (Err(error), Some(form)) => assert!(error.to_string().contains(form), "{error}"),
+            (Ok(text), None) => assert!(text.contains("output_schema")),
+            (outcome, _) => panic!("{file}: {outcome:?}"),
+        }
+    }
+}
+
+#[test]
+fn a_tool_needs_a_name_that_is_more_than_spaces() {
+    let refused = open(&json!([])).save(&[added(" ")], Form::Own);
+    assert!(matches!(refused, Err(SaveError::Mistake { .. })));
 }

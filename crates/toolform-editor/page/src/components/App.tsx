@@ -95,6 +95,7 @@ export function App({ store }: { store: Store }) {
         <div id="side" role="tabpanel" aria-labelledby={`side-${side}`}>
           {tool && side === "providers" && (
             <Providers
+              store={store}
               tool={tool}
               review={review}
               showsAll={showsAll}

@@ -3,7 +3,9 @@
 import { useState } from "preact/hooks";
 import type { Located, Provider, Remark, Review, ToolDraft } from "../api";
 import type { Answer } from "../hooks";
+import type { Store } from "../store";
 import { count } from "../words";
+import { FixButton } from "./FixButton";
 import { Icon } from "./Icon";
 import { Place } from "./Place";
 import { Prose } from "./Prose";
@@ -19,6 +21,7 @@ const VERDICTS: Record<Provider["verdict"], [label: string, meaning: string]> = 
 };
 
 interface Context {
+  store: Store;
   tool: ToolDraft;
   onReveal: (found: Located) => void;
 }
@@ -133,6 +136,7 @@ function Notes({ notes, ...context }: Context & { notes: Note[] }) {
               <Prose text={group[0].help} />
             </span>
           )}
+          <FixButton store={context.store} notes={group} />
         </li>
       ))}
     </ul>

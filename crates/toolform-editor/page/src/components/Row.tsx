@@ -1,7 +1,7 @@
 import { useId, useState } from "preact/hooks";
 import { type Field, type Kind, type KindInfo, type Mistake, type Path, rowOf } from "../api";
 import { focusRow } from "../focus";
-import { isSamePath, isWithin, rowsOf, takesRow } from "../rows";
+import { hasPropertyAt, isSamePath, isWithin, rowsOf, takesRow } from "../rows";
 import { count, sentence } from "../words";
 import { Icon, IconButton } from "./Icon";
 import { Prose } from "./Prose";
@@ -23,6 +23,8 @@ export interface Tree {
   remove: (path: Path) => void;
 }
 
+type Drop = "before" | "after" | "inside";
+
 interface Props {
   tree: Tree;
   field: Field;
@@ -31,16 +33,23 @@ interface Props {
 }
 
 export function Row({ tree, field, path, parent }: Props) {
-  const [isOver, setIsOver] = useState(false);
+  const [drop, setDrop] = useState<Drop | undefined>();
   const mistakesId = useId();
   const name = tree.nameOf(path);
-  const isProperty = parent?.kind === "object";
   const [above, position] = [path.slice(0, -1), path.at(-1) ?? 0];
+  const isProperty = parent !== undefined && hasPropertyAt(parent, position);
   const mistakes = tree.mistakes.filter(({ spot }) => isSamePath(rowOf(spot), path));
   const { dragged } = tree;
-  const takesDrop = isProperty && dragged !== null && !isWithin(path, dragged);
-  const isDraggedDown =
-    dragged && isSamePath(dragged.slice(0, -1), above) && (dragged.at(-1) ?? 0) < position;
+
+  /** An empty object has no row to drop onto, so its own takes the drop, but for its edges. */
+  function dropAt({ currentTarget, clientY }: DragEvent & { currentTarget: HTMLElement }): Drop | undefined {
+    if (!dragged || isWithin(path, dragged)) return;
+    const { top, height } = (currentTarget.firstElementChild ?? currentTarget).getBoundingClientRect();
+    const isAtEdge = isProperty && Math.abs(clientY - top - height / 2) > height / 4;
+    if (field.kind === "object" && field.properties.length === 0 && !isAtEdge) return "inside";
+    if (!isProperty) return;
+    return isSamePath(dragged.slice(0, -1), above) && (dragged.at(-1) ?? 0) < position ? "after" : "before";
+  }
 
   function shift(step: number, control?: string) {
     if (!isProperty || !parent.properties[position + step]) return;
@@ -63,18 +72,20 @@ export function Row({ tree, field, path, parent }: Props) {
     <li
       onDragOver={(event) => {
         event.stopPropagation();
-        if (takesDrop) event.preventDefault();
-        setIsOver(takesDrop);
+        const place = dropAt(event);
+        if (place) event.preventDefault();
+        setDrop(place);
       }}
-      onDragLeave={() => setIsOver(false)}
+      onDragLeave={() => setDrop(undefined)}
       onDrop={(event) => {
         event.stopPropagation();
         event.preventDefault();
-        if (takesDrop) tree.move(dragged, path);
-        setIsOver(false);
+        const place = dropAt(event);
+        if (dragged && place) tree.move(dragged, place === "inside" ? [...path, 0] : path);
+        setDrop(undefined);
         tree.drag(null);
       }}
-      data-drop={isOver && takesDrop ? (isDraggedDown ? "after" : "before") : undefined}
+      data-drop={dragged ? drop : undefined}
     >
       <div class="row" data-row={path.join(".")}>
         <span
@@ -116,13 +127,15 @@ export function Row({ tree, field, path, parent }: Props) {
             onKeyDown={onNameKey}
           />
         ) : (
-          <span class="name fixed">{parent ? "each item" : tree.rootTitle}</span>
+          <span class="name fixed">
+            {parent ? (parent.kind === "array" ? "each item" : "each other key") : tree.rootTitle}
+          </span>
         )}
         <Summary field={field} isProperty={isProperty} kinds={tree.kinds} />
         <span class="row-end">
           <span class="row-actions">
             <button type="button" aria-label={`Settings of ${name}`} onClick={() => tree.openSettings(path)}>
-              <Icon name="settings" /> Settings
+              <Icon name="settings" /> <span>Settings</span>
             </button>
             {isProperty && (
               <>
@@ -169,12 +182,18 @@ export function Row({ tree, field, path, parent }: Props) {
 function Summary({ field, isProperty, kinds }: { field: Field; isProperty: boolean; kinds: KindInfo[] }) {
   const info = kinds.find(({ kind }) => kind === field.kind);
   const set = info?.settings.filter(({ keyword }) => field.settings[keyword]) ?? [];
+  const rules = set.filter(({ is_under_more }) => !is_under_more);
   const tags = [
     field.kind === "number" && field.whole && "whole",
     field.nullable && "or null",
     info?.allowed && field.allowed.length > 0 && count(field.allowed.length, "value"),
     field.kind === "array" && !field.item && "any items",
-    set.length > 0 && count(set.length, "rule"),
+    field.kind === "array" && field.unique && "unique",
+    field.kind === "object" && field.other_keys === "none" && "no other keys",
+    field.kind === "object" && field.other_keys === "any" && "any other keys",
+    field.kind === "string" && field.settings.format,
+    field.settings.default && "default",
+    rules.length > 0 && count(rules.length, "rule"),
   ];
   const details = set.map(({ keyword, label }) => `${label}: ${field.settings[keyword]}`);
   return (

@@ -3,8 +3,19 @@
 import { useState } from "preact/hooks";
 import type { Field, Mistake, Path } from "../api";
 import { focusRow } from "../focus";
-import { addRow, moveRow, placeInside, placeOutside, removeRow, rowAt, rowName, takesRow } from "../rows";
+import {
+  addRow,
+  hasPropertyAt,
+  moveRow,
+  placeInside,
+  placeOutside,
+  removeRow,
+  rowAt,
+  rowName,
+  takesRow,
+} from "../rows";
 import type { Store } from "../store";
+import { Example } from "./Example";
 import { Icon } from "./Icon";
 import { Row, type Tree } from "./Row";
 import { Settings } from "./Settings";
@@ -18,6 +29,7 @@ interface Props {
 export function Rows({ store, root, mistakes }: Props) {
   const [opened, setOpened] = useState<Path | null>(null);
   const [dragged, setDragged] = useState<Path | null>(null);
+  const [isPasting, setIsPasting] = useState(false);
   const { part } = store.view;
   const { kinds, blank_row } = store.opened;
 
@@ -69,11 +81,26 @@ export function Rows({ store, root, mistakes }: Props) {
           <Icon name="plus" /> {root.kind === "object" ? "Add a property" : "Add a row"}
         </button>
       )}
+      <button type="button" class="quiet add-row" onClick={() => setIsPasting(true)}>
+        <Icon name="copy" /> From an example
+      </button>
+      {isPasting && (
+        <Example
+          root={root}
+          onCancel={() => setIsPasting(false)}
+          onAdd={(values) => {
+            tree.set([], values);
+            setIsPasting(false);
+          }}
+        />
+      )}
       {opened && (
         <Settings
           name={tree.nameOf(opened)}
           field={rowAt(root, opened)}
-          isProperty={opened.length > 0 && rowAt(root, opened.slice(0, -1)).kind === "object"}
+          isProperty={
+            opened.length > 0 && hasPropertyAt(rowAt(root, opened.slice(0, -1)), opened.at(-1) ?? 0)
+          }
           opened={store.opened}
           onCancel={() => setOpened(null)}
           onSave={(field) => {

@@ -138,10 +138,15 @@ function Removals({ conversion: { removals, inlined }, onConfirm, onCancel }: Re
             change:
           </p>
           <ul class="boxed removals" aria-label="Removals" tabIndex={0}>
-            {removals.map(({ pointer, keyword, row, reason }) => (
+            {removals.map(({ pointer, keyword, rows, reason, properties }) => (
               <li key={pointer}>
-                <strong class="mono">{keyword}</strong> on {row ? <code>{row}</code> : "the schema itself"}
+                <strong class="mono">{keyword}</strong> on <Names names={rows} empty="the schema itself" />
                 <span class="hint">{sentence(reason)}</span>
+                {properties.length > 0 && (
+                  <span class="hint">
+                    With it goes all that it says of <Names names={properties} empty='""' />.
+                  </span>
+                )}
                 <span class="hint mono">#{pointer}</span>
               </li>
             ))}
@@ -154,5 +159,18 @@ function Removals({ conversion: { removals, inlined }, onConfirm, onCancel }: Re
         </p>
       )}
     </Dialog>
+  );
+}
+
+const MOST_NAMES = 30;
+
+function Names({ names, empty }: { names: string[]; empty: string }) {
+  return (
+    <>
+      {names
+        .slice(0, MOST_NAMES)
+        .map((name, at) => [at > 0 && ", ", name ? <code key={name}>{name}</code> : empty])}
+      {names.length > MOST_NAMES && ` and ${names.length - MOST_NAMES} more`}
+    </>
   );
 }

@@ -1,12 +1,12 @@
 // The dialog for one row. It works on a copy, which only Save hands back.
 
-import type { ComponentChildren } from "preact";
-import { useId, useState } from "preact/hooks";
-import { api, type Fault, type Field, type Kind, type KindInfo, type Opened, type Setting } from "../api";
+import { useRef, useState } from "preact/hooks";
+import { api, type Fault, type Field, type Kind, type KindInfo, type Opened, type OtherKeys } from "../api";
 import { useAnswer } from "../hooks";
+import { itemOf } from "../rows";
+import { Allowed, Check, Typed } from "./Controls";
 import { Dialog } from "./Dialog";
-import { Icon, IconButton } from "./Icon";
-import { Prose } from "./Prose";
+import { Icon } from "./Icon";
 
 interface Props {
   name: string;
@@ -17,18 +17,28 @@ interface Props {
   onCancel: () => void;
 }
 
-/** The faults of a row and of its item. Rows further down have their own dialogs. */
-function faultsOf(field: Field): Promise<Fault[]> {
-  const item = field.item && { ...field.item, properties: [], item: null };
-  return api.faults({ ...field, properties: [], item });
+/** The faults that the dialog has a control for. The others show at their rows. */
+async function faultsOf(field: Field): Promise<Fault[]> {
+  const isOfItem = ({ row, control }: Fault) =>
+    field.kind === "array" && row.length === 1 && control !== "default";
+  const faults = await api.faults(field);
+  return faults.filter(
+    (fault) => !["name", "kind"].includes(fault.control) && (fault.row.length === 0 || isOfItem(fault)),
+  );
 }
 
 export function Settings({ name, field: original, isProperty, opened, onSave, onCancel }: Props) {
   const [field, setField] = useState(original);
   const set = (values: Partial<Field>) => setField((old) => ({ ...old, ...values }));
   const answer = useAnswer(() => faultsOf(field), [field]);
-  const faults = answer.value ?? [];
+  const faultsAt = (depth: number) => answer.value?.filter(({ row }) => row.length === depth) ?? [];
+  const { kinds } = opened;
   const { item } = field;
+
+  // The item's rows outlive a choice that has no use for them, so that it can be taken back.
+  const lastItem = useRef(opened.blank_row);
+  if (item) lastItem.current = item;
+  const itemAs = (kind: Kind) => ({ ...lastItem.current, kind });
 
   async function submit() {
     // What is on show may be a keystroke behind.
@@ -37,7 +47,7 @@ export function Settings({ name, field: original, isProperty, opened, onSave, on
   }
 
   const save = (
-    <button type="submit" class="primary" disabled={!answer.isStale && faults.length > 0}>
+    <button type="submit" class="primary" disabled={!answer.isStale && Boolean(answer.value?.length)}>
       Save
     </button>
   );
@@ -62,12 +72,7 @@ export function Settings({ name, field: original, isProperty, opened, onSave, on
         )}
         <Check label="Allow null" checked={field.nullable} onChange={(nullable) => set({ nullable })} />
       </div>
-      <Rules
-        field={field}
-        kinds={opened.kinds}
-        faults={faults.filter(({ row }) => row.length === 0)}
-        set={set}
-      />
+      <Rules field={field} kinds={kinds} faults={faultsAt(0)} set={set} />
       {field.kind === "array" && (
         <fieldset class="each">
           <legend>Each item</legend>
@@ -75,12 +80,10 @@ export function Settings({ name, field: original, isProperty, opened, onSave, on
             <span>Item type</span>
             <select
               value={item?.kind ?? ""}
-              onChange={({ currentTarget: { value } }) =>
-                set({ item: value ? { ...(item ?? opened.blank_row), kind: value as Kind } : null })
-              }
+              onChange={({ currentTarget: { value } }) => set({ item: value ? itemAs(value as Kind) : null })}
             >
               <option value="">anything</option>
-              {opened.kinds.map(({ kind }) => (
+              {kinds.map(({ kind }) => (
                 <option key={kind}>{kind}</option>
               ))}
             </select>
@@ -88,150 +91,117 @@ export function Settings({ name, field: original, isProperty, opened, onSave, on
           {item && (
             <Rules
               field={item}
-              kinds={opened.kinds}
-              faults={faults.filter(({ row }) => row.length === 1)}
+              kinds={kinds}
+              faults={faultsAt(1)}
               set={(values) => set({ item: { ...item, ...values } })}
+              leadsWithValues
             />
           )}
         </fieldset>
       )}
+      <More field={field} kinds={kinds} faults={faultsAt(0)} set={set} itemAs={itemAs} />
       {answer.error && <p class="mistake">{answer.error}</p>}
     </Dialog>
   );
 }
 
-function Check({
-  label,
-  checked,
-  onChange,
-}: {
-  label: string;
-  checked: boolean;
-  onChange: (on: boolean) => void;
-}) {
-  return (
-    <label class="check">
-      <input type="checkbox" checked={checked} onChange={(event) => onChange(event.currentTarget.checked)} />
-      {label}
-    </label>
-  );
-}
-
-interface RulesProps {
+interface SectionProps {
   field: Field;
   kinds: KindInfo[];
   faults: Fault[];
   set: (values: Partial<Field>) => void;
 }
 
-/** The settings that the library lists for the row's type. */
-function Rules({ field, kinds, faults, set }: RulesProps) {
+/** The main settings that the library lists for the row's type. */
+function Rules({ kinds, leadsWithValues, ...props }: SectionProps & { leadsWithValues?: boolean }) {
+  const { field, faults, set } = props;
   const info = kinds.find(({ kind }) => kind === field.kind);
-  const faultAt = (wanted: string) => faults.find(({ control }) => control === wanted);
-
-  function type(keyword: Setting, text: string) {
-    const { [keyword]: _, ...others } = field.settings;
-    set({ settings: text ? { ...field.settings, [keyword]: text } : others });
-  }
-
+  const allowed = info?.allowed && (
+    <Allowed
+      values={field.allowed}
+      fault={faults.find(({ control }) => control === "allowed")}
+      onChange={(allowed) => set({ allowed })}
+    />
+  );
   return (
     <div class="rules">
+      {leadsWithValues && allowed}
       {field.kind === "number" && (
         <Check label="Whole numbers only" checked={field.whole} onChange={(whole) => set({ whole })} />
       )}
-      {info?.settings.map(({ keyword, label }) => (
-        <Labelled key={keyword} label={label} name={keyword} fault={faultAt(keyword)}>
-          {(attributes) => (
-            <input
-              {...attributes}
-              value={field.settings[keyword] ?? ""}
-              onInput={(event) => type(keyword, event.currentTarget.value)}
-            />
-          )}
-        </Labelled>
-      ))}
-      {info?.allowed && (
-        <Allowed values={field.allowed} fault={faultAt("allowed")} onChange={(allowed) => set({ allowed })} />
-      )}
+      {info?.settings
+        .filter(({ is_under_more }) => !is_under_more)
+        .map((setting) => (
+          <Typed key={setting.keyword} info={setting} {...props} />
+        ))}
+      {!leadsWithValues && allowed}
     </div>
   );
 }
 
-interface LabelledProps {
-  label: string;
-  name: string;
-  fault?: Fault;
-  children: (attributes: Record<string, string | boolean | undefined>) => ComponentChildren;
-}
+const OTHER_KEYS: [OtherKeys, string][] = [
+  ["unsaid", "not said"],
+  ["none", "none"],
+  ["any", "any"],
+];
 
-function Labelled({ label, name, fault, children }: LabelledProps) {
-  const id = useId();
-  const described = { "aria-invalid": fault !== undefined, "aria-describedby": fault && `${id}-fault` };
-  return (
-    <div class="field" data-setting={name}>
-      <label for={id}>{label}</label>
-      {children({ id, class: "mono", spellcheck: false, autocomplete: "off", ...described })}
-      {fault && (
-        <p id={`${id}-fault`} class="mistake" role="alert">
-          <Prose text={fault.message} />
-        </p>
-      )}
-    </div>
-  );
-}
+function More({ kinds, itemAs, ...props }: SectionProps & { itemAs: (kind: Kind) => Field }) {
+  const { field, faults, set } = props;
+  const [isOpen, setIsOpen] = useState(false);
+  const info = kinds.find(({ kind }) => kind === field.kind);
+  const settings = info?.settings.filter(({ is_under_more }) => is_under_more) ?? [];
+  const hasFault = faults.some(({ control }) => settings.some(({ keyword }) => keyword === control));
+  const inUse = [
+    ...settings.map(({ keyword, label }) => field.settings[keyword] && label),
+    field.kind === "array" && field.unique && "Unique items",
+    field.kind === "object" && field.other_keys !== "unsaid" && "Other keys",
+  ].filter(Boolean);
 
-interface AllowedProps {
-  values: string[];
-  fault?: Fault;
-  onChange: (values: string[]) => void;
-}
-
-/** What is being typed already counts as the last value, so that Save cannot leave it behind. */
-function Allowed({ values, fault, onChange }: AllowedProps) {
-  const [typed, setTyped] = useState("");
-  const settled = typed ? values.slice(0, -1) : values;
-
-  function type(text: string) {
-    setTyped(text);
-    onChange(text ? [...settled, text] : settled);
-  }
-
-  function onKeyDown(event: KeyboardEvent) {
-    if (event.key !== "Enter" || event.isComposing || !typed) return;
-    event.preventDefault();
-    setTyped("");
+  function chooseOtherKeys(choice: string) {
+    const [other_keys] = OTHER_KEYS.find(([value]) => value === choice) ?? [];
+    set(other_keys ? { other_keys, item: null } : { other_keys: "typed", item: itemAs(choice as Kind) });
   }
 
   return (
-    <Labelled label="Allowed values" name="allowed" fault={fault}>
-      {(attributes) => (
-        <>
-          <div class="adder">
-            <input
-              {...attributes}
-              placeholder="Type a value and press Enter"
-              value={typed}
-              onInput={(event) => type(event.currentTarget.value)}
-              onKeyDown={onKeyDown}
-            />
-            <button type="button" onClick={() => setTyped("")}>
-              <Icon name="plus" /> Add
-            </button>
-          </div>
-          <ul class="chips">
-            {settled.map((value, at) => (
-              <li key={at}>
-                <span class="mono">{value || '""'}</span>
-                <IconButton
-                  icon="close"
-                  label={`Remove ${value}`}
-                  onClick={() => onChange(values.toSpliced(at, 1))}
-                />
-              </li>
-            ))}
-          </ul>
-        </>
-      )}
-    </Labelled>
+    <details
+      class="more"
+      open={isOpen || hasFault}
+      onToggle={({ currentTarget }) => {
+        setIsOpen(currentTarget.open);
+        if (currentTarget.open) currentTarget.scrollIntoView({ block: "nearest" });
+      }}
+    >
+      <summary>
+        <Icon name="chevron" /> More <span class="hint">{inUse.join(", ")}</span>
+      </summary>
+      <div class="rules">
+        {settings.map((setting) => (
+          <Typed key={setting.keyword} info={setting} {...props} />
+        ))}
+        {field.kind === "array" && (
+          <Check label="Unique items" checked={field.unique} onChange={(unique) => set({ unique })} />
+        )}
+        {field.kind === "object" && (
+          <label class="field">
+            <span>Other keys</span>
+            <select
+              value={itemOf(field)?.kind ?? field.other_keys}
+              onChange={(event) => chooseOtherKeys(event.currentTarget.value)}
+            >
+              {OTHER_KEYS.map(([value, label]) => (
+                <option key={value} value={value}>
+                  {label}
+                </option>
+              ))}
+              {kinds.map(({ kind }) => (
+                <option key={kind} value={kind}>
+                  {kind} values
+                </option>
+              ))}
+            </select>
+          </label>
+        )}
+      </div>
+    </details>
   );
 }
