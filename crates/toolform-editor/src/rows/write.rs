@@ -64,8 +64,8 @@ impl<'s> Writer<'s> {
         self.old.get(&row.origin?).copied()
     }
 
-    /// The subschema for a row. `is_in_new` says that the one above it is written anew.
-    fn row(&mut self, row: &Field, above: Dialect, is_in_new: bool) -> Exact {
+    /// The subschema for a row. `is_lent_values` says that the array above it lists its values.
+    fn row(&mut self, row: &Field, above: Dialect, is_lent_values: bool) -> Exact {
         let old = self.old(row);
         let written = old.and_then(|old| self.written.at_as_written(&old.origin.pointer));
         let is_upper_case = old.and_then(|old| old.origin.is_upper_case);
@@ -75,7 +75,7 @@ impl<'s> Writer<'s> {
         let own = old.zip(written).map(|(old, written)| (old, Subschema::of(written, old.origin)));
         let spelling = Spelling::of(own.as_ref().map(|(_, schema)| schema), dialect);
         let own = own.filter(|(old, schema)| {
-            !(is_in_new && old.origin.borrows_values) && self.can_amend(row, *old, schema)
+            (is_lent_values || !old.origin.borrows_values) && Self::can_amend(row, *old, schema)
         });
         let (was, mut schema) = match own {
             Some((old, schema)) => (Some(old), schema),
@@ -111,12 +111,7 @@ impl<'s> Writer<'s> {
     }
 
     /// Whether the edits to a row can be made among the keywords that it has.
-    fn can_amend(
-        &mut self,
-        row: &Field,
-        Old { row: was, origin }: Old<'s>,
-        schema: &Subschema,
-    ) -> bool {
+    fn can_amend(row: &Field, Old { row: was, origin }: Old<'_>, schema: &Subschema) -> bool {
         let has_same_values = was.has_values_of(row);
         let has_same_keys = row.kind != Kind::Object
             || (was.other_keys == row.other_keys && has_same_properties(was, row));
@@ -132,24 +127,7 @@ impl<'s> Writer<'s> {
                 && has_same_keys
                 && was.item == row.item
         };
-        was.kind == row.kind
-            && fits
-            && (schema.takes_keywords() || is_unchanged())
-            && self.can_go_on_lending(row, was)
-    }
-
-    /// An array that has its item's `enum` keeps it while only the item's description changes.
-    fn can_go_on_lending(&mut self, row: &Field, was: &Field) -> bool {
-        let lent = was.item().and_then(|item| self.old(item)).filter(|it| it.origin.borrows_values);
-        let Some(Old { row: lent, origin }) = lent else { return true };
-        let has_place =
-            matches!(self.written.at_as_written(&origin.pointer), Some(Exact::Object(_)));
-        let is_alike = |item: &Field| {
-            item == lent
-                || (has_place
-                    && *item == Field { description: item.description.clone(), ..lent.clone() })
-        };
-        was.has_values_of(row) && row.item().is_some_and(is_alike)
+        was.kind == row.kind && fits && (schema.takes_keywords() || is_unchanged())
     }
 
     fn items(
@@ -159,13 +137,25 @@ impl<'s> Writer<'s> {
         dialect: Dialect,
         schema: &mut Subschema,
     ) {
-        let is_lent = |item| self.old(item).is_some_and(|old| old.origin.borrows_values);
-        match (row.item(), was.and_then(Field::item)) {
-            (None, None) => {}
-            (Some(item), Some(before)) if item == before && is_lent(item) => {}
-            (item, _) => {
-                schema.set("items", item.map(|item| self.row(item, dialect, was.is_none())))
+        let before = was.and_then(Field::item).and_then(|item| self.old(item));
+        // An array that has its item's `enum` keeps it while only the item's description changes.
+        let mut lends_values = false;
+        if let Some(Old { row: before, origin }) = before.filter(|it| it.origin.borrows_values) {
+            let is_lent = schema.get("enum").is_some();
+            if is_lent && row.item() == Some(before) {
+                return;
             }
+            let described =
+                |it: &Field| Field { description: it.description.clone(), ..before.clone() };
+            lends_values = is_lent
+                && matches!(self.written.at_as_written(&origin.pointer), Some(Exact::Object(_)))
+                && row.item().is_some_and(|item| *item == described(item));
+            if !lends_values {
+                schema.set("enum", None);
+            }
+        }
+        if row.item().is_some() || before.is_some() {
+            schema.set("items", row.item().map(|item| self.row(item, dialect, lends_values)));
         }
     }
 
@@ -177,7 +167,7 @@ impl<'s> Writer<'s> {
         schema: &mut Subschema,
     ) {
         let value = match (row.item(), row.other_keys) {
-            (Some(values), _) => Some(self.row(values, dialect, true)),
+            (Some(values), _) => Some(self.row(values, dialect, false)),
             (None, keys) if was.is_some_and(|was| was.other_keys == keys) => return,
             (None, OtherKeys::Unsaid) => None,
             (None, keys) => Some(Exact::Bool(keys != OtherKeys::None)),
@@ -197,7 +187,7 @@ impl<'s> Writer<'s> {
         let mut members = Vec::new();
         let mut unlisted: Vec<&Field> = Vec::new();
         for property in &row.properties {
-            let mut value = self.row(property, dialect, true);
+            let mut value = self.row(property, dialect, false);
             // Draft 3's flag stays for as long as it is right.
             if self.old(property).is_some_and(|old| old.row.required != property.required)
                 && matches!(value.get("required"), Some(Exact::Bool(_)))

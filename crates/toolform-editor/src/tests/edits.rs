@@ -172,11 +172,11 @@ fn schemas() -> impl Strategy<Value = Value> {
 /// Each kind of edit, and the keys that it may touch in its row. With none listed, that is any of
 /// the row's own.
 const EDITS: [(fn(&mut Field), &[&str]); 20] = [
-    (|row| row.description = "New".into(), &["description", "type"]),
+    (|row| row.description = "New".into(), &["description"]),
     (|row| row.description.clear(), &["description"]),
-    (|row| set(row, Setting::Title, "New"), &["title", "type"]),
-    (|row| set(row, Setting::MaxLength, "70"), &["maxLength", "type"]),
-    (|row| set(row, Setting::Format, "word"), &["format", "type"]),
+    (|row| set(row, Setting::Title, "New"), &["title"]),
+    (|row| set(row, Setting::MaxLength, "70"), &["maxLength"]),
+    (|row| set(row, Setting::Format, "word"), &["format"]),
     (|row| set(row, Setting::Minimum, "-5"), &["minimum", "exclusiveMinimum"]),
     (|row| row.settings.clear(), &[]),
     (|row| row.unique ^= true, &["uniqueItems"]),
@@ -275,26 +275,32 @@ fn every_single_edit_changes_its_own_place_and_is_read_back() {
                 continue;
             }
             let saved = schema_of(&root);
-            prop_assert_eq!(Conversion::lossless(&root.to_exact()).as_ref().map(shown), Some(shown(&root)), "edit {}: {}", number, saved);
+            prop_assert_eq!(
+                Conversion::lossless(&root.to_exact()).as_ref().map(shown),
+                Some(shown(&root)),
+                "edit {}: {}",
+                number,
+                saved
+            );
             for pointer in differences(&schema, &saved, "") {
                 changes.update(|count| count + 1);
-                let at = opened.locate(&pointer);
                 let context = format!("edit {number} at {path:?} changed {pointer}: {saved}");
-                // An `enum` that stands on an array is its item's, and a flag `required` is its object's.
-                let key =
-                    pointer.split('/').rfind(|step| step.parse::<usize>().is_err()).unwrap_or("");
-                let is_lent = key == "enum" && path.starts_with(&at) && path.len() == at.len() + 1;
-                let is_listed = keys.contains(&key) || (key == "required" && path.starts_with(&at));
-                prop_assert!(at.starts_with(&path) || is_lent || key == "required", "{}", context);
-                let was_slip = !schema.pointer(&pointer).is_some_and(Value::is_object);
-                let is_whole_slip =
-                    was_slip && saved.pointer(&pointer).is_some_and(Value::is_object);
+                let mut steps = pointer.rsplit('/').filter(|step| step.parse::<usize>().is_err());
+                let (key, at) = (steps.next().unwrap_or_default(), opened.locate(&pointer));
+                // Two slips stand outside their row: an item's `enum`, and the flag `required`.
+                let is_in_object = path.split_last().is_some_and(|(_, above)| above == at);
+                let may_move = |keyword| key == keyword && (is_in_object || at == path);
                 prop_assert!(
-                    keys.is_empty()
-                        || is_listed
-                        || is_lent
-                        || is_whole_slip
-                        || path_lends(&schema, &pointer),
+                    at.starts_with(&path) || may_move("enum") || may_move("required"),
+                    "{}",
+                    context
+                );
+                // A row that was a bare name, or nothing, has to become an object.
+                let is_object =
+                    |schema: &Value| schema.pointer(&pointer).is_some_and(Value::is_object);
+                let is_spelt_out = !is_object(&schema) && is_object(&saved);
+                prop_assert!(
+                    keys.is_empty() || keys.contains(&key) || is_spelt_out || may_move("enum"),
                     "{}",
                     context
                 );
@@ -306,13 +312,6 @@ fn every_single_edit_changes_its_own_place_and_is_read_back() {
         .run(&(schemas(), any::<Index>()), law)
         .unwrap_or_else(|error| panic!("{error}"));
     assert!(changes.get() > 1_000, "{changes:?}");
-}
-
-/// Whether the pointer is to the `enum` of an item whose array had it.
-fn path_lends(schema: &Value, pointer: &str) -> bool {
-    pointer
-        .strip_suffix("/items/enum")
-        .is_some_and(|array| schema.pointer(&format!("{array}/enum")).is_some())
 }
 
 #[test]
