@@ -51,7 +51,7 @@ test("the dialog names the properties that go with an alternative", async ({ edi
   const by = (name: string) => object({ [name]: { type: "string" } });
   await editor.open(fileOf({ type: "object", oneOf: [by("id"), by("mail")] }));
   await editor.button("Manual").click();
-  await expect(editor.dialog.getByRole("listitem")).toHaveText([/all that it says of mail/]);
+  await expect(editor.dialog.getByRole("listitem")).toHaveText([/properties in it go too: mail/]);
   await editor.button("Remove and switch").click();
   expect(await editor.names()).toEqual(["id"]);
 });

@@ -133,7 +133,11 @@ impl EditedFile {
     fn tool(&self, edit: &Edit) -> Toolset {
         match self.resolve(edit) {
             Some((draft, Some(slot))) if slot.holds(draft) => slot.toolset.clone(),
-            Some((draft, slot)) => Toolset::from_iter([slot::to_tool(draft, slot)]),
+            Some((draft, Some(slot))) => {
+                let draft = slot::respelt(draft, Some(slot), &slot.form);
+                Toolset::from_iter([slot::to_tool(&draft, Some(slot))])
+            }
+            Some((draft, None)) => Toolset::from_iter([slot::to_tool(draft, None)]),
             None => Toolset::from_iter([Err(ToolError::invalid("", "it is not in the file"))]),
         }
     }

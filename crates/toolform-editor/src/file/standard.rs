@@ -18,10 +18,11 @@ pub(super) fn respell(schema: &mut Exact, is_openapi: bool) {
 
 /// Arguments are an object whether or not a provider's form says so, and MCP wants that said.
 pub(super) fn name_root_type(input: &mut Exact) {
-    if input.get("type").is_none()
-        && let Exact::Object(members) = input
-    {
-        members.insert(0, ("type".to_owned(), "object".into()));
+    let Exact::Object(members) = input else { return };
+    match members.iter_mut().find(|(key, _)| key == "type") {
+        Some((_, names)) if names.listed().contains(&"object".into()) => *names = "object".into(),
+        Some(_) => {}
+        None => members.insert(0, ("type".to_owned(), "object".into())),
     }
 }
 

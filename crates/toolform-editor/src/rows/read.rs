@@ -7,10 +7,7 @@ use indexmap::{IndexMap, IndexSet};
 use toolform::Keyword;
 use toolform::json_file::{Exact, child_pointer};
 
-use super::gather::{
-    Choices, Gathered, Located, RowReader, is_mergeable, is_null_type, is_only_null, kind_of,
-};
-use super::origin::{Layout, Origin};
+use super::gather::{Choices, Gathered, Located, RowReader, is_mergeable, is_null_type, kind_of};
 use super::{DEEPEST, Field, Kind, OtherKeys, Setting, number};
 
 impl<'s> RowReader<'s> {
@@ -248,43 +245,6 @@ impl<'s> RowReader<'s> {
             field.item = Some(Box::new(self.field(&values, said, depth + 1)));
             field.other_keys = OtherKeys::Typed;
         }
-    }
-
-    /// Records where a row was read from. `is_merged` says that something below it is said twice.
-    fn origin(
-        &mut self,
-        place: &Located<'s>,
-        said: &Gathered<'s>,
-        field: &Field,
-        is_merged: bool,
-    ) -> usize {
-        let parts =
-            said.parts.iter().map(|part| Some(part.strip_prefix(&place.pointer)?.to_owned()));
-        let has = |keywords: &[&str]| keywords.iter().any(|it| place.value.get(it).is_some());
-        let shapes =
-            ["type", "enum", "const", "nullable", "properties", "additionalProperties", "allOf"];
-        let lists_in_union = said.choices.iter().any(|it| matches!(it.keyword, "anyOf" | "oneOf"));
-        let unions = ["anyOf", "oneOf"].into_iter().filter_map(|keyword| place.value.get(keyword));
-        let has_null_branch = unions.flat_map(Exact::listed).any(is_only_null);
-        let layout = match said.parts.len() {
-            _ if is_merged || said.has_references => Layout::Unfit,
-            _ if lists_in_union => Layout::Composed,
-            1 => Layout::Plain,
-            2 if field.nullable && has_null_branch && !has(&shapes) => Layout::OrNull,
-            _ => Layout::Composed,
-        };
-        let named = said.keywords.iter().find(|(name, _)| *name == "type");
-        let named = named.and_then(|(_, at)| self.written.at_as_written(&at.pointer));
-        let is_upper_case =
-            named.map(|name| name.as_str().is_some_and(|name| !name.contains(char::is_lowercase)));
-        let borrows_values = place.pointer.strip_suffix("/items").is_some_and(|array| {
-            let written = self.written.at_as_written(&child_pointer(array, "enum"));
-            matches!(written, Some(Exact::Array(_))) && has(&["enum"])
-        });
-        let parts = parts.collect::<Option<_>>().unwrap_or_default();
-        let pointer = place.pointer.clone();
-        self.origins.push(Origin { pointer, parts, layout, is_upper_case, borrows_values });
-        self.origins.len() - 1
     }
 }
 

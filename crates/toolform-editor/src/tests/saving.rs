@@ -335,6 +335,7 @@ fn converting_respells_the_tools_that_were_not_touched() {
             "u": {"anyOf": [{"type": "STRING"}, {"type": "ARRAY", "min_items": "1"}], "nullable": true},
         },
         "propertyOrdering": ["u", "n"],
+        "nullable": true,
     });
     let tools = json!([{"name": "a", "parameters": parameters}, {"name": "b", "parameters": {}}]);
     let converted = saved(

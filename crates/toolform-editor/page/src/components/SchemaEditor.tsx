@@ -144,7 +144,7 @@ function Removals({ conversion: { removals, inlined }, onConfirm, onCancel }: Re
                 <span class="hint">{sentence(reason)}</span>
                 {properties.length > 0 && (
                   <span class="hint">
-                    With it goes all that it says of <Names names={properties} empty='""' />.
+                    The properties in it go too: <Names names={properties} empty='""' />.
                   </span>
                 )}
                 <span class="hint mono">#{pointer}</span>
