@@ -4,6 +4,7 @@ mod api;
 mod disk;
 mod drafts;
 mod editor;
+mod fix;
 mod guard;
 mod output;
 mod recovery;

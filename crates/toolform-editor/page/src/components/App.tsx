@@ -111,6 +111,7 @@ export function App({ session, onReplace }: { session: Session; onReplace: (next
         <div id="side" role="tabpanel" aria-labelledby={`side-${side}`}>
           {tool && side === "providers" && (
             <Providers
+              store={store}
               tool={tool}
               part={view.part}
               review={review}

@@ -12,7 +12,9 @@ import type {
   ToolDraft,
 } from "../api";
 import type { Answer } from "../hooks";
+import type { Store } from "../store";
 import { count, sentence } from "../words";
+import { FixButton } from "./FixButton";
 import { Icon } from "./Icon";
 import { Place } from "./Place";
 import { Prose } from "./Prose";
@@ -37,6 +39,7 @@ const OUTPUT_VERDICTS: Record<OutputVerdict, [label: string, meaning: string]> =
 };
 
 interface Context {
+  store: Store;
   tool: ToolDraft;
   onReveal: (found: Located) => void;
 }
@@ -176,6 +179,7 @@ function Notes({ notes, ...context }: Context & { notes: Note[] }) {
               <Prose text={group[0].help} />
             </span>
           )}
+          <FixButton store={context.store} notes={group} />
         </li>
       ))}
     </ul>
