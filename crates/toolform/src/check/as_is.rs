@@ -103,8 +103,12 @@ impl<'a> AsIsChecker<'a> {
     fn root(&mut self) {
         let root = self.written.root;
         let is_empty = root.as_object().is_some_and(serde_json::Map::is_empty);
+        let is_googles = self.dialect.wire.is_googles();
         let (support, pointer) = match root.keyword(Keyword::Type) {
-            Some(Value::String(name)) if name.eq_ignore_ascii_case("object") => return,
+            Some(name) if name == "object" => return,
+            Some(Value::String(name)) if is_googles && name.eq_ignore_ascii_case("object") => {
+                return;
+            }
             Some(_) => (Support::Refused, "/type"),
             None => (self.dialect.untyped_root(is_empty), ""),
         };
@@ -123,6 +127,11 @@ impl<'a> AsIsChecker<'a> {
             }
             objection.note.pointer.insert_str(0, &site.pointer);
             self.refusals.push(objection);
+        }
+        if self.dialect.is_protobuf() && site.schema.list(Keyword::Enum).contains(&Value::Null) {
+            // The field is a list of strings, and `nullable` says the rest.
+            let pointer = child_pointer(&site.pointer, Keyword::Enum);
+            self.refuse(Support::Refused, Rule::UnsupportedMember, &pointer, "null in an enum");
         }
         if let Some(reference) = site.schema.text(Keyword::Ref)
             && self.dialect.takes(Keyword::Ref)

@@ -193,3 +193,15 @@ fn what_toolform_declares_is_never_refused_as_is() {
         }
     }
 }
+
+#[test]
+fn only_gemini_takes_its_upper_case_types_and_it_takes_no_null_in_an_enum() {
+    let schema = |members| json!({"type": "OBJECT", "properties": {"x": {"type": "STRING", "enum": members}}});
+    let verdict =
+        |target, members| as_is(target, &tool(schema(members))).tools[0].outcomes[0].verdict;
+    assert_eq!(verdict(Target::GeminiOpenApi, json!(["a"])), Verdict::AsWritten);
+    assert_eq!(verdict(Target::GeminiOpenApi, json!(["a", null])), Verdict::Refused);
+    assert_eq!(verdict(Target::Mcp, json!(["a"])), Verdict::Refused);
+    let through_toolform = run(Check::new([Target::Mcp]), &tool(schema(json!(["a"]))));
+    assert_eq!(through_toolform.tools[0].outcomes[0].verdict, Verdict::Rewritten);
+}
