@@ -13,7 +13,7 @@ type Counts = HashMap<i128, usize>;
 /// else it may be an identifier that was rounded on its way.
 #[inline]
 pub(super) fn check(shape: &Shape, wire: &Json<'_>, value: &Json<'_>) -> Result<(), ValueError> {
-    if !wire.holds(&|number| large_integer(number).is_some()) {
+    if !has_large_integer(wire) {
         return Ok(());
     }
     let mut counts = Counts::default();
@@ -25,6 +25,11 @@ pub(super) fn check(shape: &Shape, wire: &Json<'_>, value: &Json<'_>) -> Result<
         "{integer} is past 2^53, and this API carries numbers as doubles, which may round it"
     );
     Err(ValueError::new(ErrorKind::NotEncodable, message))
+}
+
+#[inline]
+pub(super) fn has_large_integer(wire: &Json<'_>) -> bool {
+    wire.holds(&|number| large_integer(number).is_some())
 }
 
 #[inline]

@@ -54,10 +54,21 @@ pub(super) fn problem(schema: &Schema, value: &Json<'_>, arena: &Bump) -> Option
 
 #[inline]
 pub(super) fn is_envelope(key: &str) -> bool {
-    // Few keys begin as one of them does.
-    let first = key.as_bytes().first().map(u8::to_ascii_lowercase);
-    KEYS.iter()
-        .any(|known| known.as_bytes().first() == first.as_ref() && known.eq_ignore_ascii_case(key))
+    // Few keys are as long as one of them and begin as it does.
+    const fn bit(key: &str) -> u128 {
+        match key.as_bytes() {
+            [first, ..] => 1 << ((key.len() * 26 + first.to_ascii_lowercase() as usize) % 128),
+            [] => 0,
+        }
+    }
+    const BITS: u128 = {
+        let (mut bits, mut at) = (0, 0);
+        while at < KEYS.len() {
+            (bits, at) = (bits | bit(KEYS[at]), at + 1);
+        }
+        bits
+    };
+    BITS & bit(key) != 0 && KEYS.iter().any(|known| known.eq_ignore_ascii_case(key))
 }
 
 /// Whether `content` may hold a property that `call` lacks: in lists, text or further envelopes too.

@@ -123,11 +123,10 @@ impl Pipeline {
     fn needs_only_a_verdict(&self, wire: &Parsed<'_>) -> bool {
         let Json::Object(object) = wire.value else { return false };
         self.codec.is_identity()
-            && !(wire.has_whole_float
-                || self.settings.has_doubles
-                || self.settings.fields.is_some())
+            && !(wire.has_whole_float || self.settings.fields.is_some())
             && self.typos().is_empty(self.schema.shape())
             && !object.members().iter().any(|(key, _)| envelope::is_envelope(key))
+            && !(self.settings.has_doubles && doubles::has_large_integer(&wire.value))
     }
 
     #[inline]

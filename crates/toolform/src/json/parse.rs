@@ -13,6 +13,7 @@ use super::literal::{is_exact, is_fraction, is_rounded_integer};
 use super::long::{self, LONG, Lookahead};
 use super::tokens::{Numeral, Token, Tokens};
 use super::{Json, Member, Number, Object, TooDeep};
+use crate::util::scratch::with_arena;
 use crate::util::{HashSet, limits, text};
 
 #[derive(Debug, Clone, Copy)]
@@ -56,9 +57,7 @@ pub(super) fn parse_at<'a>(text: &'a str, at: usize, arena: &'a Bump) -> Token<P
 
 /// Parses a schema or a tool, where a bound past 64 bits may be read as a double.
 pub(crate) fn parse_document(text: &str) -> Result<Value, ParseError> {
-    // Room for a small document, so that the arena need not grow step by step.
-    let arena = Bump::with_capacity(4 << 10);
-    TreeBuilder::new(text, &arena, true).whole().map(|parsed| parsed.value.to_value())
+    with_arena(|arena| TreeBuilder::new(text, arena, true).whole().map(|it| it.value.to_value()))
 }
 
 /// A value, and which of its numbers are not quite what the text says.

@@ -1,11 +1,11 @@
 //! Turns a Rust value into JSON without the losses that serde_json allows itself.
 
-use bumpalo::Bump;
 use serde::ser::{self, Error as _, Serialize, Serializer};
 use serde_json::{Error, Value};
 
 use super::TooDeep;
 use crate::util::limits;
+use crate::util::scratch::with_arena;
 
 /// Like `serde_json::to_value`, but a float that is not finite is an error rather than null, and a
 /// `Result` at the top is opened rather than written as `{"Ok": ...}`.
@@ -14,12 +14,13 @@ pub(crate) fn serialize(value: &impl Serialize) -> Result<Result<Value, Value>, 
     // By way of text, since `to_value` turns `0.1_f32` into 0.10000000149011612, and keeps only the
     // last of two members with one key.
     let text = serde_json::to_string(value)?;
-    let arena = Bump::new();
-    let value = super::parse(&text, &arena).map_err(Error::custom)?.value;
-    Ok(match (value.get("Ok"), value.get("Err")) {
-        (_, Some(error)) if is_result => Err(error.to_value()),
-        (Some(inner), _) if is_result => Ok(inner.to_value()),
-        _ => Ok(value.to_value()),
+    with_arena(|arena| {
+        let value = super::parse(&text, arena).map_err(Error::custom)?.value;
+        Ok(match (value.get("Ok"), value.get("Err")) {
+            (_, Some(error)) if is_result => Err(error.to_value()),
+            (Some(inner), _) if is_result => Ok(inner.to_value()),
+            _ => Ok(value.to_value()),
+        })
     })
 }
 

@@ -29,7 +29,7 @@ impl Response {
     pub(super) fn evidence(&self, server: &Server) -> Evidence {
         let (status, wire) = (self.status, server.wire);
         let reported = |message| format!("{status}: {message}");
-        match (status, server.read(&self.body, &Bump::new()).map(|(turn, _)| turn)) {
+        match (status, server.read(&self.body, &Bump::new()).map(|(turn, _)| *turn)) {
             // Servers repeat a part of the key that they refuse, so nothing is quoted.
             (401 | 403, _) => Evidence::Nothing(reported("the server wants a key, or another one")),
             (200..300, Ok(turn)) => of_turn(turn),

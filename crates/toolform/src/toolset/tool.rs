@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
-use bumpalo::Bump;
 use serde_json::{Map, Value};
 
 use super::dormant::Stored;
@@ -14,6 +13,7 @@ use crate::note::{Note, Part, Severity};
 use crate::schema::shape::Shape;
 use crate::schema::{Schema, ValueError};
 use crate::source::Tool;
+use crate::util::scratch::with_arena;
 use crate::wire::{McpRevision, Wire};
 
 /// A tool as it is declared to one target, with all that was changed on the way. Cloning is cheap.
@@ -225,8 +225,7 @@ impl CompiledTool {
     /// If they are invalid, or fall under one of the exceptions in its [notes](Self::notes), such as
     /// an unlisted key where the target wants objects closed.
     pub fn encode(&self, arguments: &Value) -> Result<Value, ValueError> {
-        let arena = Bump::new();
-        self.pipeline().encode(Json::borrow(arguments, &arena)?, &arena)
+        with_arena(|arena| self.pipeline().encode(Json::borrow(arguments, arena)?, arena))
     }
 
     /// The same from JSON text.
@@ -236,7 +235,6 @@ impl CompiledTool {
     /// As [`encode`](Self::encode), and if the text cannot be read without loss.
     pub fn encode_text(&self, arguments: &str) -> Result<Value, ValueError> {
         ValueError::check_size(arguments.len())?;
-        let arena = Bump::new();
-        self.pipeline().encode(json::parse(arguments, &arena)?.value, &arena)
+        with_arena(|arena| self.pipeline().encode(json::parse(arguments, arena)?.value, arena))
     }
 }

@@ -77,20 +77,17 @@ impl<T> Compiled<T> {
     #[inline]
     pub(super) fn calls_of(
         &self,
-        assistant: Assistant,
+        mut assistant: Box<Assistant>,
         preparsed: Option<&Preparsed<'_>>,
     ) -> Calls<T> {
-        // A turn is large, so it is moved once, and finished in its place.
-        let mut shared = Arc::new(self.turn(assistant, Vec::new()));
-        let Turn { assistant, calls: past, .. } = Arc::make_mut(&mut shared);
-        let in_text = self.calls_in_text(assistant);
+        let in_text = self.calls_in_text(&assistant);
         let were_in_text = in_text.is_some();
         if let Some(calls) = in_text {
             assistant.replace_text_with(calls);
         }
         assistant.mark_foreign(self);
 
-        past.reserve_exact(assistant.calls.len());
+        let mut past = Vec::with_capacity(assistant.calls.len());
         let mut verdicts = SmallVec::<[_; 1]>::new();
         for (index, (raw, namespace)) in assistant.calls_with_namespaces().enumerate() {
             if raw.foreign.is_some() {
@@ -105,7 +102,7 @@ impl<T> Compiled<T> {
             }
             verdicts.push((index, verdict));
         }
-        self.calls_with(shared, verdicts)
+        self.calls_with(self.turn(assistant, past), verdicts)
     }
 
     /// One call from its id, and the name and the argument text that the model wrote. This suits a
@@ -149,9 +146,10 @@ impl<T> Compiled<T> {
 
     pub(super) fn calls_with(
         &self,
-        turn: Arc<Turn>,
+        turn: Turn,
         verdicts: impl IntoIterator<Item = (usize, Arguments<T>)>,
     ) -> Calls<T> {
+        let turn = Arc::new(turn);
         let call = |(index, verdict)| Call::new(self, &turn, index, verdict);
         let calls: Vec<Call<T>> = verdicts.into_iter().map(call).collect();
         Calls { tools: self.clone(), turn, calls: calls.into_iter() }

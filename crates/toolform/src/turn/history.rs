@@ -26,8 +26,8 @@ pub struct Turn {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     target: Option<Arc<str>>,
     pub(super) calls: Vec<PastCall>,
-    /// As the provider sent it, with its signatures and thoughts.
-    pub(super) assistant: Assistant,
+    /// As the provider sent it, with its signatures and thoughts. It is large, and a turn is moved often.
+    pub(super) assistant: Box<Assistant>,
 }
 
 /// A call in a [`Turn`], and its result.
@@ -149,7 +149,7 @@ impl Extend<Reply> for Turn {
 impl<T> Compiled<T> {
     /// A turn that came from this target.
     #[inline]
-    pub(super) fn turn(&self, mut assistant: Assistant, calls: Vec<PastCall>) -> Turn {
+    pub(super) fn turn(&self, mut assistant: Box<Assistant>, calls: Vec<PastCall>) -> Turn {
         let dialect = self.target().dialect();
         assistant.server = Some(Arc::clone(&dialect.server.name));
         Turn { format: FORMAT, target: Some(Arc::clone(&dialect.name)), calls, assistant }

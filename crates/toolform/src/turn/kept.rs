@@ -16,7 +16,7 @@ use crate::util::scratch::with_arena;
 pub(super) struct KeptArguments {
     /// The text, and the tool that found it valid. A turn that was saved has only the value.
     written: Option<(Arc<String>, CompiledTool)>,
-    value: OnceLock<Value>,
+    value: OnceLock<Box<Value>>,
 }
 
 impl KeptArguments {
@@ -36,13 +36,13 @@ impl KeptArguments {
                 Some(tool.pipeline().decode_text(text, arena).ok()?.value.to_value())
             })
         };
-        self.value.get_or_init(|| self.written.as_ref().and_then(decode).unwrap_or_default())
+        self.value.get_or_init(|| self.written.as_ref().and_then(decode).unwrap_or_default().into())
     }
 }
 
 impl From<Value> for KeptArguments {
     fn from(value: Value) -> Self {
-        Self { written: None, value: value.into() }
+        Self { written: None, value: Box::new(value).into() }
     }
 }
 

@@ -18,7 +18,7 @@ impl<T> Compiled<T> {
         let open =
             calls.filter(|(_, (raw, past))| raw.foreign.is_none() && past.result().is_none());
         let verdicts = open.map(|(index, (raw, past))| (index, self.validate_again(raw, past)));
-        self.calls_with(turn.clone().into(), verdicts)
+        self.calls_with(turn.clone(), verdicts)
     }
 
     fn validate_again(&self, raw: &RawCall, past: &PastCall) -> Arguments<T> {

@@ -19,10 +19,9 @@ pub(crate) struct Declaration<'a> {
     pub(crate) further: Map<String, Value>,
 }
 
-/// Unlike `json!`, this moves the value and does not copy it.
 fn wrapped(wrapper: Option<&str>, value: Value) -> Value {
     match wrapper {
-        Some(key) => [(key, value)].into_iter().collect(),
+        Some(key) => super::write::object([(key, value)]),
         None => value,
     }
 }

@@ -93,23 +93,39 @@ impl Formulas {
         let mut labels = HashMap::default();
         let by_label = |own: Formula| *labels.entry(self[own].label()).or_insert(own);
         let mut classes = Vec::from_iter(own.clone().map(by_label));
-        for _ in 0..VISITS / self.len() + VISITS_PER_TERM {
-            let mut seen = HashMap::default();
-            let mut split = Vec::with_capacity(classes.len());
-            for (own, term) in own.clone().zip(self.terms.iter_mut().filter_map(Rc::get_mut)) {
-                let class =
-                    |child: &mut Formula| classes[child.index()].signed(child.is_positive());
-                let mut children: SmallVec<[_; 2]> =
-                    term.children().into_iter().map(class).collect();
-                if matches!(term, Term::All(_)) {
-                    children.sort_unstable();
-                    children.dedup();
-                }
-                split.push(*seen.entry((classes[own.index()], children)).or_insert(own));
+        let children = self.terms.iter_mut().filter_map(Rc::get_mut).map(|term| {
+            let is_set = matches!(term, Term::All(_));
+            (is_set, term.children().into_iter().map(|child| *child).collect::<SmallVec<[_; 2]>>())
+        });
+        let children = Vec::from_iter(children);
+        let mut has_moved = vec![true; classes.len()];
+        for _ in 0..VISITS / classes.len() + VISITS_PER_TERM {
+            // A class can split only if a child of one of its members has just moved to another.
+            let mut may_split = vec![false; classes.len()];
+            for (class, (_, children)) in classes.iter().zip(&children) {
+                may_split[class.index()] |= children.iter().any(|child| has_moved[child.index()]);
             }
+            let mut seen = HashMap::default();
+            let split = own.clone().zip(&classes).zip(&children).map(
+                |((own, &class), (is_set, children))| {
+                    if !may_split[class.index()] {
+                        return class;
+                    }
+                    let class_of =
+                        |child: &Formula| classes[child.index()].signed(child.is_positive());
+                    let mut children: SmallVec<[_; 2]> = children.iter().map(class_of).collect();
+                    if *is_set {
+                        children.sort_unstable();
+                        children.dedup();
+                    }
+                    *seen.entry((class, children)).or_insert(own)
+                },
+            );
+            let split = Vec::from_iter(split);
             if split == classes {
                 return classes;
             }
+            has_moved = split.iter().zip(&classes).map(|(new, old)| new != old).collect();
             classes = split;
         }
         // Classes that are still splitting prove nothing.

@@ -12,7 +12,6 @@ mod verbatim;
 
 use std::sync::{Arc, OnceLock};
 
-use bumpalo::Bump;
 use serde_json::Value;
 
 pub(crate) use self::numbers::Replacement;
@@ -22,6 +21,7 @@ use self::parts::SubschemaValidator;
 pub use self::problem::{ErrorKind, Problem, ProblemKind, ValueError};
 use crate::json::{self, Json, Trail};
 use crate::schema::{Document, Keyword, Schema, SchemaError, SubschemaId};
+use crate::util::scratch::with_arena;
 use crate::util::{budget, limits};
 
 /// Bytes of stack that any walk along a schema may use for one subschema that it has open.
@@ -83,7 +83,7 @@ impl Schema {
     /// If the value is invalid or past a [limit](crate::limits). Running out of work is never
     /// taken for valid.
     pub fn validate(&self, value: &Value) -> Result<(), ValueError> {
-        self.check(&Json::borrow(value, &Bump::new())?)
+        with_arena(|arena| self.check(&Json::borrow(value, arena)?))
     }
 
     /// Checks JSON text against the schema, which is faster than parsing it first.
@@ -94,7 +94,7 @@ impl Schema {
     /// value, or holds an integer that would be rounded.
     pub fn validate_text(&self, text: &str) -> Result<(), ValueError> {
         ValueError::check_size(text.len())?;
-        self.check(&json::parse(text, &Bump::new())?.value)
+        with_arena(|arena| self.check(&json::parse(text, arena)?.value))
     }
 
     pub(crate) fn check(&self, value: &Json<'_>) -> Result<(), ValueError> {

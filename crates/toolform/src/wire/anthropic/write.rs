@@ -3,7 +3,9 @@
 use serde_json::{Value, json};
 
 use crate::wire::Fields;
-use crate::wire::write::{COMMON_IMAGE_TYPES, Replay, ReplayItem, ReplayedCall, Shown, exchange};
+use crate::wire::write::{
+    COMMON_IMAGE_TYPES, Replay, ReplayItem, ReplayedCall, Shown, exchange, object,
+};
 
 /// What to append to `messages`.
 pub(crate) fn messages(mut replay: Replay<'_>) -> Vec<Value> {
@@ -26,12 +28,12 @@ pub(crate) fn messages(mut replay: Replay<'_>) -> Vec<Value> {
     let said = replay.items.iter().map(|item| match item {
         ReplayItem::Text(text) => json!({"type": "text", "text": text}),
         ReplayItem::Native(block) => Value::Object((*block).clone()),
-        ReplayItem::Call(call) => call.with_attached(json!({
-            "type": "tool_use",
-            "id": call.id,
-            "name": call.name,
-            "input": call.arguments(),
-        })),
+        ReplayItem::Call(call) => call.with_attached(object([
+            ("type", "tool_use".into()),
+            ("id", json!(call.id)),
+            ("name", json!(call.name)),
+            ("input", call.arguments()),
+        ])),
     });
     exchange("assistant", "content", said.collect(), replay.results().map(result).collect())
 }

@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::wire::write::{COMMON_IMAGE_TYPES, Replay, ReplayItem, ReplayedCall, Shown, exchange};
+use crate::wire::write::{
+    COMMON_IMAGE_TYPES, Replay, ReplayItem, ReplayedCall, Shown, exchange, object,
+};
 
 /// What to append to `messages`.
 pub(crate) fn messages(mut replay: Replay<'_>) -> Vec<Value> {
@@ -16,9 +18,12 @@ pub(crate) fn messages(mut replay: Replay<'_>) -> Vec<Value> {
         ReplayItem::Text(text) => json!({"text": text}),
         ReplayItem::Native(block) => Value::Object((*block).clone()),
         ReplayItem::Call(call) => {
-            let tool_use =
-                json!({"toolUseId": call.id, "name": call.name, "input": call.arguments()});
-            json!({"toolUse": call.with_attached(tool_use)})
+            let tool_use = object([
+                ("toolUseId", json!(call.id)),
+                ("name", json!(call.name)),
+                ("input", call.arguments()),
+            ]);
+            object([("toolUse", call.with_attached(tool_use))])
         }
     });
     let results = replay.results().map(|call| result(call, replay.server.takes_status));
@@ -32,11 +37,11 @@ fn result(call: &ReplayedCall<'_>, takes_status: bool) -> Value {
         (true, false) => json!([{"text": call.result.in_words()}]),
         (false, _) => pieces.iter().map(block).collect(),
     };
-    let mut result = json!({"toolUseId": call.id, "content": content});
+    let mut result = object([("toolUseId", json!(call.id)), ("content", content)]);
     if call.result.is_error && takes_status {
         result["status"] = "error".into();
     }
-    json!({"toolResult": result})
+    object([("toolResult", result)])
 }
 
 fn block(piece: &Shown<'_>) -> Value {

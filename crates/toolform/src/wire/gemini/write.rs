@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::wire::write::{Replay, ReplayItem, ReplayedCall, SKIP_SIGNATURE, Shown, exchange};
+use crate::wire::write::{
+    Replay, ReplayItem, ReplayedCall, SKIP_SIGNATURE, Shown, exchange, object,
+};
 
 const SIGNATURE: &str = "thoughtSignature";
 /// The pictures that a function's response may hold.
@@ -21,7 +23,7 @@ pub(crate) fn messages(replay: &Replay<'_>) -> Vec<Value> {
 
 fn call_part(call: &ReplayedCall<'_>, is_first: bool) -> Value {
     let function_call = addressed(call, "args", call.arguments());
-    let mut part = call.with_attached(json!({"functionCall": function_call}));
+    let mut part = call.with_attached(object([("functionCall", function_call)]));
     // Only a turn's first call is checked.
     if is_first && !call.is_as_issued() && call.attached(SIGNATURE).is_none() {
         part[SIGNATURE] = SKIP_SIGNATURE.into();
@@ -41,17 +43,17 @@ fn result_part(call: &ReplayedCall<'_>) -> Value {
     if !images.is_empty() {
         result["parts"] = images.iter().filter_map(inline_data).collect();
     }
-    json!({"functionResponse": result})
+    object([("functionResponse", result)])
 }
 
 /// A call or its response. Without an id of Gemini's own, the two are matched by name and order.
 fn addressed(call: &ReplayedCall<'_>, key: &str, value: Value) -> Value {
-    let mut object = json!({"name": call.name});
+    let mut part = json!({"name": call.name});
     if call.has_issued_id() {
-        object["id"] = call.id.as_str().into();
+        part["id"] = call.id.as_str().into();
     }
-    object[key] = value;
-    object
+    part[key] = value;
+    part
 }
 
 fn inline_data(piece: &Shown<'_>) -> Option<Value> {

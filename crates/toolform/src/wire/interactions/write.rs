@@ -4,7 +4,9 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::{Value, json};
 
-use crate::wire::write::{Replay, ReplayItem, ReplayedCall, SKIP_SIGNATURE, Shown, ToolResult};
+use crate::wire::write::{
+    Replay, ReplayItem, ReplayedCall, SKIP_SIGNATURE, Shown, ToolResult, object,
+};
 use crate::wire::{Fields, gemini};
 
 const SIGNATURE: &str = "signature";
@@ -52,12 +54,12 @@ fn server_call_id(step: &Fields) -> Option<&Value> {
 fn call_step(call: &ReplayedCall<'_>) -> Value {
     match call.foreign_item() {
         Some(step) => step.clone().into(),
-        None => call.with_attached(json!({
-            "type": "function_call",
-            "id": call.id,
-            "name": call.name,
-            "arguments": call.arguments(),
-        })),
+        None => call.with_attached(object([
+            ("type", "function_call".into()),
+            ("id", json!(call.id)),
+            ("name", json!(call.name)),
+            ("arguments", call.arguments()),
+        ])),
     }
 }
 

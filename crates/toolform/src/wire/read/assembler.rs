@@ -60,7 +60,7 @@ impl Assembler {
     }
 
     /// Ends the stream, which makes every call final.
-    pub(crate) fn finish(mut self) -> Result<Assistant, ResponseError> {
+    pub(crate) fn finish(mut self) -> Result<Box<Assistant>, ResponseError> {
         self.events.finish_stream(self.frames)
     }
 }

@@ -93,8 +93,10 @@ impl Events {
     }
 
     /// Reads a response that is this one object.
-    #[inline]
-    pub(super) fn read_body(&mut self, body: &RawObject<'_>) -> Result<Assistant, ResponseError> {
+    pub(super) fn read_body(
+        &mut self,
+        body: &RawObject<'_>,
+    ) -> Result<Box<Assistant>, ResponseError> {
         match self.read(body) {
             Err(Failure::Response(error)) => return Err(error),
             Err(Failure::Event(reason)) => return Err(self.turn.wire.unreadable(reason)),
@@ -111,14 +113,16 @@ impl Events {
     }
 
     /// Ends a stream, with what is left in its `frames`.
-    pub(super) fn finish_stream(&mut self, mut frames: Frames) -> Result<Assistant, ResponseError> {
+    pub(super) fn finish_stream(
+        &mut self,
+        mut frames: Frames,
+    ) -> Result<Box<Assistant>, ResponseError> {
         self.is_at_end = true;
         frames.finish(self);
         self.finish()
     }
 
-    #[inline]
-    fn finish(&mut self) -> Result<Assistant, ResponseError> {
+    fn finish(&mut self) -> Result<Box<Assistant>, ResponseError> {
         let wire = self.turn.wire;
         match &self.recognition {
             Recognition::Recognised => {

@@ -73,7 +73,7 @@ impl Server {
         &self,
         bytes: &'a [u8],
         arena: &'a Bump,
-    ) -> Result<(Assistant, Preparsed<'a>), ResponseError> {
+    ) -> Result<(Box<Assistant>, Preparsed<'a>), ResponseError> {
         let (mut events, mut preparsed) = (Events::new(self), Preparsed::new(arena));
         // Arguments past the limit are to be refused without being parsed.
         let on_the_way = (bytes.len() <= limits::VALUE_BYTES).then_some(&mut preparsed);
@@ -92,7 +92,7 @@ impl Server {
 
 impl Wire {
     /// A finished turn that has this call and nothing else.
-    pub(crate) fn turn_of_call(self, id: &str, name: &str, arguments: &str) -> Assistant {
+    pub(crate) fn turn_of_call(self, id: &str, name: &str, arguments: &str) -> Box<Assistant> {
         let mut turn = TurnBuilder::new(self, StopReasons::default());
         turn.whole_call(id, name, arguments);
         turn.stop(StopReason::Finished);

@@ -148,7 +148,7 @@ impl<'a> RawObject<'a> {
     }
 
     /// Words for people, which are empty if absent. A lone surrogate becomes U+FFFD.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn prose(&self, key: &str) -> Result<&'a str, Unreadable> {
         match self.member(key) {
             None => Ok(""),
@@ -181,7 +181,7 @@ impl<'a> RawObject<'a> {
     }
 
     /// A stop reason or a status. One of another kind than a label is its JSON, which no list has.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn reason(&self, key: &str) -> &'a str {
         match self.raw(key) {
             None => "",
@@ -203,7 +203,7 @@ impl<'a> RawObject<'a> {
     }
 
     /// The objects in a list, each of which can fail alone.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn entries(
         &self,
         key: &str,
@@ -216,7 +216,7 @@ impl<'a> RawObject<'a> {
 
     /// The one entry in a list of choices or candidates. In a stream, `index` remembers which one
     /// the earlier chunks were about.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn only_choice(
         &self,
         key: &str,
@@ -233,7 +233,7 @@ impl<'a> RawObject<'a> {
     }
 
     /// A string that holds JSON text or a fragment of it, and must be there.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn json_fragment(&self, key: &str) -> Result<&'a str, Unreadable> {
         match self.member(key).ok_or_else(|| Unreadable::missing(key))? {
             Raw { content: Content::String(string), .. } => Ok(string),
@@ -242,7 +242,7 @@ impl<'a> RawObject<'a> {
     }
 
     /// Arguments that should be a string of JSON, and that some servers send as the JSON itself.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn json_text(&self, key: &str) -> Result<&'a str, Unreadable> {
         match self.raw(key) {
             Some(raw) if raw.starts_with('"') => self.json_fragment(key),
@@ -251,7 +251,7 @@ impl<'a> RawObject<'a> {
     }
 
     /// A call's arguments, where the API sends them as JSON.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn arguments(&self, key: &str) -> Result<&'a str, Unreadable> {
         let own = self.raw(key);
         self.refuse_stray_arguments(own)?;
@@ -276,21 +276,21 @@ impl<'a> RawObject<'a> {
     }
 
     /// An owned copy of the members whose keys are `wanted`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn fields(&self, wanted: impl Fn(&str) -> bool) -> Fields {
         let mut fields = Fields::new();
-        for (key, value) in self.members().filter(|(key, _)| wanted(key)) {
-            if let Some(value) = owned(value) {
-                fields.insert(wire_spelling(key).to_owned(), value);
+        for (key, value) in self.members() {
+            if wanted(key) {
+                insert(&mut fields, key, value);
             }
         }
         fields
     }
 
     /// An owned copy of all members but these.
-    #[inline]
-    pub(crate) fn fields_except(&self, unwanted: &[&str]) -> Fields {
-        self.fields(|key| !unwanted.contains(&key))
+    #[inline(always)]
+    pub(crate) fn fields_except<const N: usize>(&self, unwanted: &[&str; N]) -> Fields {
+        self.fields(|key| unwanted.iter().all(|other| *other != key))
     }
 
     /// The same object with `snake_case` keys respelled in `camelCase`.
@@ -317,6 +317,12 @@ impl<'a> RawObject<'a> {
         }
         let members = members.map(|&(key, value)| (&*self.arena.alloc_str(&respell(key)), value));
         Self { members: Children::new(self.arena.alloc_slice_fill_iter(members)), ..*self }
+    }
+}
+
+fn insert(fields: &mut Fields, key: &str, value: &Raw<'_>) {
+    if let Some(value) = owned(value) {
+        fields.insert(wire_spelling(key).to_owned(), value);
     }
 }
 

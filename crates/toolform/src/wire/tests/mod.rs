@@ -34,7 +34,7 @@ const APIS: [Wire; 6] = [
 /// A server of which only the format is known.
 impl Wire {
     fn read(self, bytes: &[u8]) -> Result<Assistant, ResponseError> {
-        Server::of(self).read(bytes, &bumpalo::Bump::new()).map(|(turn, _)| turn)
+        Server::of(self).read(bytes, &bumpalo::Bump::new()).map(|(turn, _)| *turn)
     }
 
     fn assembler(self) -> Assembler {

@@ -183,7 +183,7 @@ proptest! {
         }
         progress.extend(assembler.push_bytes(rest)?);
         prop_assert_eq!(progress, wire.assembler().push_bytes(text.as_bytes())?);
-        prop_assert_eq!(assembler.finish(), wire.read(text.as_bytes()));
+        prop_assert_eq!(assembler.finish().map(|turn| *turn), wire.read(text.as_bytes()));
     }
 
     #[test]

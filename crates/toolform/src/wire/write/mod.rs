@@ -7,7 +7,7 @@ mod replay;
 mod result;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 pub(super) use replay::{Replay, ReplayItem, ReplayedCall};
 pub(super) use result::{COMMON_IMAGE_TYPES, Shown, ToolResult};
@@ -90,6 +90,11 @@ fn feedback_on_lost_call(assistant: &Assistant, answers: &[Answered<'_>]) -> Opt
     is_lost.then(|| ToolResult { content, is_error, may_hold_pictures: false }.in_words())
 }
 
+/// An object that takes its members' values, which `json!` would copy.
+pub(super) fn object<const N: usize>(members: [(&str, Value); N]) -> Value {
+    members.into_iter().collect()
+}
+
 /// The model's message, then one from the user with all results. An empty one would be refused.
 pub(super) fn exchange(
     model: &str,
@@ -100,6 +105,6 @@ pub(super) fn exchange(
     [(model, said), ("user", results)]
         .into_iter()
         .filter(|(_, blocks)| !blocks.is_empty())
-        .map(|(role, blocks)| json!({"role": role, key: blocks}))
+        .map(|(role, blocks)| object([("role", role.into()), (key, blocks.into())]))
         .collect()
 }

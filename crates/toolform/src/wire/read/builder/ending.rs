@@ -82,7 +82,7 @@ impl TurnBuilder {
     }
 
     /// Ends the turn, and gives up all that it holds.
-    pub(in crate::wire::read) fn finish(&mut self, turn_fields: Fields) -> Assistant {
+    pub(in crate::wire::read) fn finish(&mut self, turn_fields: Fields) -> Box<Assistant> {
         let (wire, reason) = (self.wire, self.end_response());
         let reason = self.check_for_missing_calls(reason);
         if self.split_pairs.is_waiting() {
@@ -113,7 +113,7 @@ impl TurnBuilder {
             StopReason::Interrupted(word) => word.clone(),
             _ => String::new(),
         };
-        Assistant {
+        Box::new(Assistant {
             wire,
             server: None,
             response_id: self.response_id.take(),
@@ -127,7 +127,7 @@ impl TurnBuilder {
             interruption,
             usage: self.usage,
             parts: mem::take(&mut self.parts),
-        }
+        })
     }
 
     /// A turn that lost its calls is malformed, and not an answer. A malformed turn always has a
