@@ -66,8 +66,10 @@ impl Stream {
     /// What has come of a call's arguments while the stream is open, and whether that has changed
     /// since it was last asked for. The host keeps its objects until then.
     pub fn partial(&mut self, call: usize) -> Option<(Partial, bool)> {
+        let last = self.shown.remove(&call);
         let partial = self.open.as_ref()?.partial(call)?;
-        let is_new = self.shown.insert(call, partial.clone()).is_none_or(|last| last != partial);
+        self.shown.insert(call, partial.clone());
+        let is_new = last.is_none_or(|last| last != partial);
         Some((partial, is_new))
     }
 

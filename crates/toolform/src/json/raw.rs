@@ -2,7 +2,8 @@
 //!
 //! A message is read more leniently than a call's arguments: a key may repeat, and a number, a depth
 //! or a string that the parser would refuse spoils nothing until it is asked for. What is rare or
-//! large is only skipped here, by serde_json, and is scanned when it is needed. So are arguments.
+//! large is only skipped here, by serde_json, and is scanned when it is needed. An object of
+//! arguments is never scanned: it is [parsed](Preparsed) or skipped.
 
 use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
@@ -11,10 +12,14 @@ use serde::de::IgnoredAny;
 use super::Parsed;
 use super::parse::parse_at;
 use super::tokens::{Token, Tokens};
+use crate::util::IndexMap;
 
 /// How many levels and how many values below its own children one scan goes into.
 const LEVELS: usize = 16;
 const VALUES: usize = 4096;
+
+/// Among more members than this, a repeated key is found by hashing.
+const NARROW: usize = 64;
 
 /// A value's text.
 #[derive(Clone, Copy, Debug)]
@@ -50,11 +55,17 @@ fn bit_of(key: &str) -> u64 {
 }
 
 impl<'a> Children<'a> {
-    pub(crate) fn new(list: &'a [(&'a str, Raw<'a>)]) -> Self {
+    /// An object's members. A key that repeats keeps its first place and its last value, as in every SDK.
+    #[cold]
+    pub(crate) fn of_members(
+        members: impl Iterator<Item = (&'a str, Raw<'a>)>,
+        arena: &'a Bump,
+    ) -> Self {
+        let list = arena.alloc_slice_fill_iter(IndexMap::from_iter(members));
         Self { list, keys: list.iter().fold(0, |keys, (key, _)| keys | bit_of(key)) }
     }
 
-    /// The member `key`. Of several, the last counts, as it does for every SDK.
+    /// The member `key`.
     #[inline(always)]
     pub(crate) fn get(&self, key: &str) -> Option<&'a Raw<'a>> {
         if self.keys & bit_of(key) == 0 { None } else { self.find(key) }
@@ -63,38 +74,39 @@ impl<'a> Children<'a> {
     #[inline(always)]
     fn find(&self, key: &str) -> Option<&'a Raw<'a>> {
         // As a loop, this is inlined, and a reader's constant key is then compared without a call.
-        let mut rest = self.list;
-        while let [earlier @ .., (own, value)] = rest {
+        for (own, value) in self.list {
             if *own == key {
                 return Some(value);
             }
-            rest = earlier;
         }
         None
     }
 }
 
 /// The arguments that a scan has parsed on its way, as it would otherwise pass over their text in vain.
-pub(crate) struct Preparsed<'a>(ArenaVec<'a, (&'a str, Parsed<'a>)>);
+pub(crate) struct Preparsed<'a> {
+    found: ArenaVec<'a, (&'a str, Parsed<'a>)>,
+    tries_left: usize,
+}
 
 impl<'a> Preparsed<'a> {
     /// Few enough to search one by one.
     const MOST: usize = 16;
 
     pub(crate) fn new(arena: &'a Bump) -> Self {
-        Self(ArenaVec::new_in(arena))
+        Self { found: ArenaVec::new_in(arena), tries_left: Self::MOST }
     }
 
     /// What [`parse`](super::parse) would make of `text`, if that is known.
     pub(crate) fn get(&self, text: &str) -> Option<Parsed<'a>> {
-        self.0.iter().find(|(own, _)| *own == text).map(|&(_, parsed)| parsed)
+        self.found.iter().find(|(own, _)| *own == text).map(|&(_, parsed)| parsed)
     }
 
     /// Adds the value at `at`, if there is room and the parser takes it, and gives the position after it.
     fn add(&mut self, text: &'a str, at: usize) -> Option<usize> {
-        let (parsed, end) =
-            (self.0.len() < Self::MOST).then(|| parse_at(text, at, self.0.bump()))??;
-        self.0.push((text.get(at..end)?, parsed));
+        self.tries_left = self.tries_left.checked_sub(1)?;
+        let (parsed, end) = parse_at(text, at, self.found.bump())?;
+        self.found.push((text.get(at..end)?, parsed));
         Some(end)
     }
 }
@@ -131,7 +143,7 @@ struct Scanner<'a, 'p> {
 impl<'a> Scanner<'a, '_> {
     /// Reads from `at` up to the bracket `CLOSE`.
     fn children<const CLOSE: u8>(&mut self, mut at: usize, depth: usize) -> Token<Children<'a>> {
-        let (start, mut keys) = (self.stack.len(), 0);
+        let (start, mut keys, mut may_repeat) = (self.stack.len(), 0, false);
         if let (byte, at) = self.tokens.peek(at)?
             && byte == CLOSE
         {
@@ -141,6 +153,9 @@ impl<'a> Scanner<'a, '_> {
             let mut key = "";
             if CLOSE == b'}' {
                 (key, at) = self.tokens.key(at)?;
+                let earlier = &self.stack[start..];
+                may_repeat |= keys & bit_of(key) != 0
+                    && (earlier.len() > NARROW || earlier.iter().any(|(other, _)| *other == key));
                 keys |= bit_of(key);
             }
             let ((first, from), siblings) = (self.tokens.peek(at)?, self.stack.len());
@@ -153,6 +168,9 @@ impl<'a> Scanner<'a, '_> {
                 (byte, at) => break (byte == CLOSE).then_some(at + 1)?,
             }
         };
+        if may_repeat {
+            return Some((Children::of_members(self.stack.drain(start..), self.tokens.arena), end));
+        }
         let list = self.tokens.arena.alloc_slice_copy(&self.stack[start..]);
         self.stack.truncate(start);
         Some((Children { list, keys }, end))
@@ -250,6 +268,18 @@ mod tests {
     }
 
     #[test]
+    fn a_repeated_key_keeps_its_first_place_and_its_last_value() {
+        for width in [0, 2 * NARROW] {
+            let filler = String::from_iter((0..width).map(|number| format!(r#""k{number}":0,"#)));
+            let (text, arena) = (format!(r#"{{"a":1,{filler}"b":2,"a":null}}"#), Bump::new());
+            let Some(Content::Object(members)) = scan(&text, &arena, None) else {
+                panic!("{text}")
+            };
+            assert_eq!((members.list.len(), members.list[0].1.text), (width + 2, "null"));
+        }
+    }
+
+    #[test]
     fn what_is_rare_or_large_is_skipped_and_spoils_nothing() {
         let deep = "[".repeat(10_000) + &"]".repeat(10_000);
         let wide = format!("[{}0]", "0,".repeat(VALUES));
@@ -277,6 +307,6 @@ mod tests {
         .unwrap();
         let parsed = preparsed.get(r#"{"a": 5.0}"#).unwrap();
         assert!(parsed.has_whole_float && parsed.value.to_value() == serde_json::json!({"a": 5.0}));
-        assert_eq!(preparsed.0.len(), 1);
+        assert_eq!(preparsed.found.len(), 1);
     }
 }

@@ -30,8 +30,15 @@ pub struct Stream<T = Value> {
     numbers: HashMap<usize, usize>,
     /// The indexes of the calls that have finished.
     finished: HashSet<usize>,
-    /// For each long call's number, the length of its text when it was last shown, and what was shown.
-    shown: Mutex<HashMap<usize, (usize, Option<Partial>)>>,
+    /// By the number of each long call.
+    shown: Mutex<HashMap<usize, Shown>>,
+}
+
+/// A call's text when it was last shown, and what was shown.
+#[derive(Default)]
+struct Shown {
+    text: Arc<String>,
+    partial: Option<Partial>,
 }
 
 /// Something that happened in a [`Stream`]. Calls are numbered from 0, in the model's order.
@@ -194,16 +201,17 @@ impl<T> Stream<T> {
         let text = &self.assembler.call(index)?.arguments;
         let pipeline = self.tools.declared_tool(self.name(index)?).ok()?.pipeline();
         let build = || pipeline.decode_partial(text).map(|value| Partial(value.into()));
-        let is_whole = || self.finished.contains(&index) || self.assembler.is_balanced(index);
-        if text.len() <= ALWAYS_FRESH || is_whole() {
+        if text.len() <= ALWAYS_FRESH {
             return build();
         }
         let mut shown = self.shown.lock().unwrap_or_else(PoisonError::into_inner);
-        let (length, partial) = shown.entry(call).or_default();
-        if !(*length..*length + *length / GROWTH).contains(&text.len()) {
-            (*length, *partial) = (text.len(), build());
+        let last = shown.entry(call).or_default();
+        let is_whole = || self.finished.contains(&index) || self.assembler.is_balanced(index);
+        let near = last.text.len()..last.text.len() + last.text.len() / GROWTH;
+        if !Arc::ptr_eq(&last.text, text) && (!near.contains(&text.len()) || is_whole()) {
+            *last = Shown { text: Arc::clone(text), partial: build() };
         }
-        partial.clone()
+        last.partial.clone()
     }
 
     /// A call's validated arguments, or its feedback, once it has [finished](Event::Finished).

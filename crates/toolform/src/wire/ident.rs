@@ -72,7 +72,10 @@ impl CallIds {
     pub(super) fn claim(&mut self, id: &str) -> bool {
         match self.first {
             _ if id.is_empty() => false,
-            None => self.first.replace(digest(id)).is_none(),
+            None => {
+                self.first = Some(digest(id));
+                true
+            }
             Some(first) => first != digest(id) && self.others.insert(digest(id)),
         }
     }

@@ -40,8 +40,8 @@ impl Counts {
         let none = Self::default();
         match wire {
             Wire::OpenAiChat => Self {
-                input: count(usage, "prompt_tokens").or(count(usage, "prompt_eval_count")),
-                output: count(usage, "completion_tokens").or(count(usage, "eval_count")),
+                input: count(usage, "prompt_tokens").max(count(usage, "prompt_eval_count")),
+                output: count(usage, "completion_tokens").max(count(usage, "eval_count")),
                 total: count(usage, "total_tokens"),
                 cache_read: count(&usage.details("prompt_tokens_details"), "cached_tokens")
                     .max(count(usage, "prompt_cache_hit_tokens")),

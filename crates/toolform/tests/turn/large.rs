@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use toolform::{Arena, ErrorKind, Target, Toolset};
 
 use crate::calls::verdicts;
-use crate::model::{Script, apis, compile, plan, plan_arguments, tool, written};
+use crate::model::{Script, apis, compile, lines, plan, plan_arguments, tool, written};
 
 #[test]
 fn each_of_a_thousand_calls_gets_its_own_arguments() {
@@ -67,4 +67,13 @@ fn a_long_partial_lags_by_under_a_hundredth_and_is_seldom_built() {
     shown.dedup();
     assert!(shown.len() < 700, "{}", shown.len());
     assert_eq!(send(r#"y"}"#), 100_001);
+}
+
+#[test]
+fn a_key_that_an_event_repeats_hides_no_fragment() {
+    let tools = compile(tool(&json!({"p": {"type": "string"}}), &[]), Target::Bedrock);
+    let events = Script::calling([("f", r#"{"p":"ab"}"#)]).events(tools.target().wire());
+    let repeated = r#"{"metadata":{},"metadata":null,"contentBlockDelta""#;
+    let stream = lines(&events).replace(r#"{"contentBlockDelta""#, repeated);
+    assert_eq!(verdicts(tools.calls(&stream).unwrap()), [Ok(json!({"p": "ab"}))]);
 }

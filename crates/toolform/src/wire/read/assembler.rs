@@ -30,7 +30,7 @@ impl Assembler {
 
     /// Takes one event that an SDK has already cut from the stream.
     pub(crate) fn push_event(&mut self, json: &str) -> Result<Vec<Progress>, ResponseError> {
-        self.events.take(json.as_bytes());
+        self.events.take_event(json.as_bytes());
         self.events.report()
     }
 

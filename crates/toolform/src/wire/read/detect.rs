@@ -55,8 +55,8 @@ pub(super) fn marked_wire(event: &RawObject<'_>) -> Option<Wire> {
     }
     let is_anthropic =
         kind == "message" || kind.starts_with("message_") || kind.starts_with("content_block_");
-    // Of several, the one that most servers copy is the likeliest.
-    let told = event.keys().filter_map(wire_with_key).min_by_key(|&wire| wire as u8);
+    // A gateway may pass on its source's keys beside `choices`.
+    let told = event.keys().filter_map(wire_with_key).min_by_key(|&wire| wire != Wire::OpenAiChat);
     told.or(is_anthropic.then_some(Wire::Anthropic))
 }
 

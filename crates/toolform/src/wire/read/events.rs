@@ -32,7 +32,7 @@ enum Recognition {
 }
 
 impl Sink for Events {
-    fn take(&mut self, event: &[u8]) {
+    fn take_event(&mut self, event: &[u8]) {
         if !self.take_if_whole(event) {
             self.accept(|events| match str::from_utf8(event.trim_ascii()) {
                 Ok("") => Ok(()),

@@ -12,7 +12,7 @@ const FILLER: &[u8] = b" \t[,]\xEF\xBB\xBF";
 
 /// What takes the events.
 pub(super) trait Sink {
-    fn take(&mut self, event: &[u8]);
+    fn take_event(&mut self, event: &[u8]);
 
     /// Takes `line` if it is exactly one JSON object, and says whether it did. Most are, and then
     /// nothing needs to look for the end of the event.
@@ -120,7 +120,7 @@ impl Frames {
             sink.take_error(error);
         } else if !is_field(line) {
             // It may be what remains of an event, so it has to be reported.
-            sink.take(line);
+            sink.take_event(line);
         }
     }
 
@@ -141,7 +141,7 @@ impl Frames {
         if mem::take(&mut self.is_error) {
             sink.take_error(&self.event);
         } else if !self.event.trim_ascii().is_empty() {
-            sink.take(&self.event);
+            sink.take_event(&self.event);
         }
         self.event.clear();
     }

@@ -316,7 +316,7 @@ impl<'a> RawObject<'a> {
             return *self;
         }
         let members = members.map(|&(key, value)| (&*self.arena.alloc_str(&respell(key)), value));
-        Self { members: Children::new(self.arena.alloc_slice_fill_iter(members)), ..*self }
+        Self { members: Children::of_members(members, self.arena), ..*self }
     }
 }
 
