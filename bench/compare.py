@@ -21,7 +21,7 @@ from workloads import NAMES
 BENCH = Path(__file__).parent
 BUILT = BENCH.parent / "target" / "release"
 DATA = BENCH.parent / "target" / "bench" / "calls"
-TOOLFORM = BUILT / "toolform"
+TOOLFORM, SYSTEM, MIMALLOC = BUILT / "toolform", BUILT / "with-system", BUILT / "with-mimalloc"
 ROUNDS = 5
 INPUT_BYTES = 40 << 20
 
@@ -102,12 +102,12 @@ def processes() -> Times:
 
 def system_allocator() -> Times:
     """Decoding to a view allocates next to nothing, so only compiling is compared."""
-    times = reported([BUILT / "calls-system", DATA])
+    times = reported([SYSTEM, "calls", DATA])
     return {name: {"system compile": times[name]["compile"]} for name in NAMES}
 
 
 def growth() -> None:
-    rounds = [reported([BUILT / "time-growth"]) for _ in range(ROUNDS)]
+    rounds = [reported([MIMALLOC, "growth"]) for _ in range(ROUNDS)]
     steps = ("first", "second")
     print("| Tenfold, twice | From | Time | Peak memory |\n|---|--:|--:|--:|")
     for name, memory in reported([BUILT / "memory-growth"]).items():
@@ -126,8 +126,8 @@ def best_of_rounds(contenders: Sequence[Callable[[], Times]], rounds: int = ROUN
 
 
 def responses() -> None:
-    node = ["node", BENCH / "peers" / "responses.mjs", DATA, *NAMES]
-    best = best_of_rounds([partial(reported, [BUILT / "responses", DATA]), partial(reported, node)], rounds=3)
+    node: Command = ["node", BENCH / "peers" / "responses.mjs", DATA, *NAMES]
+    best = best_of_rounds([partial(reported, [SYSTEM, "responses", DATA]), partial(reported, node)], rounds=3)
 
     def cell(times: dict[str, float], route: str, api: str) -> str:
         own, peer = times[f"{route} {api}"], times[f"ajv {route.split()[1]} {api}"]
@@ -140,7 +140,7 @@ def responses() -> None:
 def serving() -> None:
     flat, nested = (json.loads((DATA / f"{name}.call.json").read_text()) for name in ("flat", "nested"))
     servers: dict[str, Command] = {
-        "**toolform**'s `serve`": [BUILT / "serve"],
+        "**toolform**'s `serve`": [MIMALLOC, "serve"],
         "The official TypeScript SDK": ["node", BENCH / "peers" / "official.mjs"],
         "The official Python SDK": [sys.executable, BENCH / "peers" / "official.py"],
     }
@@ -170,7 +170,7 @@ def main() -> None:
 
     workloads.write(DATA)
     responses()
-    ours = partial(reported, [BUILT / "calls", DATA])
+    ours = partial(reported, [MIMALLOC, "calls", DATA])
     node = partial(reported, ["node", BENCH / "peers" / "calls.mjs", DATA, *NAMES])
     best = best_of_rounds([ours, system_allocator, node, pydantic, processes])
     table("Ratio", [(label, [f"{best[n][a] / best[n][b]:.2f}x" for n in NAMES]) for label, a, b in RATIOS])

@@ -18,7 +18,7 @@ import orjson
 import tasks
 import toolform
 import workloads
-from compare import BENCH, BUILT, DATA, ROUNDS, Times, best_of_rounds, reported, table
+from compare import BENCH, DATA, ROUNDS, SYSTEM, Times, best_of_rounds, reported, table
 from peers.models import MODELS
 from pydantic_ai.profiles.openai import OpenAIJsonSchemaTransformer
 from workloads import NAMES
@@ -121,7 +121,7 @@ def python_tasks(size: str) -> dict[str, float]:
 def other_work() -> None:
     tasks.write(DATA)
     languages: list[Callable[[], Times]] = [
-        partial(reported, [BUILT / "tasks", DATA]),
+        partial(reported, [SYSTEM, "tasks", DATA]),
         lambda: {size: python_tasks(size) for size in tasks.SIZES},
         partial(reported, ["node", BENCH / "peers" / "tasks.mjs", DATA]),
     ]

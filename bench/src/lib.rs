@@ -2,6 +2,8 @@
 
 pub mod calls;
 pub mod growth;
+pub mod select;
+pub mod tasks;
 
 use std::error::Error;
 use std::hint::black_box;

@@ -1,5 +1,19 @@
 //! Times toolform on the calls in a folder, and prints microseconds as JSON.
 
+/// Prints what the generic function `measure` gives for each of the four calls.
+macro_rules! report_each {
+    ($measure:ident, $folder:ident) => {{
+        let times = json!({
+            "flat": $measure::<types::Flat>($folder, "flat")?,
+            "nested": $measure::<types::Nested>($folder, "nested")?,
+            "code": $measure::<types::Code>($folder, "code")?,
+            "records": $measure::<types::Records>($folder, "records")?,
+        });
+        println!("{times}");
+        Ok(())
+    }};
+}
+
 pub mod responses;
 pub mod types;
 
@@ -55,16 +69,7 @@ fn measure<T: DeserializeOwned>(folder: &Path, name: &str) -> Fallible<Value> {
     }))
 }
 
-/// Measures the calls in the folder that the command line names.
-pub fn report() -> Fallible<()> {
-    let folder = std::env::args_os().nth(1).ok_or("usage: calls FOLDER")?;
-    let folder = Path::new(&folder);
-    let times = json!({
-        "flat": measure::<types::Flat>(folder, "flat")?,
-        "nested": measure::<types::Nested>(folder, "nested")?,
-        "code": measure::<types::Code>(folder, "code")?,
-        "records": measure::<types::Records>(folder, "records")?,
-    });
-    println!("{times}");
-    Ok(())
+/// Prints microseconds as JSON, for the calls in `folder`.
+pub fn report(folder: &Path) -> Fallible<()> {
+    report_each!(measure, folder)
 }

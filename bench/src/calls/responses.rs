@@ -69,16 +69,7 @@ fn measure<T: DeserializeOwned + JsonSchema + 'static>(
     Ok(times.into())
 }
 
-/// Measures the responses in the folder that the command line names.
-pub fn report() -> Fallible<()> {
-    let folder = std::env::args_os().nth(1).ok_or("usage: responses FOLDER")?;
-    let folder = Path::new(&folder);
-    let times = json!({
-        "flat": measure::<types::Flat>(folder, "flat")?,
-        "nested": measure::<types::Nested>(folder, "nested")?,
-        "code": measure::<types::Code>(folder, "code")?,
-        "records": measure::<types::Records>(folder, "records")?,
-    });
-    println!("{times}");
-    Ok(())
+/// Prints microseconds as JSON, for the responses in `folder`.
+pub fn report(folder: &Path) -> Fallible<()> {
+    report_each!(measure, folder)
 }

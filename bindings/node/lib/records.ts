@@ -85,7 +85,9 @@ export function inCamelCase<T>(fields: object): T {
 }
 
 /** `inCamelCase` would take longer than reading the response. */
-export function usage(counts: Record<`${"input" | "output" | "cache_read" | "cache_write" | "reasoning"}_tokens`, number>): Usage {
+export function usage(
+  counts: Record<`${"input" | "output" | "cache_read" | "cache_write" | "reasoning"}_tokens`, number>,
+): Usage {
   return {
     inputTokens: counts.input_tokens,
     outputTokens: counts.output_tokens,

@@ -231,8 +231,7 @@ fn refuse_stand_in(visible: &Schema, name: &str) -> Result<(), SchemaError> {
         let leaves = shape.leaves(id).into_iter();
         leaves.filter_map(|leaf| shape[leaf].kind.members()).flat_map(|(properties, _)| properties)
     };
-    let letters = |key: &str| key.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-    let is_same = |property: &&Property| letters(&property.name) == letters(name);
+    let is_same = |property: &&Property| text::letters(&property.name).eq(text::letters(name));
     let inside = || properties(sole(properties(shape.root_id()))?.node).find(is_same);
     let (property, remedy) = match properties(shape.root_id()).find(is_same) {
         Some(property) => (property, "hide it under this name too"),

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::Tool;
 use crate::schema::{Holds, Keyword, RawSchema, raw_children_mut};
+use crate::util::text::letters;
 
 impl Tool {
     /// Drops each `title` that only respells the name of its property or definition, as pydantic's
@@ -31,8 +32,4 @@ fn drop_titles(root: &mut Value) {
             pending.push(child.schema);
         }
     }
-}
-
-fn letters(text: &str) -> impl Iterator<Item = char> {
-    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase)
 }

@@ -76,16 +76,17 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// A name's letters and digits in lower case, which are the same for `tenant_id` and `TenantId`.
+pub(crate) fn letters(name: &str) -> impl Iterator<Item = char> {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase)
+}
+
 /// The candidate that `name` is most likely a misspelling of.
 pub(crate) fn nearest<'a>(
     name: &str,
     candidates: impl IntoIterator<Item = &'a str>,
 ) -> Option<&'a str> {
-    fn letters(name: &str) -> String {
-        let kept = name.chars().filter(|c| c.is_alphanumeric()).take(128);
-        kept.flat_map(char::to_lowercase).collect()
-    }
-
+    let letters = |name: &str| String::from_iter(letters(name).take(128));
     let wanted = letters(name);
     let tolerance = (wanted.chars().count() / 4).min(3);
     candidates

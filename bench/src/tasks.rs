@@ -1,4 +1,4 @@
-//! Times the rest of an agent's work with the system's allocator, and prints microseconds as JSON.
+//! Times the rest of an agent's work.
 
 use std::collections::BTreeMap;
 use std::hint::black_box;
@@ -9,7 +9,8 @@ use serde_json::{Value, json};
 use toolform::check::Check;
 use toolform::diff::Diff;
 use toolform::{Compiled, Target, Tool, Toolset, Turn};
-use toolform_bench::{Fallible, microseconds};
+
+use crate::{Fallible, microseconds};
 
 /// What `tasks.py` writes.
 #[derive(Deserialize)]
@@ -77,9 +78,9 @@ fn measure(folder: &Path, size: &str) -> Fallible<Value> {
     Ok(times)
 }
 
-fn main() -> Fallible<()> {
-    let folder = std::env::args_os().nth(1).ok_or("usage: tasks FOLDER")?;
-    let [small, large] = ["small", "large"].map(|size| measure(folder.as_ref(), size));
+/// Prints microseconds as JSON, for the inputs in `folder`.
+pub fn report(folder: &Path) -> Fallible<()> {
+    let [small, large] = ["small", "large"].map(|size| measure(folder, size));
     println!("{}", json!({"small": small?, "large": large?}));
     Ok(())
 }

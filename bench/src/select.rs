@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 use toolform::{Target, Tool, Toolset};
-use toolform_bench::{Fallible, microseconds};
+
+use crate::{Fallible, microseconds};
 
 fn tool(number: usize) -> Tool {
     let schema = json!({
@@ -18,7 +19,8 @@ fn tool(number: usize) -> Tool {
     Tool::new(format!("search_{number}"), "Find records.", schema)
 }
 
-fn main() -> Fallible<()> {
+/// Prints a table in Markdown.
+pub fn report() -> Fallible<()> {
     let chosen: Vec<Tool> = (0..20).map(|number| tool(number * 150)).collect();
     let names: Vec<&str> = chosen.iter().map(Tool::name).collect();
     println!("| Target | Compile 20 | Select 20 of 3,000 | Ratio |\n|---|--:|--:|--:|");

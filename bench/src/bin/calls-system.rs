@@ -1,5 +1,0 @@
-//! Times the calls with the system's allocator, which is a Rust program's default.
-
-fn main() -> toolform_bench::Fallible<()> {
-    toolform_bench::calls::report()
-}

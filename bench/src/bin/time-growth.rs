@@ -1,8 +1,0 @@
-//! How time grows, with the allocator that the `toolform` command uses.
-
-#[global_allocator]
-static HEAP: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
-fn main() -> toolform_bench::Fallible<()> {
-    toolform_bench::growth::report(|work| toolform_bench::microseconds(work))
-}
