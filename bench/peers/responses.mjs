@@ -15,7 +15,8 @@ const BODIES = {
     status === "completed" &&
     output.filter((it) => it.type === "function_call").map((it) => [it.name, JSON.parse(it.arguments)]),
   anthropic: ({ stop_reason, content }) =>
-    stop_reason === "tool_use" && content.filter((it) => it.type === "tool_use").map((it) => [it.name, it.input]),
+    stop_reason === "tool_use" &&
+    content.filter((it) => it.type === "tool_use").map((it) => [it.name, it.input]),
   gemini: ({ candidates: [{ finishReason, content }] }) =>
     finishReason === "STOP" &&
     content.parts.filter((it) => it.functionCall).map((it) => [it.functionCall.name, it.functionCall.args]),
@@ -96,7 +97,9 @@ function measure(name) {
     };
     for (const [route, calls] of Object.entries(routes)) {
       assert.deepEqual(calls(), [["tool", read("call")]]);
-      times[`ajv ${route} ${api}`] = microseconds(() => calls().every(([tool, value]) => validators[tool](value)));
+      times[`ajv ${route} ${api}`] = microseconds(() =>
+        calls().every(([tool, value]) => validators[tool](value)),
+      );
     }
   }
   return times;
