@@ -55,7 +55,7 @@ test("every action says that the command has stopped, and later edits download a
 
   await editor.open();
   await editor.openDraft(editor.file);
-  await expect(page.getByRole("alert")).toContainText("not a draft");
+  await expect(page.getByRole("alert")).toContainText("is a tools file, not a draft; copy it into place");
   await editor.openDraft(draft.path);
   await expect(editor.state).toHaveText("Unsaved changes");
   await editor.save();

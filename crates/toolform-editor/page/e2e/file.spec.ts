@@ -109,6 +109,20 @@ test("a provider's form is kept until it cannot hold an edit", async ({ editor, 
   ]);
 });
 
+test("a converted Gemini file is shown as it was saved", async ({ editor }) => {
+  await editor.open({
+    functionDeclarations: [{ name: "t", parameters: { type: "OBJECT", properties: {} } }],
+  });
+  await editor.button("JSON").click();
+  await expect(editor.code).toContainText('"OBJECT"');
+  await editor.button("Save file").click();
+  await editor.button("Convert and save").click();
+  await expect(editor.code).toContainText('"object"');
+  await editor.description.fill("Later");
+  await editor.save();
+  expect(editor.savedTool.description).toBe("Later");
+});
+
 test("the server wants its own host, origin and token", async ({ editor, request }) => {
   await editor.open(fileOf(object({})));
   const status = async (address: string, headers = {}) =>

@@ -137,6 +137,15 @@ test("rows are made from an example, beside those that are there", async ({ edit
   await editor.save();
   const beds = { type: "array", items: { type: "integer" } };
   expect(editor.savedTool.inputSchema).toEqual(object({ city, beds }, { required: ["beds"] }));
+
+  await editor.addRow("the input", "host", "object");
+  await editor.button("From an example").click();
+  await example.fill('{"city": {"zip": 1}}');
+  await editor.button("Add rows").click();
+  await expect(editor.dialog.getByRole("alert")).toContainText("whose row has the type string");
+  await example.fill('{"host": {"age": 1}}');
+  await editor.button("Add rows").click();
+  await expect.poll(() => editor.names()).toEqual(["city", "beds", "host", "age"]);
 });
 
 test("a row is dragged into an empty object, or to before it", async ({ editor, page }) => {

@@ -64,8 +64,9 @@ export const api = {
   restore: (source: DraftSource) => ask<Restored>("restore", source),
   discard: (id: string) => ask<null>("discard", id),
   faults: (root: Field) => ask<Fault[]>("faults", root),
-  toJson: (root: Field) => ask<string>("to-json", root),
-  toManual: (text: string) => ask<Conversion>("to-manual", text),
+  toJson: (work: Work, position: number, root: Field) => ask<string>("to-json", { work, position, root }),
+  toManual: (work: Work, position: number, part: SchemaPart, text: string) =>
+    ask<Conversion>("to-manual", { work, position, part, text }),
   fromExample: (text: string) => ask<Field>("from-example", text),
   fix: (work: Work, position: number, notes: Remark[]) => ask<ToolDraft>("fix", { work, position, notes }),
   mock: (schema: SchemaDraft, seed: number) => ask<string>("mock", { schema, seed }),

@@ -41,6 +41,21 @@ export class Session {
     return new Session(store, await claim());
   }
 
+  /** Takes up the file as it was just saved, unless that would lose an edit made since. */
+  async reopen(): Promise<Session> {
+    const [opened, next] = await Promise.all([api.open(null), claim()]);
+    if (this.store.isDirty) {
+      await next.release();
+      return this;
+    }
+    const store = new Store(opened);
+    if (this.store.view.selected < store.tools.length) store.view = this.store.view;
+    this.trials.stop();
+    // A draft that is left behind holds what was saved, and so is never offered.
+    this.backup.discard().catch(() => {});
+    return new Session(store, next);
+  }
+
   /** Turns to a draft. Any unsaved work of this session is then offered in its turn. */
   async restore(source: DraftSource): Promise<Session> {
     const { opened, ...unsaved } = await api.restore(source);

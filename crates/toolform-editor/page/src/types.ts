@@ -293,7 +293,11 @@ export type Revision = string;
 
 export type SaveError = { "kind": "mistake", position: number, mistake: Mistake, } | { "kind": "form", obstacles: Array<Obstacle>, } | { "kind": "unknown-origin" } | { "kind": "too-large" };
 
-export type Saved = { "kind": "done", revision: Revision, } | { "kind": "conflict" } | { "kind": "refused", message: string, error: SaveError, };
+export type Saved = { "kind": "done", revision: Revision,
+/**
+ * Whether the file now spells its schemas otherwise than the page does.
+ */
+is_respelt: boolean, } | { "kind": "conflict" } | { "kind": "refused", message: string, error: SaveError, };
 
 export type SchemaDraft = { "mode": "manual", root: Field, } | { "mode": "json", text: string, };
 

@@ -157,10 +157,9 @@ impl EditedFile {
         position: usize,
         notes: &[NotePlace],
     ) -> Result<ToolDraft> {
-        let found = edits.get(position).and_then(|edit| self.resolve(edit));
-        let (draft, slot) = found.context("that tool is not in the file")?;
-        let (mut fixed, dialect) =
-            (draft.clone(), slot.map(|it| it.form.dialect()).unwrap_or_default());
+        let (mut fixed, slot, form) =
+            self.spelt(edits, position).context("that tool is not in the file")?;
+        let dialect = form.dialect();
         for (part, draft) in
             [(Part::Input, Some(&mut fixed.input)), (Part::Output, fixed.output.as_mut())]
         {
@@ -178,7 +177,15 @@ impl EditedFile {
             }
             *draft = match draft {
                 SchemaDraft::Json { text } => SchemaDraft::Json { text: schema.write_over(text) },
-                SchemaDraft::Manual { .. } => SchemaDraft::open(&schema, None).spelt_in(dialect),
+                SchemaDraft::Manual { root: earlier } => {
+                    let mut read = SchemaDraft::open(&schema, None).spelt_in(dialect);
+                    if let SchemaDraft::Manual { root } = &mut read
+                        && let Some(opened) = slot.and_then(|slot| slot.schema(part))
+                    {
+                        root.succeed(earlier, opened);
+                    }
+                    read
+                }
             };
         }
         Ok(fixed)

@@ -2,7 +2,7 @@
 
 use toolform::json_file::{Exact, pointer_steps};
 use toolform::target::{Target, Wire};
-use toolform::{Envelope, Location, ToolsFile};
+use toolform::{Envelope, Location, Part, ToolsFile};
 
 use crate::rows::Dialect;
 
@@ -144,6 +144,15 @@ impl ToolForm {
     pub(super) fn dialect(&self) -> Dialect {
         let is_openapi = self.is_openapi();
         Dialect { is_openapi, is_upper_case: is_openapi && self.is_upper_case }
+    }
+
+    /// The pointer to the schema of that part, if it has a place for one.
+    pub(super) fn place(&self, part: Part) -> Option<&str> {
+        match part {
+            Part::Tool => None,
+            Part::Input => Some(&self.input),
+            Part::Output => self.output.as_deref(),
+        }
     }
 
     pub(super) fn is_mcp(&self) -> bool {

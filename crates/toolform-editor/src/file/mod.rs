@@ -3,14 +3,17 @@
 //! An [`EditedFile`] is the text as it was opened, and never changes. The work is a list of
 //! [`Edit`]s, one for each tool, and saving lays them over that text.
 
+mod descent;
 mod fix;
 mod form;
+mod mode;
 mod review;
 mod save;
 mod schema;
 mod slot;
 mod standard;
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -18,6 +21,7 @@ use toolform::json_file::{Exact, FileError, FileText, Syntax, strip_bom};
 use toolform::{FileEntry, Part, ToolError, ToolsFile, Toolset};
 
 pub(crate) use self::fix::NotePlace;
+use self::form::ToolForm;
 pub(crate) use self::review::{Mistake, Review};
 pub(crate) use self::save::{Form, SaveError};
 pub(crate) use self::schema::{SchemaDraft, Spot};
@@ -31,6 +35,8 @@ pub(crate) struct EditedFile {
     is_lines: bool,
     root: Exact,
     slots: Vec<Slot>,
+    /// The form of a new tool, if there are no others.
+    first_form: ToolForm,
 }
 
 /// A tool as the editor holds it.
@@ -116,7 +122,14 @@ impl EditedFile {
         let slots = Slot::open_all(&file, &root).ok_or_else(|| {
             FileError::at(text, 0, "a key around the tools appears twice; remove one of the two")
         })?;
-        Ok(Self { text: text.to_owned(), is_lines: is_named_lines || values > 1, root, slots })
+        let first_form = ToolForm::of_holders(&save::innermost_holder(&root));
+        Ok(Self {
+            text: text.to_owned(),
+            is_lines: is_named_lines || values > 1,
+            root,
+            slots,
+            first_form,
+        })
     }
 
     /// Its tools, in the file's order. Each schema is in its saved mode. Without one it is in
@@ -127,17 +140,44 @@ impl EditedFile {
 
     /// The tools as they would be read once saved. One that could not be saved is a broken one.
     pub(crate) fn toolset(&self, edits: &[Edit]) -> Toolset {
-        edits.iter().fold(Toolset::new(), |set, edit| set.join(self.tool(edit)))
+        let tools = edits.iter().zip(self.forms(edits));
+        tools.fold(Toolset::new(), |set, (edit, form)| set.join(self.tool(edit, form)))
     }
 
-    fn tool(&self, edit: &Edit) -> Toolset {
+    /// Whether converting it to MCP's form writes its schemas in another spelling.
+    pub(crate) fn has_own_spelling(&self) -> bool {
+        self.slots.iter().any(|slot| slot.form.is_openapi())
+    }
+
+    /// The form of each edit's tool: its own, or for a new one that of the slot that it follows.
+    fn forms<'a>(&'a self, edits: &'a [Edit]) -> impl Iterator<Item = &'a ToolForm> {
+        let (mut current, mut placed) = (0, HashSet::new());
+        edits.iter().map(move |edit| match self.resolve(edit) {
+            Some((draft, Some(slot))) => {
+                current = draft.origin.filter(|origin| placed.insert(*origin)).unwrap_or(current);
+                &slot.form
+            }
+            _ => self.slots.get(current).map_or(&self.first_form, |slot| &slot.model),
+        })
+    }
+
+    /// The tool at `position`, spelt as its form wants it, with the one that it began as and that form.
+    fn spelt<'a>(
+        &'a self,
+        edits: &'a [Edit],
+        position: usize,
+    ) -> Option<(ToolDraft, Option<&'a Slot>, &'a ToolForm)> {
+        let (draft, slot) = self.resolve(edits.get(position)?)?;
+        let form = self.forms(edits).nth(position)?;
+        Some((slot::respelt(draft, slot, form), slot, form))
+    }
+
+    fn tool(&self, edit: &Edit, form: &ToolForm) -> Toolset {
         match self.resolve(edit) {
             Some((draft, Some(slot))) if slot.holds(draft) => slot.toolset.clone(),
-            Some((draft, Some(slot))) => {
-                let draft = slot::respelt(draft, Some(slot), &slot.form);
-                Toolset::from_iter([slot::to_tool(&draft, Some(slot))])
+            Some((draft, slot)) => {
+                Toolset::from_iter([slot::to_tool(&slot::respelt(draft, slot, form), slot)])
             }
-            Some((draft, None)) => Toolset::from_iter([slot::to_tool(draft, None)]),
             None => Toolset::from_iter([Err(ToolError::invalid("", "it is not in the file"))]),
         }
     }

@@ -101,15 +101,16 @@ impl EditedFile {
             targets.iter().partition(|target| Target::MAIN.contains(target));
         let check =
             Check::new(main.iter().chain(&others).copied().cloned()).keep_declarations(true);
-        let found = edits.get(position).and_then(|edit| self.resolve(edit));
-        let Some(((draft, slot), report)) = found.zip(check.tool(&self.toolset(edits), position))
+        let found = self.spelt(edits, position);
+        let Some(((draft, _, form), report)) =
+            found.zip(check.tool(&self.toolset(edits), position))
         else {
             return Review::default();
         };
         let schemas = SCHEMAS.map(|(part, _)| Some((part, draft.schema(part)?.to_exact().ok()?)));
         let mut finder = SpotFinder {
-            draft,
-            dialect: slot.map(|slot| slot.form.dialect()).unwrap_or_default(),
+            draft: &draft,
+            dialect: form.dialect(),
             outlines: HashMap::new(),
             schemas: schemas.iter().flatten().map(|(part, it)| (*part, Finder::new(it))).collect(),
         };

@@ -8,6 +8,7 @@ use toolform::json_file::{Exact, child_pointer};
 use toolform::target::Target;
 use toolform::{Envelope, Severity, Tool, Toolset, limits};
 
+use super::descent::{self, Provenance};
 use super::form::{GEMINI_LISTS, ToolForm};
 use super::slot::{self, SCHEMAS, Slot};
 use super::{Edit, EditedFile, Mistake, SchemaDraft, ToolDraft};
@@ -64,8 +65,9 @@ impl EditedFile {
         let mut obstacles = Vec::new();
         // For each slot, the entries that take its place. The last group is for a file with none.
         let mut groups = vec![Vec::new(); self.slots.len().max(1)];
+        let mut provenances = vec![Vec::new(); groups.len()];
         let (mut current, mut placed) = (0, HashSet::new());
-        for (position, edit) in edits.iter().enumerate() {
+        for (position, (edit, own_form)) in edits.iter().zip(self.forms(edits)).enumerate() {
             let (draft, slot) = self.resolve(edit).ok_or(SaveError::UnknownOrigin)?;
             let own_place = draft.origin.filter(|origin| placed.insert(*origin));
             let is_untouched = slot.is_some_and(|slot| slot.holds(draft));
@@ -75,12 +77,7 @@ impl EditedFile {
                 return Err(SaveError::Mistake { position, mistake });
             }
             current = own_place.unwrap_or(current);
-            let tool_form = match (slot, self.slots.get(current)) {
-                _ if form == Form::Mcp => ToolForm::mcp(),
-                (Some(slot), _) => slot.form.clone(),
-                (None, Some(neighbour)) => neighbour.model.clone(),
-                (None, None) => ToolForm::of_holders(&innermost_holder(&self.root)),
-            };
+            let tool_form = if form == Form::Mcp { ToolForm::mcp() } else { own_form.clone() };
             let mut entry = match slot {
                 Some(slot) if form == Form::Mcp => slot.to_mcp(),
                 Some(slot) => slot.entry.clone(),
@@ -88,15 +85,18 @@ impl EditedFile {
             };
             if !is_untouched {
                 // A tool that is converted is edited in its own dialect, and respelt as a whole.
-                let draft = &slot::respelt(draft, slot, slot.map_or(&tool_form, |slot| &slot.form));
+                let draft = &slot::respelt(draft, slot, own_form);
                 slot::write(&mut entry, &tool_form, draft, slot).map_err(|error| {
                     SaveError::Mistake { position, mistake: Mistake::of_tool(error.message) }
                 })?;
                 obstacles.extend(obstacles_in(draft, slot, &tool_form, &entry));
             }
-            if let Some(slot) = slot.filter(|_| form == Form::Mcp) {
-                slot.respell_for_mcp(&mut entry);
+            if form == Form::Mcp && (slot.is_some() || own_form.is_openapi()) {
+                slot::respell_for_mcp(&mut entry, own_form);
             }
+            let original = slot.filter(|_| own_place.is_some());
+            let provenance = original.map(|slot| Provenance::of(slot, draft, &entry, &tool_form));
+            provenances[current].push(provenance.unwrap_or_default());
             groups[current].push(entry);
         }
 
@@ -111,8 +111,10 @@ impl EditedFile {
         if !obstacles.is_empty() {
             return Err(SaveError::Form { obstacles });
         }
-        let write = if self.is_lines { Exact::write_over_lines } else { Exact::write_over };
-        let text = write(&root, &self.text);
+        let descents = descent::descents(&root, provenances.concat(), self.slots.len());
+        let write =
+            if self.is_lines { Exact::write_descended_lines } else { Exact::write_descended };
+        let text = write(&root, &self.text, &descents);
         if text.len() > limits::FILE_BYTES { Err(SaveError::TooLarge) } else { Ok(text) }
     }
 
@@ -181,7 +183,7 @@ fn tools(list: Exact) -> Exact {
 }
 
 /// Where a file that has no tools of its own would list them.
-fn innermost_holder(root: &Exact) -> String {
+pub(super) fn innermost_holder(root: &Exact) -> String {
     let mut pointer = String::new();
     while let Some(held) = root.at(&pointer) {
         let is_gemini = |item: &Exact| GEMINI_LISTS.iter().any(|key| item.get(key).is_some());

@@ -7,7 +7,7 @@ use toolform::json_file::{self, Exact, FileError};
 use toolform::{Part, Schema};
 
 use super::Mistake;
-use crate::rows::{Conversion, Dialect, Field, Kind};
+use crate::rows::{Conversion, Dialect, Field, Kind, in_typed_text};
 
 /// A schema as the editor holds it. The default is an object with no rows.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -91,6 +91,7 @@ impl SchemaDraft {
                 return Err(mistake(Spot::Text(0..0), message));
             }
             Self::Json { text } => json_file::parse(text)
+                .map_err(in_typed_text)
                 .map_err(|error| mistake(Spot::of_error(text, &error), error.message))?,
             Self::Manual { root } => {
                 let faults = root.faults();
@@ -110,7 +111,7 @@ impl SchemaDraft {
     pub(super) fn to_exact(&self) -> Result<Exact, FileError> {
         match self {
             Self::Manual { root } => Ok(root.to_exact()),
-            Self::Json { text } => Exact::parse(text),
+            Self::Json { text } => Exact::parse(text).map_err(in_typed_text),
         }
     }
 

@@ -102,18 +102,23 @@ impl Slot {
         self.form.to_mcp(&self.entry, &self.draft.name)
     }
 
-    /// Has the schemas of `converted`, which is this tool in MCP's form, spelt for MCP too.
-    pub(super) fn respell_for_mcp(&self, converted: &mut Exact) {
-        if self.form.is_mcp() {
-            return;
-        }
-        for place in ["/inputSchema", "/outputSchema"] {
-            if let Some(schema) = converted.at_mut(place) {
-                standard::respell(schema, self.form.is_openapi());
-            }
-        }
-        converted.at_mut("/inputSchema").into_iter().for_each(standard::name_root_type);
+    /// The schema of that part, as the file has it.
+    pub(super) fn schema(&self, part: Part) -> Option<&Exact> {
+        self.entry.at(self.form.place(part)?)
     }
+}
+
+/// Has the schemas of `converted`, a tool in MCP's form that was in `form`, spelt for MCP too.
+pub(super) fn respell_for_mcp(converted: &mut Exact, form: &ToolForm) {
+    if form.is_mcp() {
+        return;
+    }
+    for place in ["/inputSchema", "/outputSchema"] {
+        if let Some(schema) = converted.at_mut(place) {
+            standard::respell(schema, form.is_openapi());
+        }
+    }
+    converted.at_mut("/inputSchema").into_iter().for_each(standard::name_root_type);
 }
 
 /// `draft`, with the edits to its rows spelt as `form` wants them.
@@ -173,8 +178,13 @@ pub(super) fn write(
         if entry.get("_meta").is_none_or(|meta| *meta == Exact::Null) {
             entry.set("/_meta", Exact::object([]));
         }
-        let modes = SCHEMAS.map(|(part, key)| Some((key, draft.schema(part)?.mode().into())));
-        entry.set(&child_pointer("/_meta", MODES_KEY), Exact::object(modes.into_iter().flatten()));
+        let place = child_pointer("/_meta", MODES_KEY);
+        // A schema that was not touched gets no mode, and stays free to open in either.
+        let modes = SCHEMAS.map(|(part, key)| match draft.schema(part)? {
+            schema if is_changed(draft, slot, part) => Some((key, schema.mode().into())),
+            _ => Some((key, entry.at(&place)?.get(key)?.clone())),
+        });
+        entry.set(&place, Exact::object(modes.into_iter().flatten()));
     }
     Ok(())
 }

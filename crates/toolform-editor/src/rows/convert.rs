@@ -11,10 +11,10 @@ use serde::Serialize;
 use toolform::Schema;
 use toolform::json_file::{Exact, FileError};
 
-use super::Field;
 use super::gather::{Reading, RowReader, target_of};
 use super::index::{Finder, Patched};
 use super::origin::Layout;
+use super::{Dialect, Field};
 
 /// A schema as rows, and what that costs.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -48,11 +48,17 @@ pub(crate) struct Removal {
 
 impl Conversion {
     /// Converts the text of a schema.
+    #[cfg(test)]
     pub(crate) fn of(schema: &str) -> Result<Self, FileError> {
-        Exact::parse(schema).map(|schema| Self::of_exact(&schema))
+        Self::spelt_in(schema, Dialect::default())
     }
 
-    fn of_exact(written: &Exact) -> Self {
+    /// Converts the text of a schema. The rows that are written anew are in `dialect`.
+    pub(crate) fn spelt_in(schema: &str, dialect: Dialect) -> Result<Self, FileError> {
+        Exact::parse(schema).map(|schema| Self::of_exact(&schema, dialect))
+    }
+
+    fn of_exact(written: &Exact, dialect: Dialect) -> Self {
         let mended = mended(written);
         let (mut schema, mut removals) = (mended.clone(), Vec::new());
         let (mut given, mut touched) = (HashSet::new(), Vec::new());
@@ -68,6 +74,7 @@ impl Conversion {
                     removal.properties = properties_in(removal, &mut mended);
                 }
                 let inlined = std::mem::take(&mut reading.inlined);
+                reading.root.dialect = dialect;
                 return Self { root: reading.settle(written, &touched), removals, inlined };
             }
             let mut patched = Patched::new(schema);
@@ -130,7 +137,7 @@ impl Reading {
             origin.layout = Layout::Unfit;
         }
         let settled = self.write(&self.root, written);
-        Self::of(&settled).into_rows(&settled)
+        Field { dialect: self.root.dialect, ..Self::of(&settled).into_rows(&settled) }
     }
 }
 

@@ -5,13 +5,13 @@ use indexmap::IndexMap;
 use toolform::json_file::{Exact, FileText, Syntax};
 
 use super::gather::kind_of;
-use super::{DEEPEST, Field, Kind};
+use super::{DEEPEST, Field, Kind, in_typed_text};
 
 impl Field {
     /// The rows that take the value in `text`, or each of the values.
     pub(crate) fn of_example(text: &str) -> Result<Self> {
         ensure!(!text.trim().is_empty(), "paste a JSON value, such as {{\"city\": \"Oslo\"}}");
-        let file = FileText::parse(text, Syntax::Json)?;
+        let file = FileText::parse(text, Syntax::Json).map_err(in_typed_text)?;
         let read = Exact::parse(file.json())?;
         let examples =
             if file.values().len() > 1 { read.listed() } else { std::slice::from_ref(&read) };

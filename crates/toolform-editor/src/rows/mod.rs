@@ -6,6 +6,7 @@
 //! Rows are a view. They carry the schema that they were read from, and writing makes just their
 //! edits in it, so all else stays as its author wrote it.
 
+mod ancestry;
 mod contradictions;
 mod convert;
 mod example;
@@ -22,6 +23,7 @@ mod write;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use toolform::FileError;
 
 pub(crate) use self::convert::{Conversion, Removal, mended};
 pub(crate) use self::faults::{Control, Fault};
@@ -76,6 +78,10 @@ pub(crate) struct Field {
     #[cfg_attr(test, ts(skip))]
     #[serde(skip_serializing_if = "Option::is_none")]
     source: Option<String>,
+    /// On the root, if the source is not the file's own: the origin that each row has in that.
+    #[cfg_attr(test, ts(skip))]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ancestry: Option<Vec<(usize, Option<usize>)>>,
     /// On the root: how edits are spelt.
     #[cfg_attr(test, ts(skip))]
     #[serde(skip_serializing_if = "Dialect::is_standard")]
@@ -209,4 +215,12 @@ impl Field {
 /// A name in a message, as a JSON string.
 pub(crate) fn quote(name: &str) -> String {
     serde_json::Value::from(name).to_string()
+}
+
+/// The library's error, for JSON that was typed on the page and so is no file.
+pub(crate) fn in_typed_text(mut error: FileError) -> FileError {
+    if let Some(rest) = error.message.strip_prefix("the file ") {
+        error.message = format!("the text {rest}");
+    }
+    error
 }

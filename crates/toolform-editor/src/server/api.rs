@@ -10,7 +10,7 @@ use axum::routing::{MethodRouter, post};
 use axum::{Json, Router};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use toolform::Target;
+use toolform::{Part, Target};
 
 use super::disk::Revision;
 use super::output::{self, OutputVerdict};
@@ -36,8 +36,8 @@ pub(super) fn router(editor: Arc<Editor>) -> Router {
         .route("/restore", blocking(recovery::restore))
         .route("/discard", blocking(|editor, id: String| recovery::discard(editor, &id)))
         .route("/faults", blocking(|_, root: Field| Ok::<Vec<Fault>, _>(root.faults())))
-        .route("/to-json", blocking(|_, root: Field| Ok(root.to_json())))
-        .route("/to-manual", blocking(|_, text: String| Ok(Conversion::of(&text)?)))
+        .route("/to-json", blocking(to_json))
+        .route("/to-manual", blocking(to_manual))
         .route("/from-example", blocking(|_, text: String| Field::of_example(&text)))
         .route("/fix", blocking(super::fix::fix))
         .route("/mock", blocking(|_, request| trial::mock(request)))
@@ -137,6 +137,32 @@ fn review(editor: &Editor, Focus { work, position, all_targets }: Focus) -> Resu
 }
 
 #[derive(Debug, Deserialize)]
+struct ToJson {
+    work: Work,
+    position: usize,
+    root: Field,
+}
+
+fn to_json(editor: &Editor, ToJson { work, position, root }: ToJson) -> Result<String> {
+    editor.version(&work.base)?.file.to_json(&work.edits, position, root)
+}
+
+#[derive(Debug, Deserialize)]
+struct ToManual {
+    work: Work,
+    position: usize,
+    part: Part,
+    text: String,
+}
+
+fn to_manual(
+    editor: &Editor,
+    ToManual { work, position, part, text }: ToManual,
+) -> Result<Conversion> {
+    editor.version(&work.base)?.file.to_manual(&work.edits, position, part, &text)
+}
+
+#[derive(Debug, Deserialize)]
 struct Save {
     work: Work,
     /// What the page last knew the file to hold.
@@ -150,6 +176,8 @@ struct Save {
 pub(super) enum Saved {
     Done {
         revision: Revision,
+        /// Whether the file now spells its schemas otherwise than the page does.
+        is_respelt: bool,
     },
     /// The file has changed on disk.
     Conflict,
@@ -164,8 +192,12 @@ fn save(editor: &Editor, Save { work, expected, form }: Save) -> Result<Saved> {
     if editor.disk.has_changed(&expected)? {
         return Ok(Saved::Conflict);
     }
-    Ok(match editor.version(&work.base)?.file.save(&work.edits, form) {
-        Ok(text) if editor.save(&expected, &text)? => Saved::Done { revision: Revision::of(&text) },
+    let file = &editor.version(&work.base)?.file;
+    let is_respelt = form == Form::Mcp && file.has_own_spelling();
+    Ok(match file.save(&work.edits, form) {
+        Ok(text) if editor.save(&expected, &text)? => {
+            Saved::Done { revision: Revision::of(&text), is_respelt }
+        }
         Ok(_) => Saved::Conflict,
         Err(error) => Saved::Refused { message: error.to_string(), error },
     })

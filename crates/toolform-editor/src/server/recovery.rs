@@ -2,8 +2,9 @@
 
 use std::time::UNIX_EPOCH;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::Editor;
 use super::api::{Opened, Work};
@@ -125,9 +126,23 @@ pub(super) struct Restored {
 pub(super) fn restore(editor: &Editor, source: DraftSource) -> Result<Restored> {
     let Draft { text, edits, saved, .. } = match source {
         DraftSource::Id(id) => editor.drafts()?.read(&id)?,
-        DraftSource::Json(json) => Draft::parse(&json)?,
+        DraftSource::Json(json) => match Draft::parse(&json) {
+            Err(_) if is_tools_file(editor, &json) => bail!(
+                "this is a tools file, not a draft; copy it into place as {}, and reload the page",
+                editor.disk.path.display()
+            ),
+            draft => draft?,
+        },
     };
     Ok(Restored { opened: Opened::of(editor, editor.open_text(text)?)?, edits, saved })
+}
+
+fn is_tools_file(editor: &Editor, text: &str) -> bool {
+    // Another version's draft could pass for a bare schema.
+    let has_format = serde_json::from_str::<Value>(text).is_ok_and(|it| it["format"].is_string());
+    !has_format
+        && EditedFile::open_named(text, &editor.disk.path)
+            .is_ok_and(|file| file.tools().any(|tool| tool.broken.is_none()))
 }
 
 pub(super) fn discard(editor: &Editor, id: &str) -> Result<()> {

@@ -2,10 +2,12 @@
 
 mod comments;
 mod conversion;
+mod descent;
 mod edits;
 mod example;
 mod faults;
 mod fixes;
+mod modes;
 mod removals;
 mod review;
 mod saving;

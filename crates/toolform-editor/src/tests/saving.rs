@@ -141,7 +141,7 @@ fn what_a_form_cannot_hold_needs_a_conversion() {
     assert_eq!(obstacles(&document, &with_output), [false]);
     let converted = json!({
         "name": "t", "inputSchema": schema, "outputSchema": object(json!({})), "cache_control": {},
-        "_meta": {"toolform/editor": {"input": "manual", "output": "manual"}},
+        "_meta": {"toolform/editor": {"output": "manual"}},
     });
     assert_eq!(
         saved(&document, &with_output, Form::Mcp),

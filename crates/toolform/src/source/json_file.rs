@@ -8,7 +8,7 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 pub use super::TextPosition;
-pub use super::exact::Exact;
+pub use super::exact::{Descent, Exact};
 pub use super::other_file::may_hold_secrets;
 pub use super::text::{Comments, FileText, Syntax, decode};
 pub use crate::json::skim::count_values;

@@ -47,6 +47,7 @@ export function App({ session, onReplace }: { session: Session; onReplace: (next
   const restore = (source: DraftSource) =>
     session.restore(source).then(onReplace, failed("The draft was not opened."));
   const discard = () => session.discard().then(onReplace, failed("Nothing was discarded."));
+  const reopen = () => session.reopen().then(onReplace, failed("Saved, but not opened again."));
 
   function reveal(found: Located, selected = view.selected) {
     store.show({ selected, part: found.part === "tool" ? view.part : found.part });
@@ -58,7 +59,7 @@ export function App({ session, onReplace }: { session: Session; onReplace: (next
     focusOn("#tool-name");
   }
 
-  const { save, dialog } = useSaving(session, { setAlert, reveal, discard });
+  const { save, dialog } = useSaving(session, { setAlert, reveal, discard, reopen });
 
   useLayoutEffect(() => {
     function onKeyDown(event: KeyboardEvent) {

@@ -4,6 +4,7 @@ import { useState } from "preact/hooks";
 import { api, type Field } from "../api";
 import { messageOf } from "../hooks";
 import { rowsOf } from "../rows";
+import { isSame } from "../store";
 import { Dialog } from "./Dialog";
 import { Prose } from "./Prose";
 
@@ -14,13 +15,31 @@ interface Props {
   onCancel: () => void;
 }
 
-/** The rows that are there always stay as they are. */
+const hasKeys = (made: Field): boolean => made.properties.length > 0 || (!!made.item && hasKeys(made.item));
+
+/** `row`, with a row for each key of `made` that has none, at any depth. */
+function merged(row: Field, made: Field): Field {
+  if (!hasKeys(made)) return row;
+  if (row.kind !== made.kind) {
+    const where = row.name ? `\`${row.name}\`` : "an item";
+    throw new Error(`the example has an ${made.kind} for ${where}, whose row has the type ${row.kind}`);
+  }
+  if (made.item) return { ...row, item: row.item ? merged(row.item, made.item) : made.item };
+  const added = new Map(made.properties.map((property) => [property.name, property]));
+  const kept = row.properties.map((property) => {
+    const namesake = added.get(property.name);
+    added.delete(property.name);
+    return namesake ? merged(property, namesake) : property;
+  });
+  return { ...row, properties: [...kept, ...added.values()] };
+}
+
+/** The rows that are there always keep their settings. */
 function additions(root: Field, made: Field): Partial<Field> {
-  if (root.kind === "object" && made.kind === "object") {
-    const taken = new Set(root.properties.map(({ name }) => name));
-    const added = made.properties.filter(({ name }) => !taken.has(name));
-    if (added.length === 0) throw new Error("the example has no key that lacks a row");
-    return { properties: [...root.properties, ...added] };
+  if (root.kind === made.kind && (root.kind === "object" || (root.item && hasKeys(made)))) {
+    const next = merged(root, made);
+    if (isSame(next, root)) throw new Error("the example has no key that lacks a row");
+    return next;
   }
   if (rowsOf(root).length > 0) {
     throw new Error(

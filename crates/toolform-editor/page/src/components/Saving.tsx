@@ -14,11 +14,13 @@ interface Actions {
   reveal: (found: Located, position: number) => void;
   /** Drops the unsaved work, and opens the file anew. */
   discard: () => void;
+  /** Shows the file as it was saved. */
+  reopen: () => Promise<void>;
 }
 
 export function useSaving(
   session: Session,
-  { setAlert, reveal, discard }: Actions,
+  { setAlert, reveal, discard, reopen }: Actions,
 ): { save: () => void; dialog: ComponentChildren } {
   const { store, backup } = session;
   const [dialog, setDialog] = useState<ComponentChildren>(null);
@@ -31,6 +33,7 @@ export function useSaving(
     const saved = await api.save(work, store.saved.revision, form);
     if (saved.kind === "done") {
       store.markSaved(saved.revision, work, form);
+      if (saved.is_respelt) await reopen();
     } else if (saved.kind === "conflict") {
       // The dialog says which kind of download there is.
       await backup.sync();

@@ -28,11 +28,11 @@ export function SchemaEditor({ store, tool, review, onReveal, onError }: EditorP
     // The answer is only good for the schema that was asked about.
     const isCurrent = () => store.tool?.[store.view.part] === from;
     if (from.mode === "manual") {
-      const text = await api.toJson(from.root);
+      const text = await api.toJson(store.work, selected, from.root);
       if (isCurrent()) replace({ mode: "json", text });
       return;
     }
-    const conversion = await api.toManual(from.text);
+    const conversion = await api.toManual(store.work, selected, part, from.text);
     if (!isCurrent()) return;
     if (conversion.removals.length + conversion.inlined.length > 0) setPending(conversion);
     else replace({ mode: "manual", root: conversion.root });

@@ -64,6 +64,13 @@ impl<'t> Gap<'t> {
         gap
     }
 
+    /// The comments of its tail and those of its lead.
+    pub(super) fn comments(&self) -> (Vec<&'t str>, Vec<&'t str>) {
+        let mut tail = comments(self.whole);
+        let lead = tail.split_off(comments(&self.tail).len());
+        (tail, lead)
+    }
+
     pub(super) fn has_comments(&self) -> bool {
         !(self.tail.is_empty() && self.lead.is_empty())
     }
@@ -92,4 +99,18 @@ pub(super) fn ends_in_line_comment(gap: &str) -> bool {
 pub(super) fn margin(gap: &str) -> Option<&str> {
     let (_, line) = gap.rsplit_once(['\n', '\r'])?;
     Some(&line[..line.len() - line.trim_start_matches([' ', '\t']).len()])
+}
+
+/// `text` with each line after its first moved from one margin to another.
+pub(super) fn reindent(text: &str, from: &str, to: &str) -> String {
+    let mut lines = text.split_inclusive(['\n', '\r']);
+    let first = lines.next().unwrap_or_default().to_owned();
+    let mut moved = lines.fold(first, |moved, line| match line.strip_prefix(from) {
+        Some(rest) if !line.starts_with(['\n', '\r']) => moved + to + rest,
+        _ => moved + line,
+    });
+    if from.is_empty() && text.ends_with(['\n', '\r']) {
+        moved += to;
+    }
+    moved
 }

@@ -47,6 +47,15 @@ impl<'t> Layout<'t> {
         format!(",{}", self.space)
     }
 
+    /// What goes before, between and after the children of a container that starts at `margin`.
+    pub(super) fn gaps(self, margin: &str) -> [String; 3] {
+        if self.line_end.is_empty() {
+            return [String::new(), self.comma(), String::new()];
+        }
+        let inner = [self.line_end, margin, self.indent].concat();
+        [inner.clone(), format!(",{inner}"), [self.line_end, margin].concat()]
+    }
+
     pub(super) fn label(self, key: &str) -> String {
         format!("{}:{}", Value::from(key), self.space)
     }

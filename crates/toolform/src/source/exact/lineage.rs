@@ -13,9 +13,16 @@ pub(super) type Entry<'v> = (Option<&'v str>, &'v Exact);
 ///
 /// It is the one with its key, or for an item its equal. Failing that, it is the one with which it
 /// shares most, as a renamed tool does, or else the one in its place.
-pub(super) fn ancestors(old: &[Entry<'_>], new: &[Entry<'_>]) -> Vec<Option<usize>> {
-    let (found, is_free) = (vec![None; new.len()], vec![true; old.len()]);
-    let mut lineage = Lineage { old, new, found, is_free };
+///
+/// An entry that is `known` keeps what is said of it there, and the others get only free ones.
+pub(super) fn ancestors(
+    old: &[Entry<'_>],
+    new: &[Entry<'_>],
+    known: &[Option<Option<usize>>],
+    is_free: Vec<bool>,
+) -> Vec<Option<usize>> {
+    let found = known.iter().map(|known| known.flatten()).collect();
+    let mut lineage = Lineage { old, new, known, found, is_free };
     lineage.pair_twins();
     lineage.pair_similar();
     lineage.pair_by_place();
@@ -25,6 +32,7 @@ pub(super) fn ancestors(old: &[Entry<'_>], new: &[Entry<'_>]) -> Vec<Option<usiz
 struct Lineage<'e> {
     old: &'e [Entry<'e>],
     new: &'e [Entry<'e>],
+    known: &'e [Option<Option<usize>>],
     found: Vec<Option<usize>>,
     is_free: Vec<bool>,
 }
@@ -35,9 +43,13 @@ fn identity<'v>((key, value): Entry<'v>) -> Result<&'v str, &'v Exact> {
 }
 
 impl Lineage<'_> {
+    fn is_open(&self, new: usize) -> bool {
+        self.known[new].is_none() && self.found[new].is_none()
+    }
+
     /// Does nothing if either is taken.
     fn pair(&mut self, new: usize, old: usize) {
-        if self.found[new].is_none() && self.is_free.get_mut(old).is_some_and(std::mem::take) {
+        if self.is_open(new) && self.is_free.get_mut(old).is_some_and(std::mem::take) {
             self.found[new] = Some(old);
         }
     }
@@ -55,7 +67,7 @@ impl Lineage<'_> {
             twins.entry(identity(old[at])).or_default().push_back(at);
         }
         for (position, entry) in new.iter().enumerate() {
-            if self.found[position].is_none()
+            if self.is_open(position)
                 && let Some(at) = twins.get_mut(&identity(*entry)).and_then(VecDeque::pop_front)
             {
                 self.pair(position, at);
@@ -72,7 +84,7 @@ impl Lineage<'_> {
             });
         }
         let mut shared: HashMap<(usize, usize), usize> = HashMap::new();
-        for position in (0..self.new.len()).filter(|position| self.found[*position].is_none()) {
+        for position in (0..self.new.len()).filter(|position| self.is_open(*position)) {
             leaves(self.new[position].1, &DefaultHasher::new(), &mut |leaf| {
                 if let Some(Some(at)) = owners.get(&leaf) {
                     *shared.entry((position, *at)).or_default() += 1;

@@ -1,8 +1,10 @@
 //! JSON whose numbers stay as they were written, for text that is edited and written back.
 
+mod container;
 mod gap;
 mod layout;
 mod lineage;
+mod origins;
 mod rewrite;
 
 use std::fmt;
@@ -12,6 +14,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use self::layout::Layout;
+pub use self::origins::Descent;
 use crate::json::pointer_steps;
 use crate::source::json_file::{self, FileError, items, members};
 use crate::util::limits;
@@ -91,12 +94,23 @@ impl Exact {
     /// bytes, and what is new follows the layout around it. The file may have comments and trailing
     /// commas. Only a member or item that is deleted loses comments: those inside it and beside it.
     pub fn write_over(&self, file: &str) -> String {
-        rewrite::rewrite(file, self)
+        self.write_descended(file, &[])
     }
 
-    /// The same for a `file` of JSON Lines, which is to have a line for each [item](Self::listed).
+    /// The same where the `descents` of some members or items are known. Each of those takes its
+    /// bytes and comments along, even to another object. Those of the rest are guessed.
+    pub fn write_descended(&self, file: &str, descents: &[Descent]) -> String {
+        rewrite::rewrite(file, self, descents)
+    }
+
+    /// As [`write_over`](Self::write_over), for a `file` of JSON Lines, which is to have a line for each [item](Self::listed).
     pub fn write_over_lines(&self, file: &str) -> String {
-        rewrite::rewrite_lines(file, self.listed())
+        self.write_descended_lines(file, &[])
+    }
+
+    /// As [`write_descended`](Self::write_descended), for JSON Lines.
+    pub fn write_descended_lines(&self, file: &str, descents: &[Descent]) -> String {
+        rewrite::rewrite_lines(file, self.listed(), descents)
     }
 
     /// An object with these members.

@@ -3,33 +3,39 @@
 //! A comment moves with the member or item that it stands above or beside. It is dropped only from
 //! inside or beside one that is deleted. Where a value changes shape, its comments stay close by.
 
+use std::collections::HashMap;
+
 use serde_json::Value;
 
+use super::container::{Child, Container};
 use super::gap::{self, Gap, OldText, has_line_end};
 use super::lineage::{Entry, ancestors};
+use super::origins::{Descent, Origins, pointer_below};
 use super::{Exact, Layout};
 use crate::json::offset_in;
 use crate::source::text::{values_in, without_comments};
 use crate::util::text::strip_bom;
 
 /// `file`, which is well-formed, changed as little as it takes to hold `value`.
-pub(super) fn rewrite(file: &str, value: &Exact) -> String {
+pub(super) fn rewrite(file: &str, value: &Exact, descents: &[Descent]) -> String {
     let blanked = without_comments(file);
     let text = OldText { written: file, json: &blanked };
     let json = strip_bom(blanked.trim()).trim();
     let start = offset_in(&blanked, json);
-    let writer = Writer::new(text, Layout::of(json, text.at(json)));
-    [&file[..start], &writer.value(json, value), &file[start + json.len()..]].concat()
+    let root = if descents.is_empty() { None } else { Container::of(text, json) };
+    let origins = Origins::find(text, root, descents);
+    let writer = Writer::new(text, Layout::of(json, text.at(json)), &origins);
+    [&file[..start], &writer.value(json, value, ""), &file[start + json.len()..]].concat()
 }
 
 /// The same for JSON Lines, which is a list without brackets or commas.
-pub(super) fn rewrite_lines(file: &str, values: &[Exact]) -> String {
+pub(super) fn rewrite_lines(file: &str, values: &[Exact], descents: &[Descent]) -> String {
     let blanked = without_comments(file);
     let text = OldText { written: file, json: &blanked };
     let old: Vec<&str> =
         values_in(&blanked).into_iter().flatten().map(|bytes| &blanked[bytes]).collect();
     let layout = old.first().map_or(Layout::ONE_LINE, |first| Layout::of(first, text.at(first)));
-    let (writer, line_end) = (Writer::new(text, layout), gap::line_end(file));
+    let line_end = gap::line_end(file);
     if old.is_empty() {
         let lines = values.iter().map(|value| layout.print(value, "") + line_end);
         let is_mid_line = !strip_bom(file).is_empty() && !file.ends_with(['\n', '\r']);
@@ -38,61 +44,32 @@ pub(super) fn rewrite_lines(file: &str, values: &[Exact]) -> String {
     }
     // What comes before the first value is about the file.
     let head = offset_in(&blanked, old[0]);
-    let list = Container::cut(text, &blanked[head..], old.into_iter().map(|value| (None, value)));
-    let list = Container { comma: "", ..list };
+    let cut = || Container::cut(text, &blanked[head..], old.iter().map(|value| (None, *value)));
+    let origins = Origins::find(text, Some(cut()), descents);
+    let (writer, list) = (Writer::new(text, layout, &origins), Container { comma: "", ..cut() });
     file[..head].to_owned()
-        + &writer.children(&list, &Vec::from_iter(values.iter().map(|it| (None, it))))
-}
-
-/// What is between the brackets of an old object or array.
-struct Container<'t> {
-    children: Vec<Child<'t>>,
-    /// One before each child, and one after the last.
-    gaps: Vec<Gap<'t>>,
-    comma: &'static str,
-    is_multiline: bool,
-}
-
-/// Its label and its value are slices of the blanked text.
-struct Child<'t> {
-    key: Option<String>,
-    /// A member's key and colon.
-    label: &'t str,
-    value: &'t str,
-}
-
-impl<'t> Container<'t> {
-    fn cut(
-        text: OldText<'t>,
-        inside: &'t str,
-        values: impl Iterator<Item = (Option<String>, &'t str)>,
-    ) -> Self {
-        let (mut children, mut gaps, mut end) = (Vec::new(), Vec::new(), 0);
-        for (key, value) in values {
-            let before = &inside[end..offset_in(inside, value)];
-            end = offset_in(inside, value) + value.len();
-            let (gap, label) = before.split_at(before.find('"').unwrap_or(before.len()));
-            gaps.push(Gap::new(text.at(gap)));
-            children.push(Child { key, label, value });
-        }
-        gaps.push(Gap::new(text.at(&inside[end..])));
-        Self { children, gaps, comma: ",", is_multiline: has_line_end(inside) }
-    }
+        + &writer.children(&list, &Vec::from_iter(values.iter().map(|it| (None, it))), "")
 }
 
 /// One side of a gap in the new text.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Side {
+enum Side<'s> {
     Bracket,
     /// The heir of the old child at this position.
     Old(usize),
-    New,
+    /// One that is new here, with any comments that it brings from a line with that margin.
+    New {
+        lead: &'s str,
+        tail: &'s str,
+        margin: &'s str,
+    },
 }
 
 #[derive(Clone, Copy)]
 struct Writer<'t> {
     text: OldText<'t>,
     layout: Layout<'t>,
+    origins: &'t Origins<'t>,
     /// The indentation of the line on which the value begins.
     margin: &'t str,
     line_end: &'static str,
@@ -101,45 +78,54 @@ struct Writer<'t> {
 }
 
 impl<'t> Writer<'t> {
-    fn new(text: OldText<'t>, layout: Layout<'t>) -> Self {
-        Self { text, layout, margin: "", line_end: gap::line_end(text.written), is_guess: false }
+    fn new(text: OldText<'t>, layout: Layout<'t>, origins: &'t Origins<'t>) -> Self {
+        Self {
+            text,
+            layout,
+            origins,
+            margin: "",
+            line_end: gap::line_end(text.written),
+            is_guess: false,
+        }
     }
 
-    fn value(self, old: &'t str, new: &Exact) -> String {
-        if Exact::read(old) == *new {
+    /// `pointer` leads to `new` in the whole new value.
+    fn value(self, old: &'t str, new: &Exact, pointer: &str) -> String {
+        if !self.origins.has_any_below(pointer) && Exact::read(old) == *new {
             return self.text.at(old).to_owned();
         }
-        let cut = |children: Vec<_>| {
-            Container::cut(self.text, &old[1..old.len() - 1], children.into_iter())
-        };
-        let (container, entries): (_, Vec<Entry<'_>>) = match new {
-            Exact::Object(members) if let Some(before) = super::members(old) => (
-                cut(before.into_iter().map(|(key, value)| (Some(key), value.get())).collect()),
-                members.iter().map(|(key, value)| (Some(key.as_str()), value)).collect(),
-            ),
-            Exact::Array(items) if let Some(before) = super::items(old) => (
-                cut(before.into_iter().map(|value| (None, value.get())).collect()),
-                items.iter().map(|item| (None, item)).collect(),
-            ),
-            _ => return self.replace(old, new),
-        };
+        let alike = entries(new).filter(|([open, _], _)| old.starts_with(open));
+        let cut = alike.and_then(|(_, entries)| Some((Container::of(self.text, old)?, entries)));
+        let Some((container, entries)) = cut else { return self.replace(old, new, pointer) };
         let is_bare = !self.is_guess && !container.gaps.iter().any(Gap::has_comments);
         match (container.children.len(), entries.len()) {
             (_, 0) if is_bare => self.layout.print(new, self.margin),
-            (_, 0) if self.is_guess => self.replace(old, new),
-            (0, _) => self.replace(old, new),
-            _ => [&old[..1], &self.children(&container, &entries), &old[old.len() - 1..]].concat(),
+            (_, 0) if self.is_guess => self.replace(old, new, pointer),
+            (0, _) => self.replace(old, new, pointer),
+            _ => [&old[..1], &self.children(&container, &entries, pointer), &old[old.len() - 1..]]
+                .concat(),
+        }
+    }
+
+    /// Prints `new` afresh, but for what has moved into it.
+    fn print(self, new: &Exact, pointer: &str) -> String {
+        match entries(new).filter(|_| self.origins.has_any_below(pointer)) {
+            Some(([open, close], entries)) if !entries.is_empty() => {
+                let gaps = self.layout.gaps(self.margin);
+                [open, &self.children(&Container::blank(&gaps), &entries, pointer), close].concat()
+            }
+            _ => self.layout.print(new, self.margin),
         }
     }
 
     /// Prints `new` afresh, with the comments of `old` at its start.
-    fn replace(self, old: &str, new: &Exact) -> String {
-        let printed = self.layout.print(new, self.margin);
+    fn replace(self, old: &str, new: &Exact, pointer: &str) -> String {
+        let printed = self.print(new, pointer);
         let opens = printed.len() > 2 && printed.starts_with(['{', '[']);
         let (open, rest) = printed.split_at(usize::from(opens));
         let space = &rest[..rest.len() - rest.trim_start().len()];
         let mut text = open.to_owned();
-        for comment in self.text.comments(old) {
+        for comment in self.origins.comments_left(self.text, old) {
             text.extend([space, comment]);
             if space.is_empty() {
                 text += &if comment.starts_with("//") {
@@ -156,35 +142,73 @@ impl<'t> Writer<'t> {
         [self.line_end, margin].concat()
     }
 
-    /// The new text between the brackets of `old`, which is not empty.
-    fn children(self, old: &Container<'t>, new: &[Entry<'_>]) -> String {
-        let values: Vec<Exact> =
-            old.children.iter().map(|child| Exact::read(child.value)).collect();
-        let entries =
-            old.children.iter().zip(&values).map(|(it, value)| (it.key.as_deref(), value));
-        let ancestors = ancestors(&Vec::from_iter(entries), new);
-        let mut strays = self.strays(old, new, &ancestors);
+    /// For each new entry, at its pointer, the position of the old child that it descends from.
+    fn ancestors(
+        self,
+        old: &Container<'t>,
+        new: &[Entry<'_>],
+        pointers: &[String],
+    ) -> Vec<Option<usize>> {
+        let children = || old.children.iter();
+        let values = Vec::from_iter(children().map(|child| Exact::read(child.value)));
+        let entries = children().zip(&values).map(|(it, value)| (it.key.as_deref(), value));
+        let positions: HashMap<_, _> = children().map(|it| it.value.as_ptr()).zip(0..).collect();
+        let known = pointers.iter().map(|pointer| {
+            let known = self.origins.of(pointer)?;
+            Some(known.and_then(|it| positions.get(&it.child.value.as_ptr()).copied()))
+        });
+        let is_free = children().map(|it| !self.origins.is_claimed(self.text, it.value));
+        ancestors(&Vec::from_iter(entries), new, &Vec::from_iter(known), is_free.collect())
+    }
+
+    /// The new text between the brackets of `old`, which is not empty unless it is blank.
+    fn children(self, old: &Container<'t>, new: &[Entry<'_>], pointer: &str) -> String {
+        let pointers =
+            new.iter().enumerate().map(|(at, (key, _))| pointer_below(pointer, *key, at));
+        let pointers = Vec::from_iter(pointers);
+        let ancestors = self.ancestors(old, new, &pointers);
+        let is_reshaped = (self.is_guess && new.is_empty())
+            || new.iter().zip(&ancestors).zip(&pointers).any(|(((key, _), ancestor), pointer)| {
+                let old_key = ancestor.and_then(|at| old.children[at].key.as_deref());
+                self.origins.of(pointer).is_none() && (self.is_guess || *key != old_key)
+            });
+        let mut strays = self.strays(old, &ancestors, is_reshaped);
         let layout = if old.is_multiline { self.layout } else { self.layout.on_one_line() };
 
         let (mut text, mut before, mut neighbour) = (String::new(), Side::Bracket, None);
-        for (&(key, value), ancestor) in new.iter().zip(ancestors) {
-            let side = ancestor.map_or(Side::New, Side::Old);
+        for ((&(key, value), ancestor), pointer) in new.iter().zip(ancestors).zip(&pointers) {
+            let known = self.origins.of(pointer).flatten();
+            let side = match (ancestor, known) {
+                (Some(at), _) => Side::Old(at),
+                (None, Some(it)) => Side::New { lead: &it.lead, tail: &it.tail, margin: it.margin },
+                (None, None) => Side::New { lead: "", tail: "", margin: "" },
+            };
             let gap = self.gap(old, before, side, &mut strays);
             let writer =
                 Writer { layout, margin: gap::margin(&gap).unwrap_or(self.margin), ..self };
             text += &gap;
-            match (ancestor.map(|at| &old.children[at]), neighbour) {
-                (Some(child), _) => {
+            match (ancestor.map(|at| &old.children[at]), known, neighbour) {
+                (Some(child), ..) => {
                     text += &self.label(child, key);
-                    let is_guess = self.is_guess || key != child.key.as_deref();
-                    text += &Writer { is_guess, ..writer }.value(child.value, value);
+                    let is_guess =
+                        known.is_none() && (self.is_guess || key != child.key.as_deref());
+                    text += &Writer { is_guess, ..writer }.value(child.value, value, pointer);
                     neighbour = Some(child.value).filter(|it| self.text.comments(it).is_empty());
                 }
+                // It has moved here from another container.
+                (None, Some(moved), _) if key.is_some() == moved.child.key.is_some() => {
+                    let in_place = Writer { margin: moved.margin, is_guess: false, ..writer };
+                    let written = self.label(&moved.child, key)
+                        + &in_place.value(moved.child.value, value, pointer);
+                    text += &gap::reindent(&written, moved.margin, writer.margin);
+                }
                 // A new item is laid out like the one before it.
-                (None, Some(model)) if key.is_none() => text += &writer.value(model, value),
-                (None, _) => {
+                (None, _, Some(model)) if key.is_none() => {
+                    text += &writer.value(model, value, pointer);
+                }
+                (None, ..) => {
                     text.extend(key.map(|key| layout.label(key)));
-                    text += &layout.print(value, writer.margin);
+                    text += &writer.print(value, pointer);
                 }
             }
             before = side;
@@ -207,26 +231,27 @@ impl<'t> Writer<'t> {
     fn strays(
         self,
         old: &Container<'t>,
-        new: &[Entry<'_>],
         ancestors: &[Option<usize>],
+        is_reshaped: bool,
     ) -> Vec<Vec<String>> {
         let mut has_heir = vec![false; old.children.len()];
         ancestors.iter().flatten().for_each(|at| has_heir[*at] = true);
-        let is_new_key = |((key, _), ancestor): (&Entry<'_>, &Option<usize>)| {
-            *key != ancestor.and_then(|at| old.children[at].key.as_deref())
-        };
-        let is_reshaped = self.is_guess || new.iter().zip(ancestors).any(is_new_key);
         let (mut strays, mut gap) = (vec![Vec::new(); old.gaps.len()], 0);
         for (at, child) in old.children.iter().enumerate() {
             if has_heir[at] {
                 gap = at + 1;
                 continue;
             }
-            let own =
-                [self.text.at(child.label), self.text.at(child.value), &old.gaps[at + 1].tail];
-            let kept =
-                std::iter::once(&*old.gaps[at].lead).chain(own.into_iter().filter(|_| is_reshaped));
-            strays[gap].extend(kept.flat_map(gap::comments).map(str::to_owned));
+            if self.origins.is_claimed(self.text, child.value) {
+                continue;
+            }
+            let mut kept = old.gaps[at].comments().1;
+            if is_reshaped {
+                kept.extend(self.text.comments(child.label));
+                kept.extend(self.origins.comments_left(self.text, child.value));
+                kept.extend(old.gaps[at + 1].comments().0);
+            }
+            strays[gap].extend(kept.into_iter().map(str::to_owned));
         }
         strays
     }
@@ -235,29 +260,36 @@ impl<'t> Writer<'t> {
     fn gap(
         self,
         old: &Container<'t>,
-        before: Side,
-        after: Side,
+        before: Side<'_>,
+        after: Side<'_>,
         strays: &mut [Vec<String>],
     ) -> String {
-        let last = old.children.len();
+        let last = old.gaps.len() - 1;
         // The old gaps that the two had on these sides.
         let behind = match before {
             Side::Bracket => Some(0),
             Side::Old(at) => Some(at + 1),
-            Side::New => None,
+            Side::New { .. } => None,
         };
         let ahead = match after {
             Side::Bracket => Some(last),
             Side::Old(at) => Some(at),
-            Side::New => None,
+            Side::New { .. } => None,
         };
         let strays = behind.map(|at| std::mem::take(&mut strays[at])).unwrap_or_default();
         if let Some(at) = behind.filter(|_| behind == ahead && strays.is_empty()) {
             return old.gaps[at].whole.to_owned();
         }
 
-        let tail = behind.map_or("", |at| &old.gaps[at].tail);
-        let lead = ahead.map_or("", |at| &old.gaps[at].lead);
+        let margin = gap::margin(&old.gaps[last - 1].space).unwrap_or(self.margin);
+        let tail = match before {
+            Side::New { tail, .. } => tail,
+            _ => behind.map_or("", |at| &old.gaps[at].tail),
+        };
+        let lead = match after {
+            Side::New { lead, margin: from, .. } => gap::reindent(lead, from, margin),
+            _ => ahead.map(|at| old.gaps[at].lead.clone()).unwrap_or_default(),
+        };
         let model = &old.gaps[match (before, after) {
             (_, Side::Bracket) => last,
             (Side::Bracket, _) => 0,
@@ -272,12 +304,12 @@ impl<'t> Writer<'t> {
         }
 
         let mut text = [if has_comma { old.comma } else { "" }, tail].concat();
-        let margin = gap::margin(&old.gaps[last - 1].space).unwrap_or(self.margin);
         for comment in &strays {
             text += &if old.is_multiline { self.new_line(margin) } else { " ".to_owned() };
             text += comment;
         }
         let needs_line_end = gap::ends_in_line_comment(&text)
+            || (ahead.is_none() && has_line_end(&lead))
             || (old.comma.is_empty() && (is_between || !strays.is_empty()));
         text += &match &model.space {
             space if has_line_end(space) => space.clone(),
@@ -285,6 +317,17 @@ impl<'t> Writer<'t> {
             _ if is_between && !model.has_comma => self.layout.space().to_owned(),
             space => space.clone(),
         };
-        text + lead
+        text + &lead
+    }
+}
+
+/// The brackets and the children of an object or an array.
+fn entries(value: &Exact) -> Option<([&'static str; 2], Vec<Entry<'_>>)> {
+    match value {
+        Exact::Object(members) => {
+            Some((["{", "}"], members.iter().map(|(key, it)| (Some(key.as_str()), it)).collect()))
+        }
+        Exact::Array(items) => Some((["[", "]"], items.iter().map(|it| (None, it)).collect())),
+        _ => None,
     }
 }
