@@ -39,25 +39,40 @@ impl Reading {
         for (_, arguments) in &calls {
             assert!(arguments.iter().all(Value::is_object), "{arguments:?} is invalid");
         }
-        Self { text, stop, calls, messages: tools.messages(replies) }
+        let mut messages = tools.messages(replies);
+        messages.iter_mut().for_each(forget_made_up_ids);
+        Self { text, stop, calls, messages }
+    }
+}
+
+/// They differ for each reading, and have nine letters and digits.
+fn forget_made_up_ids(value: &mut Value) {
+    match value {
+        Value::String(text) if text.len() == 9 && text.chars().all(char::is_alphanumeric) => {
+            text.clear();
+        }
+        Value::Array(items) => items.iter_mut().for_each(forget_made_up_ids),
+        Value::Object(members) => members.values_mut().for_each(forget_made_up_ids),
+        _ => {}
     }
 }
 
 fn follow(tools: &Compiled, response: &[u8], size: usize) -> Result<Reading, ResponseError> {
     let mut stream = tools.stream();
-    let (mut started, mut finished) = (Vec::new(), Vec::new());
+    let (mut names, mut finished) = (Vec::new(), Vec::new());
     for piece in response.chunks(size) {
-        for event in stream.push(piece)? {
+        let events = stream.push(piece)?;
+        for event in events.iter().cloned() {
             match event {
-                Event::Started { call, .. } => {
-                    assert!(!started.contains(&call), "call {call} started twice");
-                    started.push(call);
+                Event::Started { call, name } => {
+                    assert_eq!(call, names.len(), "a call started twice, or out of turn");
+                    names.push(name);
                 }
                 Event::Arguments { call } => {
-                    assert!(started.contains(&call), "call {call} has not started");
+                    assert!(call < names.len(), "call {call} has not started");
                     stream.partial(call);
                 }
-                Event::Finished { call } => {
+                Event::Finished { call } if !events.contains(&Event::Withdrawn { call }) => {
                     finished.push((call, stream.arguments(call).expect("the call has finished")));
                 }
                 _ => {}
@@ -65,9 +80,12 @@ fn follow(tools: &Compiled, response: &[u8], size: usize) -> Result<Reading, Res
         }
     }
     let reading = Reading::new(tools, stream.finish()?);
-    for (call, arguments) in finished {
-        let at_the_end = reading.calls.get(call).map(|(_, arguments)| arguments.as_ref().ok());
-        assert_eq!(at_the_end, Some(arguments.as_ref().ok()), "finished call {call} changed");
+    // A call is numbered once it has a name, and the response's last word may fail any.
+    let is_numbered_alike = names.iter().eq(reading.calls.iter().map(|(name, _)| name));
+    for (call, arguments) in finished.into_iter().filter(|_| is_numbered_alike) {
+        if let (_, Ok(at_the_end)) = &reading.calls[call] {
+            assert_eq!(Ok(at_the_end), arguments.as_ref(), "finished call {call} changed");
+        }
     }
     Ok(reading)
 }
