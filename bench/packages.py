@@ -118,6 +118,10 @@ def python_tasks(size: str) -> dict[str, float]:
     return {task: microseconds(each) for task, each in work.items()}
 
 
+def milliseconds(microseconds: float) -> str:
+    return f"{float(f'{microseconds / 1000:.3g}'):,g}"
+
+
 def other_work() -> None:
     tasks.write(DATA)
     languages: list[Callable[[], Times]] = [
@@ -128,7 +132,7 @@ def other_work() -> None:
     best = [best_of_rounds([language], rounds=2) for language in languages]
     print("\n| Milliseconds | Rust | Python | TypeScript |\n|---|--:|--:|--:|")
     for task, label in tasks.ROWS.items():
-        cells = (", ".join(f"{times[size][task] / 1000:.3g}" for size in tasks.SIZES) for times in best)
+        cells = (", ".join(milliseconds(times[size][task]) for size in tasks.SIZES) for times in best)
         print(f"| {label} | {' | '.join(cells)} |")
     print(flush=True)
 

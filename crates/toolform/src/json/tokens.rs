@@ -72,7 +72,11 @@ impl<'a> Tokens<'a> {
                 Some(end) if self.rest(at + end).first() == Some(&b'"') => {
                     return Some((self.between(quote + 1, at + end)?, at + end + 1));
                 }
-                Some(_) => break,
+                Some(_) => {
+                    // It would otherwise grow in many small steps.
+                    self.tape.reserve(4 * SHORT_STRING);
+                    break;
+                }
             }
         }
         self.any_string(quote)

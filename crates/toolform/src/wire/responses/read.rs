@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::items;
 use crate::json;
-use crate::util::HashMap;
+use crate::util::{HashMap, digest};
 use crate::wire::StopReasons;
 use crate::wire::read::{
     EventReader, Failure, RawObject, Reservation, SplitPairs, StopReason, TurnBuilder, Unreadable,
@@ -16,21 +16,23 @@ use crate::wire::{Fault, Fields, ResponseError};
 #[derive(Debug, Default)]
 pub(crate) struct ResponsesReader {
     items: Vec<OutputItem>,
+    /// How many of them are in the two tables, which a body never needs.
+    listed: usize,
     by_index: HashMap<u64, usize>,
-    by_id: HashMap<String, usize>,
+    by_id: HashMap<u64, usize>,
     refusal: Option<String>,
     thoughts: SplitPairs,
     /// Whether the last message only says what the model is about to do.
     ends_in_commentary: bool,
     has_unfinished_message: bool,
-    /// The response's id, once its last event has come.
-    ended: Option<String>,
+    /// A digest of the response's id, once its last event has come.
+    ended: Option<u64>,
 }
 
 /// An output item that has begun.
 #[derive(Debug)]
 struct OutputItem {
-    id: String,
+    address: ItemAddress,
     place: ItemSlot,
     is_done: bool,
 }
@@ -42,17 +44,19 @@ enum ItemSlot {
 }
 
 /// How an event points at an item.
-struct ItemAddress<'a> {
+#[derive(Clone, Copy, Debug)]
+struct ItemAddress {
     index: Option<u64>,
-    id: &'a str,
+    /// A digest.
+    id: Option<u64>,
     is_call: bool,
 }
 
-impl<'a> ItemAddress<'a> {
-    fn of_item(index: Option<u64>, item: &RawObject<'a>) -> Self {
+impl ItemAddress {
+    fn of_item(index: Option<u64>, item: &RawObject<'_>) -> Self {
         Self {
             index,
-            id: item.first_label(&["id", "call_id"]).unwrap_or_default(),
+            id: item.first_label(&["id", "call_id"]).map(digest),
             is_call: items::waits_for_client(item),
         }
     }
@@ -66,10 +70,10 @@ impl EventReader for ResponsesReader {
                 self.read_response(event, "", turn)
             }
             Some(status @ ("completed" | "incomplete" | "failed" | "cancelled")) => {
-                self.read_response(&event.or_empty("response")?, status, turn)
+                self.read_enclosed(&event.or_empty("response")?, status, turn)
             }
             // The Realtime API's last event.
-            Some("done") => self.read_response(&event.require("response")?, "", turn),
+            Some("done") => self.read_enclosed(&event.require("response")?, "", turn),
             Some("created") => {
                 *self = Self::default();
                 Ok(turn.begin_response(&event.or_empty("response")?)?)
@@ -89,7 +93,8 @@ impl ResponsesReader {
     ) -> Result<(), Unreadable> {
         let index = event.get("output_index")?;
         let mut open_place = |is_call| {
-            let address = ItemAddress { index, id: event.label("item_id"), is_call };
+            let address =
+                ItemAddress { index, id: event.first_label(&["item_id"]).map(digest), is_call };
             let found = self.find(&address);
             let position = found.unwrap_or_else(|| self.begin(address, &event.emptied(), turn));
             Some(&self.items[position]).filter(|item| !item.is_done).map(|item| item.place)
@@ -125,7 +130,7 @@ impl ResponsesReader {
             "output_item.done" => {
                 let item = event.require("item")?;
                 let address = ItemAddress::of_item(index, &item);
-                let is_this = |item: &OutputItem| !item.is_done || item.id == address.id;
+                let is_this = |item: &OutputItem| !item.is_done || item.address.id == address.id;
                 let found = self.find(&address).filter(|&at| is_this(&self.items[at]));
                 let position = found.unwrap_or_else(|| self.begin(address, &item, turn));
                 self.end(position, &item, turn)?;
@@ -135,6 +140,19 @@ impl ResponsesReader {
         Ok(())
     }
 
+    /// Reads the response inside an event, which may hold an error of its own.
+    fn read_enclosed(
+        &mut self,
+        response: &RawObject<'_>,
+        announced: &str,
+        turn: &mut TurnBuilder,
+    ) -> Result<(), Failure> {
+        match provider_error(response) {
+            Some(error) => Err(error.into()),
+            None => self.read_response(response, announced, turn),
+        }
+    }
+
     /// Reads a body, or a stream's last event, which repeats every item and `announced` a status.
     fn read_response(
         &mut self,
@@ -142,15 +160,12 @@ impl ResponsesReader {
         announced: &str,
         turn: &mut TurnBuilder,
     ) -> Result<(), Failure> {
-        if let Some(error) = provider_error(response) {
-            return Err(error.into());
-        }
         let reason = stop_reason(response, announced, &turn.stop_reasons)?;
         let id = response.label("id");
-        if self.ended.as_ref().is_some_and(|ended| *ended != id || id.is_empty()) {
+        if self.ended.replace(digest(id)).is_some_and(|ended| ended != digest(id) || id.is_empty())
+        {
             return Err(ResponseError::SeveralResponses.into());
         }
-        self.ended = Some(id.to_owned());
         turn.note_response_id(response);
         turn.note_usage(&response.details("usage"));
         let was_streamed = !self.items.is_empty();
@@ -174,19 +189,24 @@ impl ResponsesReader {
 
     /// Neither half of an address is enough: some gateways change an item's id from one event to
     /// the next, and some give every item one id or one index.
-    fn find(&self, address: &ItemAddress<'_>) -> Option<usize> {
+    fn find(&mut self, address: &ItemAddress) -> Option<usize> {
+        for (position, item) in self.items.iter().enumerate().skip(self.listed) {
+            self.by_index.extend(item.address.index.map(|index| (index, position)));
+            self.by_id.extend(item.address.id.map(|id| (id, position)));
+        }
+        self.listed = self.items.len();
         let by_index = address.index.and_then(|index| self.by_index.get(&index));
-        [by_index, self.by_id.get(address.id)]
+        [by_index, address.id.and_then(|id| self.by_id.get(&id))]
             .into_iter()
             .flatten()
             .copied()
             .filter(|&at| matches!(self.items[at].place, ItemSlot::Call(_)) == address.is_call)
-            .min_by_key(|&at| (self.items[at].id != address.id, self.items[at].is_done))
+            .min_by_key(|&at| (self.items[at].address.id != address.id, self.items[at].is_done))
     }
 
     fn begin(
         &mut self,
-        address: ItemAddress<'_>,
+        address: ItemAddress,
         item: &RawObject<'_>,
         turn: &mut TurnBuilder,
     ) -> usize {
@@ -200,13 +220,8 @@ impl ResponsesReader {
             }
             ItemSlot::Block(turn.reserve())
         };
-        let position = self.items.len();
-        self.items.push(OutputItem { id: address.id.to_owned(), place, is_done: false });
-        self.by_index.extend(address.index.map(|index| (index, position)));
-        if !address.id.is_empty() {
-            self.by_id.insert(address.id.to_owned(), position);
-        }
-        position
+        self.items.push(OutputItem { address, place, is_done: false });
+        self.items.len() - 1
     }
 
     fn end(
