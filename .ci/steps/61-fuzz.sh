@@ -4,4 +4,4 @@ export CARGO_TARGET_DIR=$PWD/target/fuzz
 cd fuzz || exit
 cargo fmt --check
 cargo clippy --all-targets -- -D warnings
-PROFILE=dev SEED=1 ./run 3
+PROFILE=dev TIMEOUT=120 SEED=1 ./run 3
