@@ -178,8 +178,7 @@ impl<T> Call<T> {
         Ok(Self::new(&call.tools, &self.turn, self.index, verdict))
     }
 
-    /// A view of `arguments`, which were found valid, beside the text that the model sees for them.
-    /// That is its own, unless the turn was saved for another declaration or has been edited.
+    /// A view of `arguments`, which were found valid, with the bound values.
     fn decode_again<'a>(
         &'a self,
         arguments: &'a KeptArguments,
@@ -193,6 +192,8 @@ impl<T> Call<T> {
         decoded.try_map(|view| self.tools.complete(tool, view, arena))
     }
 
+    /// A view of a saved turn's `arguments`, beside the text that the model sees for them. That is
+    /// its own, unless the turn was saved for another declaration or has been edited.
     fn decode_saved<'a>(
         &'a self,
         tool: &'a CompiledTool,
