@@ -15,7 +15,9 @@ use crate::util::{HashSet, sole, spelling, text};
 
 /// What the application gave for each hidden parameter, by name.
 #[derive(Clone, Default)]
-pub(crate) struct Bindings(Vec<(String, Arc<Bound>)>);
+pub(crate) struct Bindings(Option<Arc<[Binding]>>);
+
+type Binding = (String, Arc<Bound>);
 
 pub(crate) enum Bound {
     Json(Value),
@@ -25,12 +27,16 @@ pub(crate) enum Bound {
 
 impl Bindings {
     pub(crate) fn with(&self, name: &str, value: Bound) -> Self {
-        let others = self.0.iter().filter(|(other, _)| other != name).cloned();
-        Self(others.chain([(name.to_owned(), Arc::new(value))]).collect())
+        let others = self.all().iter().filter(|(other, _)| other != name).cloned();
+        Self(Some(others.chain([(name.to_owned(), Arc::new(value))]).collect()))
+    }
+
+    fn all(&self) -> &[Binding] {
+        self.0.as_deref().unwrap_or_default()
     }
 
     fn get(&self, name: &str) -> Option<&Bound> {
-        self.0.iter().find(|(own, _)| own == name).map(|(_, value)| &**value)
+        self.all().iter().find(|(own, _)| own == name).map(|(_, value)| &**value)
     }
 }
 

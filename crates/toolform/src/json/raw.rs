@@ -5,13 +5,15 @@
 //! large is only skipped here, by serde_json, and is scanned when it is needed. An object of
 //! arguments is never scanned: it is [parsed](Preparsed) or skipped.
 
+use std::cell::Cell;
+
 use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
 use serde::de::IgnoredAny;
 
 use super::Parsed;
 use super::parse::parse_at;
-use super::tokens::{Token, Tokens};
+use super::tokens::{Numeral, Tokens};
 use crate::util::IndexMap;
 
 /// How many levels and how many values below its own children one scan goes into.
@@ -35,6 +37,7 @@ pub(crate) enum Content<'a> {
     Unread,
     Null,
     String(&'a str),
+    Integer(i64),
     Object(Children<'a>),
     Array(Children<'a>),
 }
@@ -117,21 +120,25 @@ pub(crate) fn scan<'a>(
     arena: &'a Bump,
     preparsed: Option<&mut Preparsed<'a>>,
 ) -> Option<Content<'a>> {
-    let (tokens, stack) = (Tokens::new(json, arena), Vec::with_capacity(16));
-    let mut scanner = Scanner { tokens, stack, room: VALUES, preparsed };
-    let (content, end) = match scanner.tokens.peek(0)? {
-        (b'{', at) => {
-            scanner.children::<b'}'>(at + 1, 0).map(|(it, end)| (Content::Object(it), end))?
-        }
-        (b'[', at) => {
-            scanner.children::<b']'>(at + 1, 0).map(|(it, end)| (Content::Array(it), end))?
-        }
-        _ => return None,
-    };
-    scanner.tokens.peek(end).is_none().then_some(content)
+    let stack = SPARE_STACK.try_with(Cell::take).unwrap_or_default();
+    let mut scanner = Scanner { tokens: Tokens::new(json, arena), stack, room: VALUES, preparsed };
+    let content = scanner.whole();
+    let mut stack = scanner.stack;
+    if stack.capacity() <= NARROW {
+        stack.clear();
+        // Collecting in place keeps the memory, and forgets the lifetime of the text.
+        let spare = stack.into_iter().map_while(|_| None).collect();
+        let _ = SPARE_STACK.try_with(|slot| slot.set(spare));
+    }
+    content
 }
 
-/// Each step gives `None` for what it cannot read. Only the outermost container then tries to skip it.
+thread_local! {
+    static SPARE_STACK: Cell<Vec<(&'static str, Raw<'static>)>> = const { Cell::new(Vec::new()) };
+}
+
+/// Each step adds a value to the stack, and gives the position after it. It gives `None` for what it
+/// cannot read, and only the outermost container then tries to skip that.
 struct Scanner<'a, 'p> {
     tokens: Tokens<'a>,
     /// The children of the open containers.
@@ -141,68 +148,91 @@ struct Scanner<'a, 'p> {
 }
 
 impl<'a> Scanner<'a, '_> {
-    /// Reads from `at` up to the bracket `CLOSE`.
-    fn children<const CLOSE: u8>(&mut self, mut at: usize, depth: usize) -> Token<Children<'a>> {
+    #[inline]
+    fn whole(&mut self) -> Option<Content<'a>> {
+        let end = match self.tokens.peek(0)? {
+            (b'{', at) => self.container::<b'}'>("", at, 0)?,
+            (b'[', at) => self.container::<b']'>("", at, 0)?,
+            _ => return None,
+        };
+        let (_, root) = self.stack.first()?;
+        self.tokens.peek(end).is_none().then_some(root.content)
+    }
+
+    /// The object or array that opens at `open`, and ends with the bracket `CLOSE`.
+    fn container<const CLOSE: u8>(
+        &mut self,
+        own_key: &'a str,
+        open: usize,
+        depth: usize,
+    ) -> Option<usize> {
         let (start, mut keys, mut may_repeat) = (self.stack.len(), 0, false);
-        if let (byte, at) = self.tokens.peek(at)?
-            && byte == CLOSE
-        {
-            return Some((Children::default(), at + 1));
-        }
-        let end = loop {
+        let (mut next, mut at) = self.tokens.peek(open + 1)?;
+        while next != CLOSE {
             let mut key = "";
             if CLOSE == b'}' {
                 (key, at) = self.tokens.key(at)?;
-                let earlier = &self.stack[start..];
-                may_repeat |= keys & bit_of(key) != 0
-                    && (earlier.len() > NARROW || earlier.iter().any(|(other, _)| *other == key));
-                keys |= bit_of(key);
+                let bit = bit_of(key);
+                may_repeat |= keys & bit != 0 && self.may_have(start, key);
+                keys |= bit;
             }
             let ((first, from), siblings) = (self.tokens.peek(at)?, self.stack.len());
             let end = match self.value(key, first, from, depth) {
                 None if depth == 0 => self.skip(key, from, siblings)?,
                 end => end?,
             };
-            match self.tokens.peek(end)? {
-                (b',', comma) => at = comma + 1,
-                (byte, at) => break (byte == CLOSE).then_some(at + 1)?,
+            (next, at) = self.tokens.peek(end)?;
+            match next {
+                b',' => at += 1,
+                _ if next != CLOSE => return None,
+                _ => {}
             }
-        };
-        if may_repeat {
-            return Some((Children::of_members(self.stack.drain(start..), self.tokens.arena), end));
         }
-        let list = self.tokens.arena.alloc_slice_copy(&self.stack[start..]);
+        if may_repeat {
+            let members = Children::of_members(self.stack.drain(start..), self.tokens.arena);
+            return self.add(own_key, open, at + 1, Content::Object(members));
+        }
+        let children =
+            Children { list: self.tokens.arena.alloc_slice_copy(&self.stack[start..]), keys };
         self.stack.truncate(start);
-        Some((Children { list, keys }, end))
+        let content =
+            if CLOSE == b'}' { Content::Object(children) } else { Content::Array(children) };
+        self.add(own_key, open, at + 1, content)
     }
 
-    /// Adds the value that starts with the byte `first`, and gives the position after it.
+    /// Whether `key` may be among the members from `start` on.
+    fn may_have(&self, start: usize, key: &str) -> bool {
+        let earlier = &self.stack[start..];
+        earlier.len() > NARROW || earlier.iter().any(|(other, _)| *other == key)
+    }
+
+    /// The value that starts with the byte `first`. Each arm adds its own, which so stays in registers.
     #[inline(always)]
     fn value(&mut self, key: &'a str, first: u8, at: usize, depth: usize) -> Option<usize> {
         self.room = self.room.checked_sub(usize::from(depth > 0))?;
-        let (content, end) = match first {
-            b'"' => self.tokens.string(at).map(|(string, end)| (Content::String(string), end))?,
-            b'{' | b'[' if depth == LEVELS => return None,
-            b'{' if matches!(key, "args" | "arguments" | "input") => {
-                return self.arguments(key, at);
+        match first {
+            b'"' => {
+                let (string, end) = self.tokens.string(at)?;
+                self.add(key, at, end, Content::String(string))
             }
-            b'{' => self
-                .children::<b'}'>(at + 1, depth + 1)
-                .map(|(it, end)| (Content::Object(it), end))?,
-            b'[' => self
-                .children::<b']'>(at + 1, depth + 1)
-                .map(|(it, end)| (Content::Array(it), end))?,
-            b'n' => (Content::Null, self.tokens.word(at, "null")?),
-            b't' => (Content::Unread, self.tokens.word(at, "true")?),
-            b'f' => (Content::Unread, self.tokens.word(at, "false")?),
-            _ => (Content::Unread, self.tokens.number(first, at)?.1),
-        };
-        self.add(key, at, end, content)
+            b'{' | b'[' if depth == LEVELS => None,
+            b'{' if matches!(key, "args" | "arguments" | "input") => self.arguments(key, at),
+            b'{' => self.container::<b'}'>(key, at, depth + 1),
+            b'[' => self.container::<b']'>(key, at, depth + 1),
+            b'n' => self.add(key, at, self.tokens.word(at, "null")?, Content::Null),
+            b't' => self.add(key, at, self.tokens.word(at, "true")?, Content::Unread),
+            b'f' => self.add(key, at, self.tokens.word(at, "false")?, Content::Unread),
+            _ => match self.tokens.number(first, at)? {
+                (Numeral::Integer(it), end) => self.add(key, at, end, Content::Integer(it)),
+                (_, end) => self.add(key, at, end, Content::Unread),
+            },
+        }
     }
 
     #[inline(never)]
     fn arguments(&mut self, key: &'a str, at: usize) -> Option<usize> {
-        match self.preparsed.as_mut().and_then(|it| it.add(self.tokens.text, at)) {
+        let parsed = self.preparsed.as_mut().and_then(|it| it.add(self.tokens.text, at));
+        match parsed.or_else(|| self.tokens.end_of_value(at)) {
             Some(end) => self.add(key, at, end, Content::Unread),
             None => self.skip(key, at, self.stack.len()),
         }
@@ -239,6 +269,7 @@ mod tests {
             Content::Unread => return value,
             Content::Null => Value::Null,
             Content::String(string) => string.into(),
+            Content::Integer(integer) => integer.into(),
             Content::Array(items) => items.list.iter().map(|(_, item)| child(item)).collect(),
             Content::Object(members) => members
                 .list

@@ -6,9 +6,10 @@
 
 use bumpalo::Bump;
 use jiter::{Jiter, JiterError, NumberAny, NumberInt, Peek};
+use wide::u8x64;
 
-/// A string that is longer than this goes to jiter, which scans more bytes at once.
-const SHORT_STRING: usize = 64;
+/// How many bytes are searched at once. A string that is longer goes to jiter.
+const WINDOW: usize = u64::BITS as usize;
 
 /// A double holds any integer of so many digits.
 const SHORT_NUMBER: usize = f64::DIGITS as usize;
@@ -32,12 +33,50 @@ pub(super) struct Tokens<'a> {
     pub(super) arena: &'a Bump,
     /// jiter's buffer for those.
     tape: Vec<u8>,
+    stops: Stops,
+}
+
+/// The quotes, backslashes and control characters in a window of the text. One search serves all the
+/// strings in it.
+#[derive(Clone, Copy, Default)]
+struct Stops {
+    start: usize,
+    /// A bit for each byte.
+    bits: u64,
+}
+
+impl Stops {
+    /// Those of a window that holds the position `at`, and as much as it can of what follows.
+    #[inline(never)]
+    fn around(text: &[u8], at: usize) -> Self {
+        let start = at.min(text.len().saturating_sub(WINDOW));
+        let Some(window) = text[start..].first_chunk() else { return Self::of_short(text) };
+        let window = u8x64::from_array(*window);
+        let is = |byte| window.simd_eq(u8x64::splat(byte));
+        let found = is(b'"') | is(b'\\') | window.simd_le(u8x64::splat(0x1f));
+        Self { start, bits: found.to_bitmask() }
+    }
+
+    #[inline(never)]
+    fn of_short(text: &[u8]) -> Self {
+        let mut padded = [b' '; WINDOW];
+        padded[..text.len()].copy_from_slice(text);
+        Self::around(&padded, 0)
+    }
+
+    /// The position of the first from `at` on.
+    #[inline(always)]
+    fn first_from(self, at: usize) -> Option<usize> {
+        let offset = at.wrapping_sub(self.start);
+        let ahead = if offset < WINDOW { self.bits >> offset } else { 0 };
+        (ahead != 0).then(|| at + ahead.trailing_zeros() as usize)
+    }
 }
 
 impl<'a> Tokens<'a> {
     #[inline]
     pub(super) fn new(text: &'a str, arena: &'a Bump) -> Self {
-        Self { text, arena, tape: Vec::new() }
+        Self { text, arena, tape: Vec::new(), stops: Stops::default() }
     }
 
     /// The first byte from `at` on that is not white space, and its own position.
@@ -61,25 +100,18 @@ impl<'a> Tokens<'a> {
     /// The string whose opening quote is at `quote`.
     #[inline(always)]
     pub(super) fn string(&mut self, quote: usize) -> Token<&'a str> {
-        let mut at = quote + 1;
-        while at < quote + SHORT_STRING {
-            let found = match self.rest(at).first_chunk() {
-                Some(bytes) => first_special(*bytes),
-                None => Some(self.rest(at).iter().position(is_special)?),
-            };
-            match found {
-                None => at += 8,
-                Some(end) if self.rest(at + end).first() == Some(&b'"') => {
-                    return Some((self.between(quote + 1, at + end)?, at + end + 1));
-                }
-                Some(_) => {
-                    // It would otherwise grow in many small steps.
-                    self.tape.reserve(4 * SHORT_STRING);
-                    break;
-                }
-            }
+        let start = quote + 1;
+        let mut stop = self.stops.first_from(start);
+        if stop.is_none() {
+            self.stops = Stops::around(self.text.as_bytes(), start);
+            stop = self.stops.first_from(start);
         }
-        self.any_string(quote)
+        match stop {
+            Some(end) if self.text.as_bytes().get(end) == Some(&b'"') => {
+                Some((self.between(start, end)?, end + 1))
+            }
+            _ => self.any_string(quote),
+        }
     }
 
     /// The key that comes next from `at` on, and the position after its colon.
@@ -155,6 +187,12 @@ impl<'a> Tokens<'a> {
         Some((Numeral::Rare, at + length))
     }
 
+    /// The position after the value at `at`, if jiter takes that.
+    pub(super) fn end_of_value(&self, at: usize) -> Option<usize> {
+        let mut jiter = Jiter::new(self.rest(at));
+        jiter.next_skip().ok().map(|()| at + jiter.current_index())
+    }
+
     /// The first thing that is wrong with the text.
     #[cold]
     pub(super) fn fault(&self) -> Option<JiterError> {
@@ -172,21 +210,6 @@ impl<'a> Tokens<'a> {
     fn rest(&self, at: usize) -> &'a [u8] {
         self.text.as_bytes().get(at..).unwrap_or_default()
     }
-}
-
-fn is_special(byte: &u8) -> bool {
-    matches!(byte, ..b' ' | b'"' | b'\\')
-}
-
-/// The place of the first that [`is_special`] among eight bytes, which are tested at once.
-#[inline(always)]
-fn first_special(bytes: [u8; 8]) -> Option<usize> {
-    let each = |byte: u8| u64::from_le_bytes([byte; 8]);
-    // Sets the top bit of each byte that is below the bound. A borrow can only spoil later bytes.
-    let below = |word: u64, bound: u8| word.wrapping_sub(each(bound)) & !word & each(0x80);
-    let word = u64::from_le_bytes(bytes);
-    let found = below(word, b' ') | below(word ^ each(b'"'), 1) | below(word ^ each(b'\\'), 1);
-    (found != 0).then(|| found.trailing_zeros() as usize / 8)
 }
 
 #[cfg(test)]
@@ -211,11 +234,18 @@ mod tests {
     }
 
     #[test]
-    fn every_pair_of_bytes_is_scanned_as_one_by_one() {
-        for (pair, at) in (0..=u16::MAX).flat_map(|pair| [(pair, 0), (pair, 6)]) {
-            let mut bytes = [b'a'; 8];
-            bytes[at..at + 2].copy_from_slice(&pair.to_le_bytes());
-            assert_eq!(first_special(bytes), bytes.iter().position(is_special), "{bytes:?}");
+    fn every_byte_is_found_at_every_place_as_one_by_one() {
+        let is_stop = |byte: &u8| matches!(byte, ..b' ' | b'"' | b'\\');
+        for (byte, length) in (0..=u8::MAX).flat_map(|it| [(it, 9), (it, WINDOW), (it, WINDOW + 9)])
+        {
+            for place in 0..length {
+                let mut text = vec![b'a'; length];
+                text[place] = byte;
+                for at in [0, 5, place, place + 1, length] {
+                    let stop = text[at..].iter().take(WINDOW).position(is_stop).map(|it| at + it);
+                    assert_eq!(Stops::around(&text, at).first_from(at), stop, "{text:?} {at}");
+                }
+            }
         }
     }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use smol_str::SmolStr;
 
 use super::accepted::Accepted;
 use super::api::Api;
@@ -17,7 +18,7 @@ use crate::wire::{Server, Wire};
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub struct Dialect {
-    pub(crate) name: Arc<str>,
+    pub(crate) name: SmolStr,
     pub(crate) description: String,
     pub(crate) wire: Wire,
     pub(crate) spelling: Spelling,

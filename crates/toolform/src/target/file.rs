@@ -94,7 +94,7 @@ impl File {
             r#"a target needs `extends = "TARGET"`, or `wire = "..."` to start from nothing"#;
         let wire = self.wire.ok_or_else(|| TargetError(missing.to_owned()))?;
         Ok(Dialect {
-            name: Arc::default(),
+            name: <_>::default(),
             description: String::new(),
             wire,
             spelling: Spelling::default(),

@@ -25,7 +25,7 @@ use crate::wire::{Listed, ToolChoice};
 /// response, and [`render`](Self::render) carries the results back.
 pub struct Compiled<T = Value> {
     selection: Arc<Selection<T>>,
-    bindings: Arc<Bindings>,
+    bindings: Bindings,
 }
 
 /// What all selections from one catalogue share.
@@ -71,7 +71,7 @@ impl<T> Compiled<T> {
             declarations,
             namespaced,
         };
-        Self { selection: Arc::new(selection), bindings: Arc::default() }
+        Self { selection: Arc::new(selection), bindings: Bindings::default() }
     }
 
     /// The same tools, whose calls get `value` for the [hidden](super::Toolset::hide) parameter `name`.
@@ -105,7 +105,7 @@ impl<T> Compiled<T> {
             let message = format!("the set hides no such parameter, so it cannot be bound.{hint}");
             return Err(ToolError::invalid(name, message));
         }
-        Ok(Self { bindings: Arc::new(self.bindings.with(name, value)), ..self.clone() })
+        Ok(Self { bindings: self.bindings.with(name, value), ..self.clone() })
     }
 
     /// The target that it was compiled for.
@@ -462,7 +462,7 @@ impl<T> Compiled<T> {
 
 impl<T> Clone for Compiled<T> {
     fn clone(&self) -> Self {
-        Self { selection: Arc::clone(&self.selection), bindings: Arc::clone(&self.bindings) }
+        Self { selection: Arc::clone(&self.selection), bindings: self.bindings.clone() }
     }
 }
 

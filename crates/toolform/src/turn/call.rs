@@ -1,19 +1,21 @@
 //! One call of a model's, and the reply to it.
 
 use std::fmt::{self, Display};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use bumpalo::Bump;
 use serde_json::Value;
 
-use super::history::Turn;
+use super::history::{PastCall, Turn};
 use super::kept::KeptArguments;
+use super::verdict::Verdict;
 use super::{IntoOutput, Output};
 use crate::call::repair::Repair;
 use crate::call::{Arena, Decoded, Misspelling, View};
 use crate::schema::{ErrorKind, ValueError};
 use crate::source::ToolError;
 use crate::toolset::{Compiled, CompiledTool};
+use crate::util::scratch::with_arena;
 use crate::util::text;
 use crate::wire::{Fault, RawCall};
 
@@ -23,14 +25,8 @@ use crate::wire::{Fault, RawCall};
 pub struct Call<T = Value> {
     pub(super) tools: Compiled<T>,
     pub(super) turn: Arc<Turn>,
-    pub(super) index: usize,
-    /// The arguments as JSON are in the turn.
-    pub(super) verdict: Arguments<()>,
-    /// The arguments as they were first read, until they are taken. `T` need not be `Clone`.
-    typed: Mutex<Option<T>>,
+    pub(super) verdict: Verdict<T>,
 }
-
-pub(super) type Arguments<T> = Result<Decoded<T>, ValueError>;
 
 /// The result of a [`Call`] or of a [`Foreign`](super::Foreign) item, checked and ready for [`Compiled::messages`].
 #[derive(Debug, Clone)]
@@ -41,24 +37,27 @@ pub struct Reply {
 }
 
 /// A call that was cut off or refused never runs, however valid its text looks.
+#[inline]
 pub(super) fn check_fault(raw: &RawCall) -> Result<(), ValueError> {
-    let (kind, reason) = match &raw.fault {
-        None => return Ok(()),
-        Some(Fault::CutOff) => (ErrorKind::CutOff, "it was cut off before its end".to_owned()),
-        Some(Fault::Interrupted(reason)) => (
+    raw.fault.as_ref().map_or(Ok(()), |fault| Err(did_not_run(fault)))
+}
+
+#[cold]
+fn did_not_run(fault: &Fault) -> ValueError {
+    let (kind, reason) = match fault {
+        Fault::CutOff => (ErrorKind::CutOff, "it was cut off before its end".to_owned()),
+        Fault::Interrupted(reason) => (
             ErrorKind::CutOff,
             format!("its turn was cut off, with the reason {}", text::quote(reason)),
         ),
-        Some(Fault::Paused) => (ErrorKind::Unfinished, "its turn is paused".to_owned()),
-        Some(Fault::Refused(reason)) => (ErrorKind::Refused, format!("it was refused ({reason})")),
-        Some(Fault::Malformed(reason) | Fault::Broken(reason)) => {
+        Fault::Paused => (ErrorKind::Unfinished, "its turn is paused".to_owned()),
+        Fault::Refused(reason) => (ErrorKind::Refused, format!("it was refused ({reason})")),
+        Fault::Malformed(reason) | Fault::Broken(reason) => {
             (ErrorKind::Malformed, format!("it was malformed ({reason})"))
         }
-        Some(Fault::TooLarge) => {
-            (ErrorKind::OverLimit, format!("it is {}", ValueError::too_large()))
-        }
+        Fault::TooLarge => (ErrorKind::OverLimit, format!("it is {}", ValueError::too_large())),
     };
-    Err(ValueError::new(kind, format!("The call did not run: {reason}.")))
+    ValueError::new(kind, format!("The call did not run: {reason}."))
 }
 
 /// The error for a call of which nobody has seen valid arguments.
@@ -67,24 +66,17 @@ pub(super) fn never_valid() -> ValueError {
 }
 
 impl<T> Call<T> {
-    pub(super) fn new(
-        tools: &Compiled<T>,
-        turn: &Arc<Turn>,
-        index: usize,
-        verdict: Arguments<T>,
-    ) -> Self {
-        let mut typed = None;
-        let verdict = verdict.and_then(|decoded| {
-            decoded.try_map(|value| {
-                typed = Some(value);
-                Ok(())
-            })
-        });
-        Self { tools: tools.clone(), turn: Arc::clone(turn), index, verdict, typed: typed.into() }
+    #[inline]
+    pub(super) fn new(tools: &Compiled<T>, turn: &Arc<Turn>, verdict: Verdict<T>) -> Self {
+        Self { tools: tools.clone(), turn: Arc::clone(turn), verdict }
+    }
+
+    fn past(&self) -> &PastCall {
+        &self.turn.calls()[self.verdict.index]
     }
 
     fn raw(&self) -> &RawCall {
-        &self.turn.assistant.calls[self.index]
+        &self.turn.assistant.calls[self.verdict.index]
     }
 
     /// The id that the result quotes. Where the API gave none, it is made up.
@@ -94,7 +86,7 @@ impl<T> Call<T> {
 
     /// The tool's name in the set, or what the model wrote if there is no such tool.
     pub fn name(&self) -> &str {
-        self.turn.calls()[self.index].name()
+        self.past().name()
     }
 
     /// The tool's name without its source's prefix, which is what its server knows it by.
@@ -109,7 +101,7 @@ impl<T> Call<T> {
 
     /// The tool that was called, if there is such a one.
     pub fn tool(&self) -> Option<&CompiledTool> {
-        self.turn.calls()[self.index].declaration?;
+        self.past().declaration?;
         self.tools.tool(self.name()).ok()
     }
 
@@ -119,7 +111,7 @@ impl<T> Call<T> {
     ///
     /// If the call must not run. Pass the error to [`reject`](Self::reject): it is feedback for the model.
     pub fn arguments(&self) -> Result<T, ValueError> {
-        if let Some(typed) = self.typed.lock().unwrap_or_else(PoisonError::into_inner).take() {
+        if let Some(typed) = self.verdict.take() {
             return Ok(typed);
         }
         Arena::lend(|arena| self.tools.read(&self.view(arena)?, &arena.0))
@@ -127,7 +119,7 @@ impl<T> Call<T> {
 
     /// Why the call must not run, if it must not. This builds no [JSON](Self::json).
     pub fn error(&self) -> Option<&ValueError> {
-        self.verdict.as_ref().err()
+        self.verdict.error.as_ref()
     }
 
     /// The validated arguments as JSON in the author's shape, say to show for approval. Hidden
@@ -141,8 +133,8 @@ impl<T> Call<T> {
     }
 
     fn kept(&self) -> Result<&KeptArguments, ValueError> {
-        self.verdict.as_ref().map_err(Clone::clone)?;
-        self.turn.calls()[self.index].arguments.as_ref().ok_or_else(never_valid)
+        self.error().cloned().map_or(Ok(()), Err)?;
+        self.past().arguments.as_ref().ok_or_else(never_valid)
     }
 
     /// The validated arguments as a [`View`], say for a validator of your own to
@@ -164,18 +156,20 @@ impl<T> Call<T> {
     pub fn bind(&self, name: &str, value: impl Into<Value>) -> Result<Self, ToolError> {
         let call = Self { tools: self.tools.bind(name, value)?, ..self.clone() };
         let is_sound = self.error().is_none_or(|error| error.kind() == ErrorKind::Binding);
-        let Some(arguments) = self.turn.calls()[self.index].arguments.as_ref().filter(|_| is_sound)
-        else {
+        let Some(arguments) = self.past().arguments.as_ref().filter(|_| is_sound) else {
             return Ok(call);
         };
-        let arena = Bump::new();
-        let decoded = call.decode_again(arguments, &arena);
-        let mut verdict = decoded.and_then(|it| it.try_map(|view| call.tools.read(&view, &arena)));
-        if let (Ok(new), Ok(old)) = (&mut verdict, &self.verdict) {
+        let mut verdict = Verdict::new(self.verdict.index);
+        let outcome = with_arena(|arena| {
+            verdict
+                .accept(call.decode_again(arguments, arena)?, |view| call.tools.read(view, arena))
+        });
+        verdict.error = outcome.err();
+        if verdict.error.is_none() && self.error().is_none() {
             // Those of the name and of the response are not found again.
-            new.repairs.clone_from(&old.repairs);
+            verdict.repairs.clone_from(&self.verdict.repairs);
         }
-        Ok(Self::new(&call.tools, &self.turn, self.index, verdict))
+        Ok(Self { verdict, ..call })
     }
 
     /// A view of `arguments`, which were found valid, with the bound values.
@@ -205,26 +199,26 @@ impl<T> Call<T> {
             decoded.filter(|decoded| decoded.value.to_value() == *arguments)
         };
         let encoded = || decode(arena.alloc_str(&tool.encode(arguments).ok()?.to_string()));
-        let is_as_declared = self.turn.calls()[self.index].declaration == Some(tool.fingerprint());
+        let is_as_declared = self.past().declaration == Some(tool.fingerprint());
         let written = is_as_declared.then(|| decode(&self.raw().arguments)).flatten();
         written.or_else(encoded).map_or_else(|| tool.unencoded().decode_value(arguments, arena), Ok)
     }
 
     /// What was mended in the call.
     pub fn repairs(&self) -> &[Repair] {
-        self.verdict.as_ref().map_or(&[], |decoded| &decoded.repairs)
+        &self.verdict.repairs
     }
 
     /// Keys that were passed on, but look like slips.
     pub fn misspellings(&self) -> &[Misspelling] {
-        self.verdict.as_ref().map_or(&[], |decoded| &decoded.misspellings)
+        &self.verdict.misspellings
     }
 
     /// Answers with the tool's result. One that fails the output schema becomes an error result,
     /// and never reaches the model.
     pub fn reply(&self, output: impl IntoOutput) -> Reply {
         let output = output.into_output().checked_for(self.tool());
-        Reply { turn: Arc::clone(&self.turn), index: self.index, output }
+        Reply { turn: Arc::clone(&self.turn), index: self.verdict.index, output }
     }
 
     /// Answers with an error: the feedback for a bad call, a tool's failure, or a refusal to run it.
@@ -258,13 +252,7 @@ impl Reply {
 
 impl<T> Clone for Call<T> {
     fn clone(&self) -> Self {
-        Self {
-            tools: self.tools.clone(),
-            turn: Arc::clone(&self.turn),
-            index: self.index,
-            verdict: self.verdict.clone(),
-            typed: Mutex::new(None),
-        }
+        Self::new(&self.tools, &self.turn, self.verdict.clone())
     }
 }
 

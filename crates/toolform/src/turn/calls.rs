@@ -6,14 +6,14 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use smallvec::SmallVec;
 
-use super::call::{Arguments, check_fault};
+use super::call::check_fault;
 use super::history::{PastCall, Turn};
 use super::kept::KeptArguments;
+use super::verdict::Verdict;
 use super::{Call, Foreign};
-use crate::call::Decoded;
 use crate::call::repair::RepairKind;
+use crate::call::{Decoded, View};
 use crate::json::Preparsed;
 use crate::schema::{ErrorKind, ValueError};
 use crate::toolset::Compiled;
@@ -25,7 +25,7 @@ use crate::wire::{Assistant, DeclaredTools, RawCall, ResponseError, Stop, Usage}
 pub struct Calls<T = Value> {
     tools: Compiled<T>,
     turn: Arc<Turn>,
-    calls: std::vec::IntoIter<Call<T>>,
+    verdicts: std::vec::IntoIter<Verdict<T>>,
 }
 
 impl<T> Compiled<T> {
@@ -88,7 +88,7 @@ impl<T> Compiled<T> {
         assistant.mark_foreign(self);
 
         let mut past = Vec::with_capacity(assistant.calls.len());
-        let mut verdicts = SmallVec::<[_; 1]>::new();
+        let mut verdicts = Vec::with_capacity(assistant.calls.len());
         for (index, (raw, namespace)) in assistant.calls_with_namespaces().enumerate() {
             if raw.foreign.is_some() {
                 past.push(PastCall::foreign(raw));
@@ -96,11 +96,12 @@ impl<T> Compiled<T> {
             }
             let name = self.name_in(namespace, &raw.name);
             let call = past.push_mut(PastCall::new(raw, self.declared_tool(name).ok()));
-            let mut verdict = self.decode_call(raw, name, preparsed, &mut call.arguments);
-            if were_in_text && let Ok(decoded) = &mut verdict {
-                decoded.repairs.insert(0, RepairKind::CallInText.into());
+            let verdict = verdicts.push_mut(Verdict::new(index));
+            match self.decode_call(raw, name, preparsed, call, verdict) {
+                Err(error) => verdict.error = Some(error),
+                Ok(()) if were_in_text => verdict.repairs.insert(0, RepairKind::CallInText.into()),
+                Ok(()) => {}
             }
-            verdicts.push((index, verdict));
         }
         self.calls_with(self.turn(assistant, past), verdicts)
     }
@@ -111,19 +112,22 @@ impl<T> Compiled<T> {
         let assistant = self.target().wire().turn_of_call(id, name, arguments);
         let raw = &assistant.calls[0];
         let mut past = PastCall::new(raw, self.declared_tool(name).ok());
-        let verdict = self.decode_call(raw, name, None, &mut past.arguments);
-        Call::new(self, &Arc::new(self.turn(assistant, vec![past])), 0, verdict)
+        let mut verdict = Verdict::new(0);
+        verdict.error = self.decode_call(raw, name, None, &mut past, &mut verdict).err();
+        Call::new(self, &Arc::new(self.turn(assistant, vec![past])), verdict)
     }
 
-    /// The verdict on a call of the tool that is declared as `name`. Valid arguments are also `kept`.
+    /// Decodes a call of the tool that is declared as `name`. Valid arguments are kept in `past` as
+    /// text, and in `verdict` as the caller's type.
     #[inline]
     fn decode_call(
         &self,
         raw: &RawCall,
         name: &str,
         preparsed: Option<&Preparsed<'_>>,
-        kept: &mut Option<KeptArguments>,
-    ) -> Arguments<T> {
+        past: &mut PastCall,
+        verdict: &mut Verdict<T>,
+    ) -> Result<(), ValueError> {
         check_fault(raw)?;
         with_arena(|arena| {
             let parsed = preparsed.and_then(|it| it.get(&raw.arguments));
@@ -131,28 +135,21 @@ impl<T> Compiled<T> {
                 Some(parsed) => tool.pipeline().decode_parsed(&raw.arguments, parsed, arena),
                 None => tool.pipeline().decode_text(&raw.arguments, arena),
             })?;
-            decoded.try_map(|view| {
-                let tool = &self.tools()[at];
-                let typed =
-                    self.complete(tool, view, arena).and_then(|it| self.read_at(at, &it, arena));
-                // A call that only its binding failed can be resumed with a better one.
-                if typed.as_ref().err().is_none_or(|error| error.kind() == ErrorKind::Binding) {
-                    *kept = Some(KeptArguments::new(&raw.arguments, tool));
-                }
-                typed
-            })
+            let tool = &self.tools()[at];
+            let read =
+                |view: &View<'_>| self.read_at(at, &self.complete(tool, *view, arena)?, arena);
+            let outcome = verdict.accept(decoded, read);
+            // A call that only its binding failed can be resumed with a better one.
+            if outcome.as_ref().err().is_none_or(|error| error.kind() == ErrorKind::Binding) {
+                past.arguments = Some(KeptArguments::new(&raw.arguments, tool));
+            }
+            outcome
         })
     }
 
-    pub(super) fn calls_with(
-        &self,
-        turn: Turn,
-        verdicts: impl IntoIterator<Item = (usize, Arguments<T>)>,
-    ) -> Calls<T> {
-        let turn = Arc::new(turn);
-        let call = |(index, verdict)| Call::new(self, &turn, index, verdict);
-        let calls: Vec<Call<T>> = verdicts.into_iter().map(call).collect();
-        Calls { tools: self.clone(), turn, calls: calls.into_iter() }
+    #[inline]
+    pub(super) fn calls_with(&self, turn: Turn, verdicts: Vec<Verdict<T>>) -> Calls<T> {
+        Calls { tools: self.clone(), turn: Arc::new(turn), verdicts: verdicts.into_iter() }
     }
 }
 
@@ -289,11 +286,11 @@ impl<T> Iterator for Calls<T> {
     type Item = Call<T>;
 
     fn next(&mut self) -> Option<Call<T>> {
-        self.calls.next()
+        self.verdicts.next().map(|verdict| Call::new(&self.tools, &self.turn, verdict))
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
-        self.calls.size_hint()
+        self.verdicts.size_hint()
     }
 }
 
@@ -301,9 +298,10 @@ impl<T> ExactSizeIterator for Calls<T> {}
 
 impl<T> fmt::Debug for Calls<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let call = |verdict: &Verdict<T>| Call::new(&self.tools, &self.turn, verdict.clone());
         f.debug_struct("Calls")
             .field("text", &self.text())
-            .field("calls", &self.calls.as_slice())
+            .field("calls", &Vec::from_iter(self.verdicts.as_slice().iter().map(call)))
             .finish()
     }
 }

@@ -10,7 +10,13 @@ use crate::wire::{Assistant, BlockArguments, CallBlock, Fault, RawCall};
 
 impl<T> Compiled<T> {
     /// The calls that the turn's text stands for, if it is only blocks for declared tools.
+    #[inline]
     pub(super) fn calls_in_text(&self, turn: &Assistant) -> Option<Vec<RawCall>> {
+        self.calls_of_blocks(turn.call_blocks()?)
+    }
+
+    #[cold]
+    fn calls_of_blocks(&self, blocks: Vec<CallBlock<'_>>) -> Option<Vec<RawCall>> {
         let call = |CallBlock { name, arguments }| {
             let tool = self.declared_tool(&name).ok().filter(|tool| tool.repairs())?;
             let arguments = match arguments {
@@ -24,7 +30,7 @@ impl<T> Compiled<T> {
                 Err(fault) => RawCall { name, fault: Some(fault), ..RawCall::default() },
             })
         };
-        turn.call_blocks()?.into_iter().map(call).collect()
+        blocks.into_iter().map(call).collect()
     }
 }
 

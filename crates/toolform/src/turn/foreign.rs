@@ -50,7 +50,7 @@ impl Foreign {
     pub fn item(&self) -> Result<&Map<String, Value>, ValueError> {
         static EMPTY: std::sync::LazyLock<Map<String, Value>> = std::sync::LazyLock::new(Map::new);
         check_fault(self.raw())?;
-        Ok(self.raw().foreign.as_ref().unwrap_or(&EMPTY))
+        Ok(self.raw().foreign.as_deref().unwrap_or(&EMPTY))
     }
 
     /// Answers it. Text or a picture is put where the item's kind wants it. Where the answer is an

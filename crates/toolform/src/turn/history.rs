@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
+use smol_str::SmolStr;
 
 use super::Reply;
 use super::kept::{self, KeptArguments};
@@ -24,7 +25,7 @@ pub struct Turn {
     #[serde(deserialize_with = "known_format")]
     format: u32,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    target: Option<Arc<str>>,
+    target: Option<SmolStr>,
     pub(super) calls: Vec<PastCall>,
     /// As the provider sent it, with its signatures and thoughts. It is large, and a turn is moved often.
     pub(super) assistant: Box<Assistant>,
@@ -33,7 +34,7 @@ pub struct Turn {
 /// A call in a [`Turn`], and its result.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct PastCall {
-    name: String,
+    name: SmolStr,
     #[serde(default, skip_serializing_if = "Option::is_none", deserialize_with = "kept::present")]
     pub(super) arguments: Option<KeptArguments>,
     /// A fingerprint of the declaration that the model wrote them for.
@@ -59,7 +60,7 @@ fn known_format<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Er
 impl PastCall {
     #[inline]
     pub(super) fn new(raw: &RawCall, tool: Option<&CompiledTool>) -> Self {
-        let name = tool.map_or(raw.name.as_str(), CompiledTool::name).to_owned();
+        let name = tool.map_or(raw.name.as_str(), CompiledTool::name).into();
         Self {
             name,
             arguments: None,
@@ -70,6 +71,7 @@ impl PastCall {
         }
     }
 
+    #[cold]
     pub(super) fn foreign(raw: &RawCall) -> Self {
         Self { is_foreign: true, ..Self::new(raw, None) }
     }
@@ -151,8 +153,8 @@ impl<T> Compiled<T> {
     #[inline]
     pub(super) fn turn(&self, mut assistant: Box<Assistant>, calls: Vec<PastCall>) -> Turn {
         let dialect = self.target().dialect();
-        assistant.server = Some(Arc::clone(&dialect.server.name));
-        Turn { format: FORMAT, target: Some(Arc::clone(&dialect.name)), calls, assistant }
+        assistant.server = Some(dialect.server.name.clone());
+        Turn { format: FORMAT, target: Some(dialect.name.clone()), calls, assistant }
     }
 
     /// A message of text from the user, in this target's spelling.

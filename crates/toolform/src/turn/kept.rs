@@ -20,6 +20,7 @@ pub(super) struct KeptArguments {
 }
 
 impl KeptArguments {
+    #[inline]
     pub(super) fn new(text: &Arc<String>, tool: &CompiledTool) -> Self {
         Self { written: Some((Arc::clone(text), tool.clone())), value: OnceLock::new() }
     }

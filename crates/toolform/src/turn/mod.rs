@@ -13,6 +13,7 @@ mod resume;
 mod stream;
 #[cfg(feature = "toolbox")]
 pub(crate) mod toolbox;
+mod verdict;
 
 pub use self::call::{Call, Reply};
 pub use self::calls::Calls;

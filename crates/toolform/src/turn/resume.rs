@@ -1,8 +1,10 @@
 //! Takes up a saved turn again.
 
-use super::call::{Arguments, check_fault, never_valid};
+use super::call::{check_fault, never_valid};
+use super::verdict::Verdict;
 use super::{Calls, PastCall, Turn};
 use crate::call::Arena;
+use crate::schema::ValueError;
 use crate::toolset::Compiled;
 use crate::wire::RawCall;
 
@@ -17,11 +19,20 @@ impl<T> Compiled<T> {
         let calls = turn.assistant.calls.iter().zip(&turn.calls).enumerate();
         let open =
             calls.filter(|(_, (raw, past))| raw.foreign.is_none() && past.result().is_none());
-        let verdicts = open.map(|(index, (raw, past))| (index, self.validate_again(raw, past)));
-        self.calls_with(turn.clone(), verdicts)
+        let verdicts = open.map(|(index, (raw, past))| {
+            let mut verdict = Verdict::new(index);
+            verdict.error = self.validate_again(raw, past, &mut verdict).err();
+            verdict
+        });
+        self.calls_with(turn.clone(), verdicts.collect())
     }
 
-    fn validate_again(&self, raw: &RawCall, past: &PastCall) -> Arguments<T> {
+    fn validate_again(
+        &self,
+        raw: &RawCall,
+        past: &PastCall,
+        verdict: &mut Verdict<T>,
+    ) -> Result<(), ValueError> {
         check_fault(raw)?;
         let tool = self.tool(past.name())?;
         let Some(arguments) = past.arguments() else {
@@ -33,6 +44,6 @@ impl<T> Compiled<T> {
         };
         let (pipeline, arena) = (tool.pipeline().unencoded().without_repair(), Arena::new());
         let decoded = pipeline.decode_value(arguments, &arena.0)?;
-        decoded.try_map(|view| self.read(&self.complete(tool, view, &arena.0)?, &arena.0))
+        verdict.accept(decoded, |view| self.read(&self.complete(tool, *view, &arena.0)?, &arena.0))
     }
 }

@@ -10,7 +10,7 @@ use super::Calls;
 use super::call::check_fault;
 use crate::schema::ValueError;
 use crate::toolset::{Compiled, CompiledTool};
-use crate::util::{HashMap, HashSet};
+use crate::util::SpareMap;
 use crate::wire::{Assembler, Progress, ResponseError};
 
 /// Up to so many bytes, a call's [`Partial`] is built afresh whenever it is asked for.
@@ -27,11 +27,16 @@ pub struct Stream<T = Value> {
     assembler: Assembler,
     /// For each call's number, its index in the assembler, which counts foreign items too.
     started: Vec<usize>,
-    numbers: HashMap<usize, usize>,
-    /// The indexes of the calls that have finished.
-    finished: HashSet<usize>,
+    /// By that index, each call that has started.
+    numbered: Vec<Option<Numbered>>,
     /// By the number of each long call.
-    shown: Mutex<HashMap<usize, Shown>>,
+    shown: Mutex<SpareMap<usize, Shown>>,
+}
+
+#[derive(Clone, Copy)]
+struct Numbered {
+    number: usize,
+    is_finished: bool,
 }
 
 /// A call's text when it was last shown, and what was shown.
@@ -97,13 +102,11 @@ impl fmt::Display for Partial {
 impl<T> Compiled<T> {
     /// Starts on a streamed response.
     pub fn stream(&self) -> Stream<T> {
-        let assembler = Assembler::new(&self.target().dialect().server);
         Stream {
             tools: self.clone(),
-            assembler,
+            assembler: Assembler::new(&self.target().dialect().server),
             started: Vec::new(),
-            numbers: HashMap::default(),
-            finished: HashSet::default(),
+            numbered: Vec::new(),
             shown: Mutex::default(),
         }
     }
@@ -145,8 +148,8 @@ impl<T> Stream<T> {
                     events.push(Event::Reasoning(text));
                     continue;
                 }
-                Progress::Arguments(index) if let Some(&call) = self.numbers.get(&index) => {
-                    events.push(Event::Arguments { call });
+                Progress::Arguments(index) if let Some(call) = self.numbered(index) => {
+                    events.push(Event::Arguments { call: call.number });
                     continue;
                 }
                 Progress::Started(index)
@@ -159,15 +162,16 @@ impl<T> Stream<T> {
             if !is_foreign {
                 events.extend(self.start(index, is_finished));
             }
-            let Some(&call) = self.numbers.get(&index) else { continue };
+            let Some(Some(numbered)) = self.numbered.get_mut(index) else { continue };
+            let call = numbered.number;
             match step {
                 Progress::Arguments(_) => events.push(Event::Arguments { call }),
                 Progress::Finished(_) if !is_foreign => {
-                    self.finished.insert(index);
+                    numbered.is_finished = true;
                     events.push(Event::Finished { call });
                 }
                 Progress::Finished(_) | Progress::Withdrawn(_) => {
-                    self.finished.remove(&index);
+                    numbered.is_finished = false;
                     events.push(Event::Withdrawn { call });
                 }
                 Progress::Started(_) | Progress::Text(_) | Progress::Reasoning(_) => {}
@@ -178,15 +182,24 @@ impl<T> Stream<T> {
 
     /// Numbers a call once it has a name, which some servers give only in the second fragment.
     fn start(&mut self, index: usize, is_finished: bool) -> Option<Event> {
-        let written = self.name(index)?.to_owned();
-        if self.numbers.contains_key(&index) || (written.is_empty() && !is_finished) {
+        let written = self.name(index)?;
+        if self.numbered(index).is_some() || (written.is_empty() && !is_finished) {
             return None;
         }
+        let name = self.tools.declared_tool(written).map_or(written, CompiledTool::name).to_owned();
         let call = self.started.len();
         self.started.push(index);
-        self.numbers.insert(index, call);
-        let name = self.tools.declared_tool(&written).map_or(written.as_str(), CompiledTool::name);
-        Some(Event::Started { call, name: name.to_owned() })
+        self.numbered.resize(self.numbered.len().max(index + 1), None);
+        self.numbered[index] = Some(Numbered { number: call, is_finished: false });
+        Some(Event::Started { call, name })
+    }
+
+    fn numbered(&self, index: usize) -> Option<Numbered> {
+        *self.numbered.get(index)?
+    }
+
+    fn is_finished(&self, index: usize) -> bool {
+        self.numbered(index).is_some_and(|call| call.is_finished)
     }
 
     /// The name under which a call's tool is declared, as far as it has come.
@@ -206,7 +219,7 @@ impl<T> Stream<T> {
         }
         let mut shown = self.shown.lock().unwrap_or_else(PoisonError::into_inner);
         let last = shown.entry(call).or_default();
-        let is_whole = || self.finished.contains(&index) || self.assembler.is_balanced(index);
+        let is_whole = || self.is_finished(index) || self.assembler.is_balanced(index);
         let near = last.text.len()..last.text.len() + last.text.len() / GROWTH;
         if !Arc::ptr_eq(&last.text, text) && (!near.contains(&text.len()) || is_whole()) {
             *last = Shown { text: Arc::clone(text), partial: build() };
@@ -216,7 +229,7 @@ impl<T> Stream<T> {
 
     /// A call's validated arguments, or its feedback, once it has [finished](Event::Finished).
     pub fn arguments(&self, call: usize) -> Option<Result<T, ValueError>> {
-        let index = self.started.get(call).filter(|index| self.finished.contains(index))?;
+        let index = self.started.get(call).filter(|&&index| self.is_finished(index))?;
         let (raw, name) = (self.assembler.call(*index)?, self.name(*index)?);
         Some(
             check_fault(raw)
@@ -231,7 +244,7 @@ impl<T> Stream<T> {
     /// # Errors
     ///
     /// As [`push`](Self::push), and if the stream held no event at all.
-    pub fn finish(self) -> Result<Calls<T>, ResponseError> {
+    pub fn finish(mut self) -> Result<Calls<T>, ResponseError> {
         Ok(self.tools.calls_of(self.assembler.finish()?, None))
     }
 }

@@ -2,12 +2,30 @@
 
 use std::hash::{BuildHasher, Hash};
 
-use foldhash::fast::RandomState;
+use foldhash::SharedSeed;
+use foldhash::fast::{FoldHasher, RandomState};
 
 pub(crate) type HashMap<K, V> = std::collections::HashMap<K, V, RandomState>;
 pub(crate) type HashSet<T> = std::collections::HashSet<T, RandomState>;
 pub(crate) type IndexMap<K, V> = indexmap::IndexMap<K, V, RandomState>;
 pub(crate) type IndexSet<T> = indexmap::IndexSet<T, RandomState>;
+
+/// Tables that cost nothing to make, for those that every response has and few fill. They share the
+/// process's seed, so filling one in the order of another would be slow.
+pub(crate) type SpareMap<K, V> = std::collections::HashMap<K, V, ProcessSeed>;
+pub(crate) type SpareSet<T> = std::collections::HashSet<T, ProcessSeed>;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct ProcessSeed;
+
+impl BuildHasher for ProcessSeed {
+    type Hasher = FoldHasher<'static>;
+
+    #[inline]
+    fn build_hasher(&self) -> Self::Hasher {
+        FoldHasher::with_seed(0, SharedSeed::global_random())
+    }
+}
 
 /// Stands for `text` where it is only compared with others in this process.
 pub(crate) fn digest(text: &str) -> u64 {

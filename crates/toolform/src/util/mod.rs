@@ -8,7 +8,9 @@ pub(crate) mod scratch;
 pub(crate) mod spelling;
 pub(crate) mod text;
 
-pub(crate) use self::hash::{HashMap, HashSet, IndexMap, IndexSet, Positions, dedup, digest};
+pub(crate) use self::hash::{
+    HashMap, HashSet, IndexMap, IndexSet, Positions, SpareMap, SpareSet, dedup, digest,
+};
 
 /// The item, if there is exactly one.
 pub(crate) fn sole<T>(items: impl IntoIterator<Item = T>) -> Option<T> {

@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 use std::fmt::Display;
+use std::ops::RangeInclusive;
 
 use serde_json::Value;
+use wide::u8x16;
 
 /// Characters of someone else's text that a message may repeat.
 const EXCERPT: usize = 60;
@@ -13,7 +15,30 @@ pub const BOM: &str = "\u{feff}";
 
 /// `text` without a [byte order mark](BOM) at its start.
 pub fn strip_bom(text: &str) -> &str {
-    text.trim_start_matches(BOM)
+    // Setting up the search costs more than the test.
+    if text.starts_with(BOM) { text.trim_start_matches(BOM) } else { text }
+}
+
+/// Whether `text` has a byte in `range`, which must not hold 0. It is quick for a short text.
+#[inline]
+pub(crate) fn has_byte_in(text: &str, range: &RangeInclusive<u8>) -> bool {
+    // The two ends of a piece may overlap.
+    let packed = |piece: &[u8]| match (ends(piece), ends(piece)) {
+        (Some(ends), _) => ends.map(u64::from_le_bytes),
+        (_, Some(ends)) => ends.map(|end| u32::from_le_bytes(end).into()),
+        _ => [piece.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)), 0],
+    };
+    let holds = |piece: &[u8]| {
+        let [low, high] = packed(piece);
+        let bytes = u8x16::from_array((u128::from(high) << 64 | u128::from(low)).to_le_bytes());
+        bytes.simd_eq(bytes.max(u8x16::splat(*range.start())).min(u8x16::splat(*range.end()))).any()
+    };
+    if text.len() <= 16 { holds(text.as_bytes()) } else { text.as_bytes().chunks(16).any(holds) }
+}
+
+#[inline]
+fn ends<const N: usize>(bytes: &[u8]) -> Option<[[u8; N]; 2]> {
+    Some([*bytes.first_chunk()?, *bytes.last_chunk()?])
 }
 
 /// Cuts `text` to at most `limit` characters and marks the cut.
@@ -133,6 +158,24 @@ pub(crate) fn sentence_gap(first: &str, second: &str) -> &'static str {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_byte_is_found_at_any_place_in_a_text_of_any_length() {
+        for (length, letter) in
+            (0..40).flat_map(|it| ['@', 'A', 'Z', '[', 'é'].map(|letter| (it, letter)))
+        {
+            for place in 0..=length {
+                let mut text = "a".repeat(length);
+                assert!(!has_byte_in(&text, &(b'A'..=b'Z')));
+                text.insert(place, letter);
+                assert_eq!(
+                    has_byte_in(&text, &(b'A'..=b'Z')),
+                    letter.is_ascii_uppercase(),
+                    "{text}"
+                );
+            }
+        }
+    }
 
     #[test]
     fn nearest_ignores_case_and_separators_but_not_meaning() {

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexMap;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
+use smol_str::SmolStr;
 
 use super::ident::Salt;
 use super::{Usage, Wire};
 use crate::json::{self, Json, Plain};
+use crate::util::IndexMap;
 use crate::util::scratch::with_arena;
 
 /// The members of a JSON object in an API's own spelling.
@@ -21,7 +22,7 @@ pub(crate) struct Assistant {
     pub(crate) wire: Wire,
     /// The [name](super::Server::name) of the server that it came from, if that is known.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) server: Option<Arc<str>>,
+    pub(crate) server: Option<SmolStr>,
     /// The response's own id, which tells apart two turns that say the same.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) response_id: Option<String>,
@@ -84,7 +85,7 @@ pub(crate) struct RawCall {
         skip_serializing_if = "Option::is_none",
         deserialize_with = "some_plain_fields"
     )]
-    pub(crate) foreign: Option<Fields>,
+    pub(crate) foreign: Option<Box<Fields>>,
 }
 
 impl RawCall {
@@ -103,15 +104,17 @@ impl RawCall {
     }
 }
 
-fn plain_fields<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Fields, D::Error> {
+fn plain_fields<'de, D: Deserializer<'de>, F: FromIterator<(String, Value)>>(
+    deserializer: D,
+) -> Result<F, D::Error> {
     let members = IndexMap::<String, Plain>::deserialize(deserializer)?;
     Ok(members.into_iter().map(|(key, Plain(value))| (key, value)).collect())
 }
 
 fn some_plain_fields<'de, D: Deserializer<'de>>(
     deserializer: D,
-) -> Result<Option<Fields>, D::Error> {
-    plain_fields(deserializer).map(Some)
+) -> Result<Option<Box<Fields>>, D::Error> {
+    plain_fields(deserializer).map(|fields| Some(Box::new(fields)))
 }
 
 /// Why a call must not run.
@@ -171,6 +174,10 @@ pub(crate) struct Attached {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(super) made_up_id: bool,
     /// Signatures and the like.
-    #[serde(default, skip_serializing_if = "Map::is_empty", deserialize_with = "plain_fields")]
-    pub(super) fields: Fields,
+    #[serde(
+        default,
+        skip_serializing_if = "IndexMap::is_empty",
+        deserialize_with = "plain_fields"
+    )]
+    pub(super) fields: IndexMap<String, Value>,
 }

@@ -34,7 +34,7 @@ impl Wire {
         attached: &Attached,
         tools: &impl DeclaredTools,
     ) -> bool {
-        let label = |key| attached.fields.get(key).filter(|label: &&Value| *label != "");
+        let label = |key: &str| attached.fields.get(key).filter(|label: &&Value| *label != "");
         let is_claudes = || {
             (CLAUDE_CLIENT_TOOLS.contains(&&*call.name) || tools.has_built_in(&call.name))
                 && !tools.has(&call.name)
@@ -59,9 +59,10 @@ impl Wire {
     }
 
     /// A call as its API sent it.
+    #[cold]
     pub(super) fn item_of(self, call: &RawCall, attached: &Attached) -> Fields {
         if let Some(item) = &call.foreign {
-            return item.clone();
+            return Fields::clone(item);
         }
         let input = || call.object().unwrap_or(Value::Null);
         let (kind, id_key, arguments) = match self {
@@ -76,6 +77,7 @@ impl Wire {
     }
 
     /// The same as a part of a message.
+    #[cold]
     pub(super) fn part_of(self, call: &RawCall, attached: &Attached) -> Fields {
         match self {
             Self::Bedrock => {
@@ -118,7 +120,7 @@ impl Assistant {
         });
         for (call, attached) in self.calls.iter_mut().zip(attached) {
             if self.wire.is_foreign(call, attached, tools) {
-                call.foreign = Some(self.wire.item_of(call, attached));
+                call.foreign = Some(self.wire.item_of(call, attached).into());
             }
         }
     }

@@ -6,7 +6,7 @@ use fnv::FnvHasher;
 use serde::{Deserialize, Serialize};
 
 use super::{Assistant, CallIdForm, RawCall, Server, Wire};
-use crate::util::{HashSet, digest};
+use crate::util::{SpareSet, digest};
 
 /// Stands in for the name of a call that was too broken to have one.
 const NAMELESS: &str = "unreadable_call";
@@ -64,7 +64,7 @@ impl PartialEq for Salt {
 pub(super) struct CallIds {
     /// Their digests. Most turns have one call, which so needs no table.
     first: Option<u64>,
-    others: HashSet<u64>,
+    others: SpareSet<u64>,
 }
 
 impl CallIds {
@@ -81,6 +81,7 @@ impl CallIds {
     }
 
     /// Makes up an id that no other turn has.
+    #[cold]
     pub(super) fn random(&mut self) -> String {
         self.make_up(&[&String::from(Salt::random())])
     }

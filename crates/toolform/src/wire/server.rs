@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use smol_str::SmolStr;
 
 use super::read::StopReason;
 use super::{Assistant, Wire};
@@ -13,7 +14,7 @@ use super::{Assistant, Wire};
 pub(crate) struct Server {
     pub(crate) wire: Wire,
     /// Targets with the same wire and name take each other's turns back whole.
-    pub(crate) name: Arc<str>,
+    pub(crate) name: SmolStr,
     pub(crate) call_ids: CallIdForm,
     /// The longest id that it takes from another server.
     pub(crate) call_id_length: usize,
@@ -112,15 +113,23 @@ impl StopReasons {
     }
 
     /// What `word` means, in any case, if it is listed.
+    #[inline]
     pub(super) fn get(&self, word: &str) -> Option<StopReason> {
-        Some(match self.0.as_ref()?.get(&word.to_ascii_lowercase())? {
-            StopMeaning::Finished => StopReason::Finished,
-            StopMeaning::ToolUse => StopReason::ToolUse,
-            StopMeaning::Paused => StopReason::Paused,
-            StopMeaning::OutOfTokens => StopReason::OutOfTokens,
-            StopMeaning::Interrupted => StopReason::Interrupted(word.to_owned()),
-            StopMeaning::Refused => StopReason::Refused(word.to_owned()),
-            StopMeaning::Malformed => StopReason::Malformed(word.to_owned()),
-        })
+        Some(self.0.as_ref()?.get(&word.to_ascii_lowercase())?.reason(word))
+    }
+}
+
+impl StopMeaning {
+    #[cold]
+    fn reason(self, word: &str) -> StopReason {
+        match self {
+            Self::Finished => StopReason::Finished,
+            Self::ToolUse => StopReason::ToolUse,
+            Self::Paused => StopReason::Paused,
+            Self::OutOfTokens => StopReason::OutOfTokens,
+            Self::Interrupted => StopReason::Interrupted(word.to_owned()),
+            Self::Refused => StopReason::Refused(word.to_owned()),
+            Self::Malformed => StopReason::Malformed(word.to_owned()),
+        }
     }
 }

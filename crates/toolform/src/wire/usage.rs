@@ -36,6 +36,7 @@ pub(super) struct Counts {
 
 impl Counts {
     /// Reads an API's own object of counts.
+    #[inline]
     pub(super) fn read(wire: Wire, usage: &RawObject<'_>) -> Self {
         let none = Self::default();
         match wire {
@@ -136,7 +137,7 @@ impl Counts {
 
 #[inline(always)]
 fn count(counts: &RawObject<'_>, key: &str) -> Option<u64> {
-    counts.raw(key)?.parse().ok()
+    counts.if_fit(key)
 }
 
 /// Adds up the cost of several responses.

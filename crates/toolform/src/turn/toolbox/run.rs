@@ -49,7 +49,7 @@ impl<C> Call<Job<C>> {
     pub async fn run(self, state: C) -> Reply {
         let started = self.arguments().and_then(|job| {
             let (tool, turn) = (self.tools.tool(self.name())?.clone(), Arc::clone(&self.turn));
-            Ok(job.run(Context { state, tool, turn, index: self.index }))
+            Ok(job.run(Context { state, tool, turn, index: self.verdict.index }))
         });
         match started {
             Ok(running) => self.reply(running.await),

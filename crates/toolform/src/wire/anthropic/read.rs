@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::json;
-use crate::util::HashMap;
+use crate::util::SpareMap;
 use crate::wire::read::{
     EventReader, Failure, RawObject, Reservation, SplitPairs, StopReason, TurnBuilder, Unreadable,
     extend_list, merge,
@@ -13,7 +13,7 @@ use crate::wire::{Fault, Fields, ResponseError};
 /// The content blocks that are under way, by index.
 #[derive(Debug, Default)]
 pub(crate) struct AnthropicReader {
-    open: HashMap<u64, AnthropicBlock>,
+    open: SpareMap<u64, AnthropicBlock>,
     thoughts: SplitPairs,
 }
 
@@ -125,7 +125,7 @@ impl AnthropicBlock {
         if kind == "tool_use" {
             let input = block.arguments("input")?.to_owned();
             let index = turn.start_call(block.label("id"), block.label("name"), "");
-            turn.attach(index, block.fields_except(&["type", "id", "name", "input"]));
+            turn.attach(index, block, |key| !matches!(key, "type" | "id" | "name" | "input"));
             return Ok(Self::Call { index, input });
         }
         let slot = turn.reserve();

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::util::HashMap;
+use crate::util::SpareMap;
 use crate::wire::read::{
     EventReader, Failure, RawObject, Reservation, SplitPairs, StopReason, TurnBuilder, Unreadable,
     camel_case, extend_list, merge,
@@ -12,7 +12,7 @@ use crate::wire::{Fields, ResponseError};
 /// The content blocks that are under way, by index.
 #[derive(Debug, Default)]
 pub(crate) struct BedrockReader {
-    open: HashMap<u64, BedrockBlock>,
+    open: SpareMap<u64, BedrockBlock>,
     thoughts: SplitPairs,
 }
 
@@ -133,7 +133,7 @@ impl BedrockBlock {
             let input = call.arguments("input")?.to_owned();
             let index = turn.start_call(call.label("toolUseId"), call.label("name"), "");
             // Any other type than a plain call's makes the call foreign.
-            turn.attach(index, call.fields(|key| key == "type" && call.label(key) != "tool_use"));
+            turn.attach(index, &call, |key| key == "type" && call.label(key) != "tool_use");
             return Ok(Self::Call { index, input });
         }
         if start.has("toolUse") || start.has("toolResult") {

@@ -112,6 +112,7 @@ impl Assistant {
     }
 
     /// Puts these calls in the place of the text, and makes up their ids.
+    #[cold]
     pub(crate) fn replace_text_with(&mut self, calls: Vec<RawCall>) {
         self.text.clear();
         self.answer_start = 0;

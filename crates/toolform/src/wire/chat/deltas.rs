@@ -5,8 +5,7 @@
 
 use serde::de::IgnoredAny;
 
-use crate::util::HashMap;
-use crate::wire::Fields;
+use crate::util::SpareMap;
 use crate::wire::read::{PendingCall, RawObject, TurnBuilder, Unreadable};
 
 /// A function's entry in `tool_calls`. What it lacks is empty.
@@ -14,7 +13,8 @@ pub(super) struct CallEntry<'a> {
     pub(super) id: &'a str,
     pub(super) name: &'a str,
     pub(super) arguments: &'a str,
-    pub(super) fields: Fields,
+    /// What the entry is read from.
+    object: RawObject<'a>,
 }
 
 impl<'a> CallEntry<'a> {
@@ -29,11 +29,7 @@ impl<'a> CallEntry<'a> {
     pub(super) fn read(entry: &RawObject<'a>) -> Result<Self, Unreadable> {
         let function: RawObject<'_> = entry.or_empty("function")?;
         entry.refuse_stray_arguments(function.raw("arguments"))?;
-        Ok(Self {
-            id: entry.label("id"),
-            fields: entry.fields(|key| key == "extra_content"),
-            ..Self::of_function(&function)?
-        })
+        Ok(Self { id: entry.label("id"), object: *entry, ..Self::of_function(&function)? })
     }
 
     /// The older `function_call`: one call, with no id. Some servers send it blank.
@@ -48,8 +44,14 @@ impl<'a> CallEntry<'a> {
             id: "",
             name: function.or_empty("name")?,
             arguments: function.json_text("arguments")?,
-            fields: Fields::new(),
+            object: function.emptied(),
         })
+    }
+
+    /// Keeps what its server wants back beside the call.
+    #[inline]
+    pub(super) fn attach_to(&self, call: usize, turn: &mut TurnBuilder) {
+        turn.attach(call, &self.object, |key| key == "extra_content");
     }
 
     fn is_blank(&self) -> bool {
@@ -71,10 +73,10 @@ struct StreamedCall {
 #[derive(Debug, Default)]
 pub(super) struct CallDeltas {
     streamed: Vec<StreamedCall>,
-    by_number: HashMap<i64, usize>,
-    by_number_and_id: HashMap<(Option<i64>, String), usize>,
+    by_number: SpareMap<i64, usize>,
+    by_number_and_id: SpareMap<(Option<i64>, String), usize>,
     /// Calls of other types than `function`.
-    foreign_by_number: HashMap<Option<i64>, usize>,
+    foreign_by_number: SpareMap<Option<i64>, usize>,
     /// Whether `tool_calls` has held a function.
     has_entries: bool,
 }
@@ -127,7 +129,7 @@ impl CallDeltas {
                 self.streamed.len() - 1
             }
         };
-        turn.attach(self.streamed[position].call, entry.fields);
+        entry.attach_to(self.streamed[position].call, turn);
         self.by_number.extend(number.map(|number| (number, position)));
         if !entry.id.is_empty() {
             self.by_number_and_id.insert((number, entry.id.to_owned()), position);

@@ -66,16 +66,17 @@ impl EventReader for ChatReader {
         }
     }
 
-    fn finish(&mut self, turn: &mut TurnBuilder) -> Fields {
+    fn finish(&mut self, turn: &mut TurnBuilder) {
         if let Some(reason) = self.doubted_finish.take() {
             self.stop(reason, turn);
         }
-        let mut fields = mem::take(&mut self.fields);
         if !self.reasoning_details.is_empty() {
             let details = mem::take(&mut self.reasoning_details);
-            fields.insert("reasoning_details".to_owned(), details.into());
+            self.fields.insert("reasoning_details".to_owned(), details.into());
         }
-        fields
+        if !self.fields.is_empty() {
+            turn.push_fields(mem::take(&mut self.fields));
+        }
     }
 }
 
@@ -174,7 +175,7 @@ impl ChatReader {
             }
             let call = CallEntry::read(entry)?;
             let index = turn.whole_call(call.id, call.name, call.arguments);
-            turn.attach(index, call.fields);
+            call.attach_to(index, turn);
             Ok(())
         })?;
         // Beside `tool_calls`, a `function_call` only mirrors the first of them.

@@ -77,7 +77,7 @@ impl GeminiReader {
             call.refuse_stray_arguments(call.raw("args"))?;
             part.refuse_stray_arguments(call.raw("args"))?;
             if let Some(index) = self.read_call(&call, turn) {
-                turn.attach(index, part.fields_except(&["functionCall"]));
+                turn.attach(index, part, |key| key != "functionCall");
             }
             return Ok(());
         }
@@ -159,12 +159,14 @@ fn stop_reason(
 ) -> Result<Option<StopReason>, ResponseError> {
     let reason = candidate.reason("finishReason");
     let message = candidate.first_label(&["finishMessage"]);
+    let is_upper_case = !reason.bytes().any(|byte| byte.is_ascii_lowercase());
+    let word = if is_upper_case { reason } else { &reason.to_ascii_uppercase() };
     let explained = || match message {
         Some(message) => format!("{reason}: {message}"),
         None => reason.to_owned(),
     };
     // Protobuf's JSON may give an enum's number. From 9 on, Vertex and the Gemini API differ.
-    Ok(Some(match reason.to_ascii_uppercase().as_str() {
+    Ok(Some(match word {
         "" | "FINISH_REASON_UNSPECIFIED" | "0" => return Ok(None),
         word if let Some(listed) = own.get(word) => listed,
         "STOP" | "1" => StopReason::Finished,

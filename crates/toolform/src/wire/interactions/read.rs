@@ -1,11 +1,11 @@
 //! Reads interactions and their events.
 
 use super::step::Step;
-use crate::util::{HashMap, HashSet};
+use crate::util::{SpareMap, SpareSet};
 use crate::wire::read::{
     EventReader, Failure, RawObject, SplitPairs, StopReason, TurnBuilder, provider_error,
 };
-use crate::wire::{Fault, Fields, ResponseError, gemini};
+use crate::wire::{Fault, ResponseError, gemini};
 
 /// The status of an interaction that a further request goes on with. Google's SDKs send that request
 /// themselves, and hand over the events of both as one stream.
@@ -14,11 +14,11 @@ const CONTINUES: &str = "requires_continuation";
 /// The steps that are under way, and what has been heard of the interaction's end.
 #[derive(Debug, Default)]
 pub(crate) struct InteractionsReader {
-    open: HashMap<u64, Step>,
+    open: SpareMap<u64, Step>,
     /// The index and id of each step that has begun, by which one that comes twice is known.
-    begun: HashSet<(u64, String)>,
+    begun: SpareSet<(u64, String)>,
     /// The calls that came as events, by their ids.
-    calls: HashMap<String, usize>,
+    calls: SpareMap<String, usize>,
     /// The newest step, if it is a call.
     last_call: Option<usize>,
     thoughts: SplitPairs,
@@ -92,12 +92,11 @@ impl EventReader for InteractionsReader {
         reason
     }
 
-    fn finish(&mut self, turn: &mut TurnBuilder) -> Fields {
+    fn finish(&mut self, turn: &mut TurnBuilder) {
         let continues = self.awaits_continuation.then(|| CONTINUES.to_owned());
         if let Some(status) = self.setback.take().or(continues) {
             turn.stop(StopReason::Interrupted(status));
         }
-        Fields::new()
     }
 }
 

@@ -41,7 +41,9 @@ impl Step {
             "function_call" => {
                 let arguments = step.arguments("arguments")?.to_owned();
                 let index = turn.start_call(step.label("id"), step.label("name"), "");
-                turn.attach(index, step.fields_except(&["type", "id", "name", "arguments"]));
+                turn.attach(index, step, |key| {
+                    !matches!(key, "type" | "id" | "name" | "arguments")
+                });
                 Self::Call { index, arguments }
             }
             "model_output" => {
@@ -95,7 +97,7 @@ impl Step {
         match (self, delta.label("type")) {
             (Self::Call { index, .. }, "arguments_delta") => turn.append(*index, fragment(delta)?),
             (Self::Call { index, .. }, "thought_signature") => {
-                turn.attach(*index, delta.fields(|key| key == "signature"));
+                turn.attach(*index, delta, |key| key == "signature");
             }
             (Self::Call { .. }, _) => {
                 return Err(Unreadable::new("a call's delta is no `arguments_delta`"));

@@ -16,6 +16,7 @@ pub(crate) struct Assembler {
 
 impl Assembler {
     /// Starts on a response from this server.
+    #[inline]
     pub(crate) fn new(server: &Server) -> Self {
         let mut events = Events::new(server);
         events.turn.follow_progress();
@@ -60,7 +61,7 @@ impl Assembler {
     }
 
     /// Ends the stream, which makes every call final.
-    pub(crate) fn finish(mut self) -> Result<Box<Assistant>, ResponseError> {
-        self.events.finish_stream(self.frames)
+    pub(crate) fn finish(&mut self) -> Result<Box<Assistant>, ResponseError> {
+        self.events.finish_stream(&mut self.frames)
     }
 }

@@ -9,10 +9,9 @@ use crate::util::limits::VALUE_BYTES;
 use crate::wire::{Attached, Fault, RawCall};
 
 /// What the API has said of a call's end.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Ending {
     /// Nothing.
-    #[default]
     Open,
     /// No more text will come, which is also said of a call that was cut off.
     Closed,
@@ -21,7 +20,7 @@ pub(super) enum Ending {
 }
 
 /// A call that is still arriving.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct PendingCall {
     pub(crate) raw: RawCall,
     pub(in crate::wire) attached: Attached,
@@ -42,6 +41,27 @@ pub(crate) struct PendingCall {
 }
 
 impl PendingCall {
+    #[inline]
+    pub(super) fn new(
+        raw: RawCall,
+        made_up_id: bool,
+        position: usize,
+        orphans_before: usize,
+    ) -> Self {
+        Self {
+            raw,
+            attached: Attached { made_up_id, ..Attached::default() },
+            position,
+            is_withdrawn: false,
+            is_answered: false,
+            ending: Ending::Open,
+            orphans_before,
+            is_interrupted: false,
+            has_late_text: false,
+            nesting: Mutex::default(),
+        }
+    }
+
     /// Whether the text so far closes all that it opens.
     pub(crate) fn is_balanced(&self) -> bool {
         let (followed, nesting) = &mut *self.nesting.lock().unwrap_or_else(PoisonError::into_inner);
@@ -89,6 +109,7 @@ impl PendingCall {
     }
 
     /// The first fault stands, as it is the cause of any others.
+    #[cold]
     pub(super) fn fail(&mut self, fault: Fault) {
         self.raw.fault.get_or_insert(fault);
     }

@@ -8,10 +8,9 @@ use crate::json::raw::{Children, Raw};
 use crate::wire::{ResponseError, Wire};
 
 /// The API, if only one has this key in its bodies and events.
-#[inline]
+#[inline(always)]
 fn wire_with_key(key: &str) -> Option<Wire> {
     match key {
-        "choices" => Some(Wire::OpenAiChat),
         "candidates" | "promptFeedback" | "prompt_feedback" => Some(Wire::Gemini),
         "stopReason"
         | "messageStart"
@@ -56,8 +55,10 @@ pub(super) fn marked_wire(event: &RawObject<'_>) -> Option<Wire> {
     let is_anthropic =
         kind == "message" || kind.starts_with("message_") || kind.starts_with("content_block_");
     // A gateway may pass on its source's keys beside `choices`.
-    let told = event.keys().filter_map(wire_with_key).min_by_key(|&wire| wire != Wire::OpenAiChat);
-    told.or(is_anthropic.then_some(Wire::Anthropic))
+    if event.has("choices") {
+        return Some(Wire::OpenAiChat);
+    }
+    event.keys().find_map(wire_with_key).or(is_anthropic.then_some(Wire::Anthropic))
 }
 
 /// The API that a response's first event seems to belong to, given its [`marked_wire`].
@@ -143,11 +144,10 @@ pub(super) fn complaint(body: &RawObject<'_>) -> Option<ResponseError> {
 }
 
 fn nested_error(event: &RawObject<'_>) -> Option<ResponseError> {
-    let is_error = |(key, value): &&(&str, Raw<'_>)| {
-        let names_error = key.starts_with("error") || key.starts_with("Error") || *key == "ERROR";
-        (names_error || is_exception(key)) && !is_blank(Some(value.text))
+    let names_error = |key: &str| {
+        key.starts_with("error") || key.starts_with("Error") || key == "ERROR" || is_exception(key)
     };
-    event.members().filter(is_error).find_map(|(key, value)| nested(event, key, value))
+    event.members().filter(|(key, _)| names_error(key)).find_map(|(key, it)| nested(event, key, it))
 }
 
 fn is_exception(key: &str) -> bool {
@@ -156,6 +156,9 @@ fn is_exception(key: &str) -> bool {
 
 #[cold]
 fn nested<'a>(event: &RawObject<'a>, key: &str, value: &Raw<'a>) -> Option<ResponseError> {
+    if is_blank(Some(value.text)) {
+        return None;
+    }
     let first_in_list = Children::read(value, event.arena).and_then(|items| items.list.first());
     let details = first_in_list.map_or(value, |(_, first)| first);
     if let Some(details) = RawObject::read(details, event.arena) {

@@ -16,10 +16,49 @@ const UNKNOWN_SHAPE: &str = "it is JSON, but has the shape of no known API";
 #[derive(Debug)]
 pub(super) struct Events {
     pub(super) turn: TurnBuilder,
-    reader: Box<dyn EventReader>,
+    reader: Reader,
     recognition: Recognition,
     /// Half an event at the very end is a cut-off, not a broken event.
     is_at_end: bool,
+}
+
+/// An API's reader, which a box would cost an allocation.
+#[derive(Debug)]
+enum Reader {
+    Chat(chat::ChatReader),
+    Responses(responses::ResponsesReader),
+    Anthropic(anthropic::AnthropicReader),
+    Gemini(gemini::GeminiReader),
+    Interactions(interactions::InteractionsReader),
+    Bedrock(bedrock::BedrockReader),
+    Mcp(mcp::McpReader),
+}
+
+impl Reader {
+    #[inline(always)]
+    fn of(wire: Wire) -> Self {
+        match wire {
+            Wire::OpenAiChat => Self::Chat(<_>::default()),
+            Wire::OpenAiResponses => Self::Responses(<_>::default()),
+            Wire::Anthropic => Self::Anthropic(<_>::default()),
+            Wire::Gemini => Self::Gemini(<_>::default()),
+            Wire::GeminiInteractions => Self::Interactions(<_>::default()),
+            Wire::Bedrock => Self::Bedrock(<_>::default()),
+            Wire::Mcp => Self::Mcp(mcp::McpReader),
+        }
+    }
+
+    fn get(&mut self) -> &mut dyn EventReader {
+        match self {
+            Self::Chat(reader) => reader,
+            Self::Responses(reader) => reader,
+            Self::Anthropic(reader) => reader,
+            Self::Gemini(reader) => reader,
+            Self::Interactions(reader) => reader,
+            Self::Bedrock(reader) => reader,
+            Self::Mcp(reader) => reader,
+        }
+    }
 }
 
 /// What is known of the response as a whole.
@@ -37,7 +76,7 @@ impl Sink for Events {
             self.accept(|events| match str::from_utf8(event.trim_ascii()) {
                 Ok("") => Ok(()),
                 Ok("[DONE]") => {
-                    events.reader.done(&mut events.turn);
+                    events.reader.get().done(&mut events.turn);
                     Ok(())
                 }
                 Ok(json) => Err(Unreadable::no_object(json).into()),
@@ -47,7 +86,7 @@ impl Sink for Events {
     }
 
     fn take_if_whole(&mut self, line: &[u8]) -> bool {
-        let Ok(json) = str::from_utf8(line.trim_ascii()) else { return false };
+        let Ok(json) = simdutf8::basic::from_utf8(line.trim_ascii()) else { return false };
         with_arena(|arena| {
             let Some(event) = RawObject::scan(json, arena, None) else { return false };
             self.accept(|events| events.read(&event));
@@ -69,17 +108,12 @@ impl Sink for Events {
 impl Events {
     #[inline(always)]
     pub(super) fn new(server: &Server) -> Self {
-        let reader: Box<dyn EventReader> = match server.wire {
-            Wire::OpenAiChat => Box::<chat::ChatReader>::default(),
-            Wire::OpenAiResponses => Box::<responses::ResponsesReader>::default(),
-            Wire::Anthropic => Box::<anthropic::AnthropicReader>::default(),
-            Wire::Gemini => Box::<gemini::GeminiReader>::default(),
-            Wire::GeminiInteractions => Box::<interactions::InteractionsReader>::default(),
-            Wire::Bedrock => Box::<bedrock::BedrockReader>::default(),
-            Wire::Mcp => Box::new(mcp::McpReader),
-        };
-        let turn = TurnBuilder::new(server.wire, server.stop_reasons.clone());
-        Self { turn, reader, recognition: Recognition::Pending(None), is_at_end: false }
+        Self {
+            turn: TurnBuilder::new(server.wire, server.stop_reasons.clone()),
+            reader: Reader::of(server.wire),
+            recognition: Recognition::Pending(None),
+            is_at_end: false,
+        }
     }
 
     /// What has happened since this was last asked.
@@ -115,7 +149,7 @@ impl Events {
     /// Ends a stream, with what is left in its `frames`.
     pub(super) fn finish_stream(
         &mut self,
-        mut frames: Frames,
+        frames: &mut Frames,
     ) -> Result<Box<Assistant>, ResponseError> {
         self.is_at_end = true;
         frames.finish(self);
@@ -126,8 +160,8 @@ impl Events {
         let wire = self.turn.wire;
         match &self.recognition {
             Recognition::Recognised => {
-                let turn_fields = self.reader.finish(&mut self.turn);
-                Ok(self.turn.finish(turn_fields))
+                self.reader.get().finish(&mut self.turn);
+                Ok(self.turn.finish())
             }
             Recognition::Pending(Some(reason)) => Err(wire.unreadable(reason)),
             Recognition::Pending(None) => Err(wire.unreadable("it is empty, or holds no event")),
@@ -178,15 +212,16 @@ impl Events {
         }
         self.turn.note_response_id(event);
         let said = self.turn.text().len();
-        let outcome = self.reader.read(event, &mut self.turn);
+        let outcome = self.reader.get().read(event, &mut self.turn);
         self.turn.note_lone_surrogates(event, said);
         outcome
     }
 
     /// An error loses the response, unless it only complains of a bad call. Groq validates calls
     /// itself and answers `tool_use_failed`, which the model can mend like any other feedback.
+    #[cold]
     fn read_error(&mut self, error: ResponseError, event: &RawObject<'_>) -> Result<(), Failure> {
-        if let Some(reason) = self.reader.stop_for(&error) {
+        if let Some(reason) = self.reader.get().stop_for(&error) {
             self.recognition = Recognition::Recognised;
             self.turn.stop(reason);
             return Ok(());

@@ -1,5 +1,7 @@
 //! The types that a member of a [`RawObject`] can be read as.
 
+use std::str::FromStr;
+
 use bumpalo::Bump;
 use bumpalo::collections::Vec as ArenaVec;
 
@@ -16,18 +18,38 @@ pub(crate) trait MaybeEmpty<'a>: Member<'a> {
     fn empty(arena: &'a Bump) -> Self;
 }
 
-macro_rules! parsed_members {
-    ($($scalar:ty)*) => {$(
-        impl Member<'_> for $scalar {
-            #[inline]
-            fn read(value: &Raw<'_>, _: &Bump) -> Option<Self> {
-                value.text.parse().ok()
-            }
-        }
-    )*};
+impl Member<'_> for bool {
+    #[inline]
+    fn read(value: &Raw<'_>, _: &Bump) -> Option<Self> {
+        value.text.parse().ok()
+    }
 }
 
-parsed_members!(bool i64 u64);
+impl Member<'_> for i64 {
+    #[inline]
+    fn read(value: &Raw<'_>, _: &Bump) -> Option<Self> {
+        integer(value)
+    }
+}
+
+impl Member<'_> for u64 {
+    #[inline]
+    fn read(value: &Raw<'_>, _: &Bump) -> Option<Self> {
+        integer(value)
+    }
+}
+
+#[inline(always)]
+fn integer<T: TryFrom<i64> + FromStr>(value: &Raw<'_>) -> Option<T> {
+    #[cold]
+    fn parsed<T: FromStr>(text: &str) -> Option<T> {
+        text.parse().ok()
+    }
+    match value.content {
+        Content::Integer(integer) => integer.try_into().ok(),
+        _ => parsed(value.text),
+    }
+}
 
 impl<'a> Member<'a> for &'a str {
     #[inline]
@@ -80,6 +102,7 @@ impl<'a> MaybeEmpty<'a> for Children<'a> {
 }
 
 impl<'a> Member<'a> for &'a [RawObject<'a>] {
+    #[inline]
     fn read(value: &Raw<'a>, arena: &'a Bump) -> Option<Self> {
         let items = Children::read(value, arena)?.list;
         let mut objects = ArenaVec::with_capacity_in(items.len(), arena);
@@ -100,7 +123,10 @@ impl<'a> MaybeEmpty<'a> for &'a [RawObject<'a>] {
 #[inline]
 fn scanned<'a>(value: &Raw<'a>, arena: &'a Bump) -> Option<Content<'a>> {
     match value.content {
-        Content::Unread => raw::scan(value.text, arena, None),
+        Content::Unread => {
+            std::hint::cold_path();
+            raw::scan(value.text, arena, None)
+        }
         content => Some(content),
     }
 }

@@ -30,7 +30,7 @@ pub(super) use surrogates::SplitPairs;
 
 use self::events::Events;
 use self::frames::Frames;
-use super::{Assistant, Fields, ResponseError, Server, StopReasons, Wire};
+use super::{Assistant, ResponseError, Server, StopReasons, Wire};
 use crate::json::Preparsed;
 use crate::util::limits;
 
@@ -47,11 +47,8 @@ pub(super) trait EventReader: Debug + Send + Sync {
     /// Hears the `[DONE]` marker.
     fn done(&mut self, _turn: &mut TurnBuilder) {}
 
-    /// Hears that no more will come, whether or not the turn is over, and gives up what belongs to
-    /// the whole turn and not to a place in it.
-    fn finish(&mut self, _turn: &mut TurnBuilder) -> Fields {
-        Fields::new()
-    }
+    /// Hears that no more will come, whether or not the turn is over.
+    fn finish(&mut self, _turn: &mut TurnBuilder) {}
 }
 
 /// Why an event was of no use.
@@ -74,16 +71,19 @@ impl Server {
         bytes: &'a [u8],
         arena: &'a Bump,
     ) -> Result<(Box<Assistant>, Preparsed<'a>), ResponseError> {
-        let (mut events, mut preparsed) = (Events::new(self), Preparsed::new(arena));
+        let mut preparsed = Preparsed::new(arena);
         // Arguments past the limit are to be refused without being parsed.
         let on_the_way = (bytes.len() <= limits::VALUE_BYTES).then_some(&mut preparsed);
-        let text = str::from_utf8(bytes).map(without_padding).ok();
-        let assistant = match text.and_then(|text| RawObject::scan(text, arena, on_the_way)) {
-            Some(body) => events.read_body(&body)?,
+        let text = simdutf8::basic::from_utf8(bytes).map(without_padding).ok();
+        let body = text.and_then(|text| RawObject::scan(text, arena, on_the_way));
+        let mut events = Events::new(self);
+        let assistant = match &body {
+            Some(body) => events.read_body(body)?,
             None => {
+                std::hint::cold_path();
                 let mut frames = Frames::default();
                 frames.push(bytes, &mut events);
-                events.finish_stream(frames)?
+                events.finish_stream(&mut frames)?
             }
         };
         Ok((assistant, preparsed))
@@ -96,9 +96,10 @@ impl Wire {
         let mut turn = TurnBuilder::new(self, StopReasons::default());
         turn.whole_call(id, name, arguments);
         turn.stop(StopReason::Finished);
-        turn.finish(Fields::new())
+        turn.finish()
     }
 
+    #[cold]
     fn unreadable(self, reason: impl ToString) -> ResponseError {
         ResponseError::Unreadable { expected: self, reason: reason.to_string() }
     }

@@ -3,6 +3,8 @@
 //! Members stay raw text until they are asked for. So arguments keep their digits, duplicate keys
 //! and depth, and a bad member spoils only what holds it.
 
+use std::ops::RangeInclusive;
+
 use bumpalo::Bump;
 use indexmap::IndexMap;
 use serde::de::IgnoredAny;
@@ -25,6 +27,7 @@ const ARGUMENT_KEYS: [&str; 7] =
 pub(crate) struct Unreadable(pub(in crate::wire) String);
 
 impl Unreadable {
+    #[cold]
     pub(crate) fn new(reason: &str) -> Self {
         Self(reason.to_owned())
     }
@@ -136,10 +139,16 @@ impl<'a> RawObject<'a> {
         Ok(self.get(key)?.unwrap_or_else(|| T::empty(self.arena)))
     }
 
+    /// A member that counts for nothing if it is of another type.
+    #[inline(always)]
+    pub(crate) fn if_fit<T: Member<'a>>(&self, key: &str) -> Option<T> {
+        T::read(self.members.get(key)?, self.arena)
+    }
+
     /// An object of details, which is empty unless there is one under `key`.
     #[inline(always)]
     pub(crate) fn details(&self, key: &str) -> Self {
-        self.member(key).and_then(|it| Self::read(it, self.arena)).unwrap_or(self.emptied())
+        self.if_fit(key).unwrap_or(self.emptied())
     }
 
     /// An owned copy of a member, with U+FFFD for a lone surrogate. Never for a call's arguments.
@@ -191,9 +200,15 @@ impl<'a> RawObject<'a> {
     }
 
     /// The first of these labels that is not empty.
-    #[inline]
-    pub(crate) fn first_label(&self, keys: &[&str]) -> Option<&'a str> {
-        keys.iter().map(|key| self.label(key)).find(|label| !label.is_empty())
+    #[inline(always)]
+    pub(crate) fn first_label<const N: usize>(&self, keys: &[&str; N]) -> Option<&'a str> {
+        for key in keys {
+            let label = self.label(key);
+            if !label.is_empty() {
+                return Some(label);
+            }
+        }
+        None
     }
 
     /// Whether the member is `true`.
@@ -279,12 +294,22 @@ impl<'a> RawObject<'a> {
     #[inline(always)]
     pub(crate) fn fields(&self, wanted: impl Fn(&str) -> bool) -> Fields {
         let mut fields = Fields::new();
+        self.copy_members(wanted, &mut fields);
+        fields
+    }
+
+    /// Adds such a copy to `fields`.
+    #[inline(always)]
+    pub(super) fn copy_members(
+        &self,
+        wanted: impl Fn(&str) -> bool,
+        fields: &mut impl Extend<(String, Value)>,
+    ) {
         for (key, value) in self.members() {
             if wanted(key) {
-                insert(&mut fields, key, value);
+                insert(fields, key, value);
             }
         }
-        fields
     }
 
     /// An owned copy of all members but these.
@@ -294,36 +319,47 @@ impl<'a> RawObject<'a> {
     }
 
     /// The same object with `snake_case` keys respelled in `camelCase`.
+    #[inline(always)]
     pub(crate) fn camel_cased(&self) -> Self {
-        self.respelled(|byte| byte == b'_', camel_case)
+        self.respelled(b'_'..=b'_', camel_case)
     }
 
     /// The object under `key` in `camelCase`, which is empty if there is none.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn camel_cased_child(&self, key: &str) -> Result<Self, Unreadable> {
         Ok(self.or_empty::<Self>(key)?.camel_cased())
     }
 
     /// The same object with `camelCase` keys respelled in `snake_case`.
+    #[inline(always)]
     pub(crate) fn snake_cased(&self) -> Self {
-        self.respelled(|byte| byte.is_ascii_uppercase(), snake_case)
+        self.respelled(b'A'..=b'Z', snake_case)
     }
 
-    #[inline]
-    fn respelled(&self, is_misspelt: impl Fn(u8) -> bool, respell: fn(&str) -> String) -> Self {
-        let members = self.members.list.iter();
-        if !members.clone().any(|(key, _)| key.bytes().any(&is_misspelt)) {
-            return *self;
+    #[inline(always)]
+    fn respelled(&self, misspelt: RangeInclusive<u8>, respell: fn(&str) -> String) -> Self {
+        if !self.is_empty() && self.has_key_with(misspelt) {
+            self.with_keys(respell)
+        } else {
+            *self
         }
+    }
+
+    #[inline(never)]
+    fn has_key_with(&self, bytes: RangeInclusive<u8>) -> bool {
+        self.members.list.iter().any(|(key, _)| text::has_byte_in(key, &bytes))
+    }
+
+    #[cold]
+    fn with_keys(&self, respell: fn(&str) -> String) -> Self {
+        let members = self.members.list.iter();
         let members = members.map(|&(key, value)| (&*self.arena.alloc_str(&respell(key)), value));
         Self { members: Children::of_members(members, self.arena), ..*self }
     }
 }
 
-fn insert(fields: &mut Fields, key: &str, value: &Raw<'_>) {
-    if let Some(value) = owned(value) {
-        fields.insert(wire_spelling(key).to_owned(), value);
-    }
+fn insert(fields: &mut impl Extend<(String, Value)>, key: &str, value: &Raw<'_>) {
+    fields.extend(owned(value).map(|value| (wire_spelling(key).to_owned(), value)));
 }
 
 fn owned(value: &Raw<'_>) -> Option<Value> {

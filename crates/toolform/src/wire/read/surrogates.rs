@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{RawObject, Unreadable};
 use crate::json::raw::{Content, Raw};
-use crate::util::HashMap;
+use crate::util::SpareMap;
 use crate::wire::Fields;
 
 const ESCAPE_LENGTH: usize = r"\ud83d".len();
@@ -12,7 +12,7 @@ const ESCAPE_LENGTH: usize = r"\ud83d".len();
 /// Joins a surrogate pair that a stream splits between two fragments of text, as in `"a\ud83d"`
 /// and then `"\ude00b"`. Holds the first half by the key that the text comes under.
 #[derive(Debug, Default)]
-pub(crate) struct SplitPairs(HashMap<String, String>);
+pub(crate) struct SplitPairs(SpareMap<String, String>);
 
 impl SplitPairs {
     /// The fragment under `key`, after the half that was held back, and without a half at its end.

@@ -18,6 +18,7 @@ const SERVER_CALLS: [&str; 8] = [
 const XAI_SEARCHES: [&str; 4] =
     ["x_keyword_search", "x_semantic_search", "x_thread_fetch", "x_user_search"];
 
+#[inline]
 pub(super) fn is_function_call(item: &RawObject<'_>) -> bool {
     matches!(item.label("type"), "function_call" | "")
 }
@@ -43,7 +44,7 @@ pub(super) fn id_and_name<'a>(item: &RawObject<'a>) -> (&'a str, &'a str) {
     if is_function_call(item) {
         return (item.label("call_id"), item.label("name"));
     }
-    let first = |keys| item.first_label(keys).unwrap_or_default();
+    let first = |keys: &[&str; 2]| item.first_label(keys).unwrap_or_default();
     (first(&["call_id", "id"]), first(&["name", "type"]))
 }
 

@@ -4,13 +4,13 @@ use serde_json::Value;
 
 use super::items;
 use crate::json;
-use crate::util::{HashMap, digest};
+use crate::util::{SpareMap, digest};
 use crate::wire::StopReasons;
 use crate::wire::read::{
     EventReader, Failure, RawObject, Reservation, SplitPairs, StopReason, TurnBuilder, Unreadable,
     provider_error,
 };
-use crate::wire::{Fault, Fields, ResponseError};
+use crate::wire::{Fault, ResponseError};
 
 /// One response's output items so far, and the ways in which events point at them.
 #[derive(Debug, Default)]
@@ -18,8 +18,8 @@ pub(crate) struct ResponsesReader {
     items: Vec<OutputItem>,
     /// How many of them are in the two tables, which a body never needs.
     listed: usize,
-    by_index: HashMap<u64, usize>,
-    by_id: HashMap<u64, usize>,
+    by_index: SpareMap<u64, usize>,
+    by_id: SpareMap<u64, usize>,
     refusal: Option<String>,
     thoughts: SplitPairs,
     /// Whether the last message only says what the model is about to do.
@@ -326,7 +326,7 @@ fn is_same_json(one: &str, other: &str) -> bool {
 
 fn keep_details(call: usize, item: &RawObject<'_>, turn: &mut TurnBuilder) {
     if items::is_function_call(item) {
-        turn.attach(call, call_fields(item));
+        turn.attach(call, item, |key| is_attached(item, key));
     } else {
         turn.set_foreign(call, item.fields_except(&["created_by"]));
     }
@@ -338,8 +338,8 @@ fn stop_reason(
     announced: &str,
     own: &StopReasons,
 ) -> Result<StopReason, ResponseError> {
-    let details = |key| response.details(key).reason("reason");
-    let reason = [details("incomplete_details"), details("status_details")].concat();
+    let reason = response.details("incomplete_details").reason("reason").to_owned()
+        + response.details("status_details").reason("reason");
     let meaning = |status: &str| match (status, reason.as_str()) {
         ("failed", _) => Err(ResponseError::provider("the response failed", None)),
         ("completed" | "incomplete" | "", word) | (word, "")
@@ -359,12 +359,13 @@ fn stop_reason(
     Ok(meaning(announced)?.worse(meaning(response.reason("status"))?))
 }
 
-/// The item's own id ties it to the reasoning before it. Once answered, it has no other status
-/// than `completed`.
-fn call_fields(item: &RawObject<'_>) -> Fields {
-    item.fields(|key| match key {
+/// Whether a call's member goes back with it. The item's own id ties it to the reasoning before it.
+/// Once answered, it has no other status than `completed`.
+#[inline]
+fn is_attached(item: &RawObject<'_>, key: &str) -> bool {
+    match key {
         "type" | "call_id" | "name" | "arguments" | "parsed_arguments" | "created_by" => false,
-        "status" => item.label(key) == "completed",
+        "status" => item.label("status") == "completed",
         _ => true,
-    })
+    }
 }

@@ -181,7 +181,7 @@ impl<'a> ReplayedCall<'a> {
     /// The arguments, or an empty object if they are not one: they would fail every later request.
     pub(crate) fn arguments(&self) -> Value {
         if let Some(item) =
-            self.raw.foreign.as_ref().filter(|item| !foreign::is_function_call(item))
+            self.raw.foreign.as_deref().filter(|item| !foreign::is_function_call(item))
         {
             return foreign::as_arguments(item);
         }
@@ -201,7 +201,7 @@ impl<'a> ReplayedCall<'a> {
     /// The item as it came, if it is no function's call and goes back to its issuer.
     pub(crate) fn foreign_item(&self) -> Option<&'a Fields> {
         self.attached?;
-        self.raw.foreign.as_ref().filter(|item| !foreign::is_function_call(item))
+        self.raw.foreign.as_deref().filter(|item| !foreign::is_function_call(item))
     }
 
     /// Whether the call came whole, in a turn that lets it run.

@@ -99,6 +99,11 @@ impl TurnBuilder {
         slot.losses_before == self.losses
     }
 
+    /// Adds what belongs to the whole turn, and not to a place in it.
+    pub(crate) fn push_fields(&mut self, fields: Fields) {
+        self.parts.push(TurnPart::Native(fields));
+    }
+
     /// Ends a block, with the form in which it is to be replayed.
     pub(crate) fn fill(&mut self, slot: Reservation, block: Fields) {
         self.parts[slot.position] = TurnPart::Native(block);

@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 
 use super::{Progress, TurnBuilder};
 use crate::wire::read::call::{Ending, PendingCall};
-use crate::wire::read::merge;
-use crate::wire::{Fault, Fields, TurnPart};
+use crate::wire::read::{RawObject, merge};
+use crate::wire::{Attached, Fault, Fields, RawCall, TurnPart};
 
 impl TurnBuilder {
     /// A call as it stands.
@@ -37,14 +37,12 @@ impl TurnBuilder {
     pub(super) fn push_call(&mut self, id: &str, name: &str) -> usize {
         self.resume();
         let index = self.calls.len();
-        let call = self.calls.push_mut(PendingCall::default());
-        call.raw.name = name.to_owned();
-        call.position = self.parts.len();
-        call.orphans_before = self.orphans;
-        call.attached.made_up_id = !self.ids.claim(id);
-        call.raw.id = if call.attached.made_up_id { self.ids.random() } else { id.to_owned() };
-        // An empty part holds the place, and is left out if the call is withdrawn.
-        self.parts.push(TurnPart::Native(Fields::new()));
+        let made_up_id = !self.ids.claim(id);
+        let id = if made_up_id { self.ids.random() } else { id.to_owned() };
+        let raw = RawCall { id, name: name.to_owned(), ..RawCall::default() };
+        self.calls.push(PendingCall::new(raw, made_up_id, self.parts.len(), self.orphans));
+        // This holds the place until the turn's end.
+        self.parts.push(TurnPart::Call(Attached::default()));
         self.report(|| Progress::Started(index));
         index
     }
@@ -67,19 +65,23 @@ impl TurnBuilder {
         }
     }
 
-    /// Keeps fields to replay beside the call.
-    pub(crate) fn attach(&mut self, index: usize, fields: Fields) {
-        match self.calls.get_mut(index).map(|call| &mut call.attached.fields) {
-            Some(own) if own.is_empty() => *own = fields,
-            Some(own) => own.extend(fields),
-            None => {}
+    /// Keeps the `wanted` members of `object`, to replay beside the call.
+    #[inline(always)]
+    pub(crate) fn attach(
+        &mut self,
+        index: usize,
+        object: &RawObject<'_>,
+        wanted: impl Fn(&str) -> bool,
+    ) {
+        if let Some(call) = self.calls.get_mut(index) {
+            object.copy_members(wanted, &mut call.attached.fields);
         }
     }
 
     /// Marks a call as no function's, with the item as its API sent it.
     pub(crate) fn set_foreign(&mut self, index: usize, item: Fields) {
         if let Some(call) = self.open_call_mut(index) {
-            call.raw.foreign = Some(item);
+            call.raw.foreign = Some(item.into());
         }
     }
 

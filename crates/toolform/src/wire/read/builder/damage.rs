@@ -14,11 +14,16 @@ impl TurnBuilder {
     ) -> Result<(), Unreadable> {
         for entry in holder.entries(key)? {
             if let Err(reason) = entry.and_then(|entry| read(&entry, self)) {
-                self.placeholder = None;
-                self.lose(&format!("an entry of `{key}` could not be read: {reason}"));
+                self.lose_entry(key, &reason);
             }
         }
         Ok(())
+    }
+
+    #[cold]
+    fn lose_entry(&mut self, key: &str, reason: &Unreadable) {
+        self.placeholder = None;
+        self.lose(&format!("an entry of `{key}` could not be read: {reason}"));
     }
 
     /// Hears of an event that could not be read. After the turn's end it can have held nothing.

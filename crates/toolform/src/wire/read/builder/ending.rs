@@ -6,7 +6,7 @@ use std::ops::Add;
 use super::{Progress, TurnBuilder};
 use crate::wire::ident::Salt;
 use crate::wire::read::{RawObject, StopReason};
-use crate::wire::{Assistant, Fault, Fields, ResponseError, TurnPart, Wire, chat};
+use crate::wire::{Assistant, Fault, ResponseError, TurnPart, Wire, chat};
 
 impl TurnBuilder {
     /// Whether a reason for stopping has come.
@@ -82,7 +82,7 @@ impl TurnBuilder {
     }
 
     /// Ends the turn, and gives up all that it holds.
-    pub(in crate::wire::read) fn finish(&mut self, turn_fields: Fields) -> Box<Assistant> {
+    pub(in crate::wire::read) fn finish(&mut self) -> Box<Assistant> {
         let (wire, reason) = (self.wire, self.end_response());
         let reason = self.check_for_missing_calls(reason);
         if self.split_pairs.is_waiting() {
@@ -93,16 +93,15 @@ impl TurnBuilder {
 
         let mut calls = Vec::with_capacity(self.calls.len());
         for call in self.calls.drain(..) {
+            let part = &mut self.parts[call.position];
             if call.is_answered {
-                self.parts[call.position] =
-                    TurnPart::Native(wire.part_of(&call.raw, &call.attached));
-            } else if !call.is_withdrawn {
-                self.parts[call.position] = TurnPart::Call(call.attached);
+                *part = TurnPart::Native(wire.part_of(&call.raw, &call.attached));
+            } else if call.is_withdrawn {
+                *part = TurnPart::Text(String::new());
+            } else {
+                *part = TurnPart::Call(call.attached);
                 calls.push(call.raw);
             }
-        }
-        if !turn_fields.is_empty() {
-            self.parts.push(TurnPart::Native(turn_fields));
         }
         self.parts.retain(|part| match part {
             TurnPart::Text(text) => !text.is_empty(),

@@ -11,7 +11,7 @@ use std::mem;
 pub(crate) use blocks::Reservation;
 
 use super::{PendingCall, RawObject, SplitPairs, StopReason, surrogates};
-use crate::util::{HashMap, HashSet};
+use crate::util::{SpareMap, SpareSet};
 use crate::wire::ident::CallIds;
 use crate::wire::usage::Counts;
 use crate::wire::{StopReasons, TurnPart, Usage, Wire};
@@ -57,9 +57,9 @@ pub(crate) struct TurnBuilder {
     ids: CallIds,
     response_id: Option<String>,
     /// The ids of the responses that have begun.
-    begun: HashSet<String>,
+    begun: SpareSet<String>,
     /// The calls before the index `listed` that have no result, by what a result would quote.
-    unanswered: HashMap<String, VecDeque<usize>>,
+    unanswered: SpareMap<String, VecDeque<usize>>,
     listed: usize,
     /// The present response's token counts.
     counts: Counts,
@@ -100,8 +100,8 @@ impl TurnBuilder {
             progress: None,
             ids: CallIds::default(),
             response_id: None,
-            begun: HashSet::default(),
-            unanswered: HashMap::default(),
+            begun: SpareSet::default(),
+            unanswered: SpareMap::default(),
             listed: 0,
             counts: Counts::default(),
             usage: None,
