@@ -159,12 +159,11 @@ impl<T> Call<T> {
         let Some(arguments) = self.past().arguments.as_ref().filter(|_| is_sound) else {
             return Ok(call);
         };
-        let mut verdict = Verdict::new(self.verdict.index);
-        let outcome = with_arena(|arena| {
-            verdict
-                .accept(call.decode_again(arguments, arena)?, |view| call.tools.read(view, arena))
+        let mut verdict = with_arena(|arena| {
+            Verdict::of(self.verdict.index, |it| {
+                it.accept(call.decode_again(arguments, arena)?, |view| call.tools.read(view, arena))
+            })
         });
-        verdict.error = outcome.err();
         if verdict.error.is_none() && self.error().is_none() {
             // Those of the name and of the response are not found again.
             verdict.repairs.clone_from(&self.verdict.repairs);

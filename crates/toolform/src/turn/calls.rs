@@ -112,8 +112,7 @@ impl<T> Compiled<T> {
         let assistant = self.target().wire().turn_of_call(id, name, arguments);
         let raw = &assistant.calls[0];
         let mut past = PastCall::new(raw, self.declared_tool(name).ok());
-        let mut verdict = Verdict::new(0);
-        verdict.error = self.decode_call(raw, name, None, &mut past, &mut verdict).err();
+        let verdict = Verdict::of(0, |it| self.decode_call(raw, name, None, &mut past, it));
         Call::new(self, &Arc::new(self.turn(assistant, vec![past])), verdict)
     }
 

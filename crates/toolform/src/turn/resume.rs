@@ -20,9 +20,7 @@ impl<T> Compiled<T> {
         let open =
             calls.filter(|(_, (raw, past))| raw.foreign.is_none() && past.result().is_none());
         let verdicts = open.map(|(index, (raw, past))| {
-            let mut verdict = Verdict::new(index);
-            verdict.error = self.validate_again(raw, past, &mut verdict).err();
-            verdict
+            Verdict::of(index, |it| self.validate_again(raw, past, it))
         });
         self.calls_with(turn.clone(), verdicts.collect())
     }

@@ -26,6 +26,17 @@ impl<T> Verdict<T> {
         Self { index, error: None, repairs, misspellings, typed: Mutex::new(None) }
     }
 
+    /// The one that `decode` fills, with its error if it fails.
+    #[inline]
+    pub(super) fn of(
+        index: usize,
+        decode: impl FnOnce(&mut Self) -> Result<(), ValueError>,
+    ) -> Self {
+        let mut verdict = Self::new(index);
+        verdict.error = decode(&mut verdict).err();
+        verdict
+    }
+
     /// Keeps valid arguments, unless `read` cannot make the caller's type of them.
     #[inline]
     pub(super) fn accept<'a>(

@@ -2,7 +2,7 @@
 //! `snake_case`.
 
 use super::partial::PartialArguments;
-use crate::util::digest;
+use crate::util::{digest, text};
 use crate::wire::StopReasons;
 use crate::wire::read::{
     EventReader, Failure, RawObject, StopReason, TurnBuilder, Unreadable, is_blank,
@@ -159,8 +159,8 @@ fn stop_reason(
 ) -> Result<Option<StopReason>, ResponseError> {
     let reason = candidate.reason("finishReason");
     let message = candidate.first_label(&["finishMessage"]);
-    let is_upper_case = !reason.bytes().any(|byte| byte.is_ascii_lowercase());
-    let word = if is_upper_case { reason } else { &reason.to_ascii_uppercase() };
+    let has_lower_case = text::has_byte_in(reason, &(b'a'..=b'z'));
+    let word = if has_lower_case { &reason.to_ascii_uppercase() } else { reason };
     let explained = || match message {
         Some(message) => format!("{reason}: {message}"),
         None => reason.to_owned(),

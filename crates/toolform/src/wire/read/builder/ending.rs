@@ -97,6 +97,7 @@ impl TurnBuilder {
             if call.is_answered {
                 *part = TurnPart::Native(wire.part_of(&call.raw, &call.attached));
             } else if call.is_withdrawn {
+                // Removing it now would move the later calls' parts. Empty text is dropped below.
                 *part = TurnPart::Text(String::new());
             } else {
                 *part = TurnPart::Call(call.attached);
