@@ -287,7 +287,7 @@ impl SlipFinder<'_> {
     }
 }
 
-/// Decides most defaults without the cost of compiling a validator for each subschema.
+/// Decides most defaults without the cost of compiling a validator.
 fn is_plainly_valid(schema: &Schema, id: SubschemaId, value: &Value) -> bool {
     let subschema = &schema.document()[id];
     let kind = Types::of_value(value);

@@ -24,6 +24,24 @@ impl Subschema {
         self.overhead() + self.copied_memory().whole
     }
 
+    /// What a validator copies of it, and makes of its patterns.
+    pub(super) fn rules_memory(&self) -> usize {
+        self.copied_memory().rules
+            + self.all_patterns().map(Pattern::automaton_memory).sum::<usize>()
+    }
+
+    /// Those on values and those on keys.
+    fn all_patterns(&self) -> impl Iterator<Item = &Pattern> {
+        self.keywords.values().flat_map(|operand| {
+            let (on_value, on_keys) = match operand {
+                Operand::Pattern(pattern) => (Some(pattern), &[][..]),
+                Operand::Patterned(patterns) => (None, &patterns[..]),
+                _ => (None, &[][..]),
+            };
+            on_value.into_iter().chain(on_keys.iter().map(|(pattern, _)| pattern))
+        })
+    }
+
     fn overhead(&self) -> usize {
         size_of::<Self>() + 100 * self.keywords.len()
     }
@@ -56,17 +74,8 @@ impl Document {
         self.patterns().map(Pattern::automaton_memory).sum()
     }
 
-    /// Those on values and those on keys.
     fn patterns(&self) -> impl Iterator<Item = &Pattern> {
-        let operands = self.subschemas.iter().flat_map(|subschema| subschema.keywords.values());
-        operands.flat_map(|operand| {
-            let (on_value, on_keys) = match operand {
-                Operand::Pattern(pattern) => (Some(pattern), &[][..]),
-                Operand::Patterned(patterns) => (None, &patterns[..]),
-                _ => (None, &[][..]),
-            };
-            on_value.into_iter().chain(on_keys.iter().map(|(pattern, _)| pattern))
-        })
+        self.subschemas.iter().flat_map(Subschema::all_patterns)
     }
 }
 

@@ -27,9 +27,6 @@ use crate::util::{budget, limits};
 /// Bytes of stack that any walk along a schema may use for one subschema that it has open.
 const FRAME: usize = if cfg!(debug_assertions) { 8 << 10 } else { 1 << 10 };
 
-/// The subschemas that the crate may have open as it compiles: it follows eight references at once.
-const MOST_OPEN: usize = 9 * limits::NESTING;
-
 pub(crate) struct Validator {
     parts: Arc<SubschemaValidator>,
     longest_chain: usize,
@@ -57,10 +54,7 @@ impl Validator {
 
     #[cold]
     fn compile(&self) -> Result<Whole, SchemaError> {
-        // The call that it waited for must not pay for this, and may have little stack.
-        let room = (32 + self.document().subschemas.len().min(MOST_OPEN)) * 8 * FRAME;
-        let compile = || budget::unmetered(|| engine::whole(&self.parts));
-        let (compiled, frames) = stacker::maybe_grow(room, room, compile)?;
+        let (compiled, frames) = engine::whole(&self.parts)?;
         let stack = (limits::NESTING + 1) * (self.longest_chain + 2) * frames * FRAME;
         Ok(Whole { compiled: Some(compiled), stack })
     }

@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::engine;
-use crate::json::{Json, Object, Path, Step};
+use super::engine::Pieces;
+use crate::json::{Json, Path, Step};
 use crate::schema::{Document, Ids, Keyword, Schema, Subschema, SubschemaId};
 use crate::util::{IndexSet, budget};
 
@@ -13,7 +13,7 @@ const QUESTION: usize = 20;
 pub(crate) struct SubschemaValidator {
     pub(crate) document: Document,
     /// Most valid calls never need this.
-    compiled: OnceLock<Option<engine::CrateValidator>>,
+    pieces: OnceLock<Pieces>,
 }
 
 /// Which subschemas to follow where a value may pass or fail them.
@@ -29,7 +29,7 @@ pub(crate) enum Follow {
 
 impl SubschemaValidator {
     pub(crate) fn new(document: Document) -> Arc<Self> {
-        Arc::new(Self { document, compiled: OnceLock::new() })
+        Arc::new(Self { document, pieces: OnceLock::new() })
     }
 
     /// Whether `value` passes one subschema, or one of its keywords that hold data.
@@ -42,12 +42,15 @@ impl SubschemaValidator {
         if !budget::spend(QUESTION) {
             return false;
         }
-        let Some(compiled) = self.compiled.get_or_init(|| engine::parts(self).ok()) else {
-            budget::exhaust();
-            return false;
+        let pieces = self.pieces.get_or_init(|| Pieces::of(&self.document));
+        let verdict = match keyword {
+            Some(keyword) => pieces.passes_keyword(self, (id, keyword), value),
+            None => pieces.passes(self, id, value),
         };
-        let entry = engine::entry(id, keyword);
-        compiled.is_valid(&Json::Object(Object::single(&(&entry, *value))))
+        verdict.unwrap_or_else(|| {
+            budget::exhaust();
+            false
+        })
     }
 
     /// `ids`, and the subschemas that these apply to the same value.

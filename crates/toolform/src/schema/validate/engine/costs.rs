@@ -12,11 +12,14 @@ const FREE: usize = 64;
 pub(super) struct Costs(Vec<Option<usize>>);
 
 impl Costs {
+    /// Those of so few subschemas that all are free.
+    pub(super) const NONE: Self = Self(Vec::new());
+
     /// The document's chains must be known to end.
     pub(super) fn of(document: &Document) -> Self {
         let count = document.subschemas.len();
         if count <= FREE {
-            return Self(Vec::new());
+            return Self::NONE;
         }
         let mut costs = Self(vec![None; count]);
         for index in 0..count {

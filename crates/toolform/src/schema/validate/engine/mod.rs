@@ -3,6 +3,7 @@
 mod costs;
 mod keys;
 mod keywords;
+mod pieces;
 
 use std::cmp::Ordering;
 use std::sync::Arc;
@@ -11,24 +12,48 @@ use jsonschema::{Draft, PatternOptions};
 use serde_json::{Map, Value, json};
 
 use self::costs::Costs;
+pub(super) use self::pieces::Pieces;
+use super::FRAME;
 use super::parts::SubschemaValidator;
 use crate::json::{FEW_VALUES, Tree};
 use crate::schema::format::{NUMBER_FORMATS, STRING_FORMATS};
 use crate::schema::{
-    DefinitionId, Document, Keyword, Operand, Pattern, RawSchema, SchemaError, SubschemaId, single,
+    DefinitionId, Document, Keyword, Operand, Pattern, RawSchema, SchemaError, Subschema,
+    SubschemaId,
 };
-use crate::util::{HashSet, text};
+use crate::util::{HashSet, budget, limits, text};
 
 pub(super) type CrateValidator = jsonschema::Validator<Tree>;
 
 /// The most patterns that the crate may try on one key, which it does out of the budget's sight.
 const FEW_PATTERNS: usize = 16;
 
+/// The subschemas that the crate may have open as it compiles: it follows eight references at once.
+const MOST_OPEN: usize = 9 * limits::NESTING;
+
+/// The subschemas that go into one validator.
+struct Scope<'d> {
+    subschemas: Vec<&'d Subschema>,
+    costs: Costs,
+    /// Whether the whole document has those.
+    has_huge_automata: bool,
+}
+
+impl<'d> Scope<'d> {
+    fn all(document: &'d Document) -> Self {
+        Self {
+            subschemas: document.subschemas.iter().collect(),
+            costs: Costs::of(document),
+            has_huge_automata: document.has_huge_automata(),
+        }
+    }
+}
+
 /// Writes a document's rules for the crate.
 #[derive(Clone, Copy)]
 struct Writer<'d> {
     document: &'d Document,
-    costs: &'d Costs,
+    scope: &'d Scope<'d>,
     /// Which patterns are left to the crate's linear-time engine, on values and on keys alike.
     is_linear: fn(&Pattern) -> bool,
     /// Whether some patterns on keys are not, so that [`keys`] matches them all.
@@ -50,44 +75,43 @@ pub(super) fn may_refuse(document: &Document) -> bool {
 pub(super) fn whole(
     parts: &Arc<SubschemaValidator>,
 ) -> Result<(CrateValidator, usize), SchemaError> {
-    compile(parts, |writer| writer.whole())
+    compile(parts, &Scope::all(&parts.document), |writer| writer.whole())
 }
 
-/// Every subschema, and every keyword that holds data, as a property named by [`entry`].
-/// One compilation then gives a verdict on any part: validate `{entry: value}`.
-pub(super) fn parts(parts: &Arc<SubschemaValidator>) -> Result<CrateValidator, SchemaError> {
-    compile(parts, |writer| writer.parts()).map(|(compiled, _)| compiled)
-}
-
-/// To be sure of a pattern is to compile it twice, so that is done only after the crate refused one.
+#[cold]
 fn compile(
     parts: &Arc<SubschemaValidator>,
-    write: fn(Writer<'_>) -> Value,
+    scope: &Scope<'_>,
+    write: impl Fn(Writer<'_>) -> Value,
 ) -> Result<(CrateValidator, usize), SchemaError> {
-    let document = &parts.document;
-    let costs = &Costs::of(document);
     let attempt = |is_linear: fn(&Pattern) -> bool| {
-        let matches_keys = document.subschemas.iter().any(|subschema| {
+        let matches_keys = scope.subschemas.iter().any(|subschema| {
             let patterns = subschema.patterns();
             patterns.len() > FEW_PATTERNS || !patterns.iter().all(|(key, _)| is_linear(key))
         });
-        let writer = Writer { document, costs, is_linear, matches_keys };
-        let frames = if matches_keys || costs.charges_any() { 2 } else { 1 };
+        let writer = Writer { document: &parts.document, scope, is_linear, matches_keys };
+        let frames = if matches_keys || scope.costs.charges_any() { 2 } else { 1 };
         Ok((writer.compile(&write(writer), parts)?, frames))
     };
-    if document.has_huge_automata() {
-        // Our own keyword compiles a pattern only when a value meets it.
-        return attempt(|_| false);
-    }
-    attempt(Pattern::seems_linear).or_else(|_| attempt(Pattern::is_linear))
+    let attempts = || {
+        if scope.has_huge_automata {
+            // Our own keyword compiles a pattern only when a value meets it.
+            return attempt(|_| false);
+        }
+        // To be sure of a pattern is to compile it twice, so that waits until the crate refuses one.
+        attempt(Pattern::seems_linear).or_else(|_| attempt(Pattern::is_linear))
+    };
+    // The call that this waited for must not pay for it, and may have little stack.
+    let room = (32 + scope.subschemas.len().min(MOST_OPEN)) * 8 * FRAME;
+    stacker::maybe_grow(room, room, || budget::unmetered(attempts))
 }
 
-pub(super) fn entry(id: SubschemaId, keyword: Option<Keyword>) -> String {
-    format!("{}{}", id.0, keyword.map_or("", Keyword::name))
+fn entry(id: SubschemaId) -> String {
+    id.0.to_string()
 }
 
 fn reference(id: SubschemaId) -> String {
-    format!("#/$defs/{}", entry(id, None))
+    format!("#/$defs/{}", entry(id))
 }
 
 fn is_asserted(format: &str) -> bool {
@@ -107,7 +131,7 @@ impl Writer<'_> {
         let bodies = document.definitions.iter().map(|definition| definition.body);
         let definitions: Map<_, _> = bodies
             .filter(|body| *body != document.root() || document.refers_to_root())
-            .map(|body| (entry(body, None), self.nested(body)))
+            .map(|body| (entry(body), self.nested(body)))
             .collect();
         let mut schema = self.nested(document.root());
         if !definitions.is_empty() {
@@ -122,35 +146,13 @@ impl Writer<'_> {
 
     fn subschema(self, id: SubschemaId, child: impl Fn(SubschemaId) -> Value) -> Value {
         let rules = self.rules(id, |_| true, child);
-        let Some(steps) = self.costs.charged(id) else { return rules };
+        let Some(steps) = self.scope.costs.charged(id) else { return rules };
         // The order of keywords is the crate's choice, but a condition always comes first.
         Value::from_iter([
             (Keyword::If, json!({keywords::COST: steps})),
             (Keyword::Then, rules),
             (Keyword::Else, false.into()),
         ])
-    }
-
-    fn parts(self) -> Value {
-        let refer = |id: SubschemaId| Value::from(single(Keyword::Ref, reference(id)));
-        let (mut entries, mut definitions) = (Map::new(), Map::new());
-        for (index, subschema) in self.document.subschemas.iter().enumerate() {
-            let id = SubschemaId(index);
-            entries.insert(entry(id, None), refer(id));
-            definitions.insert(entry(id, None), self.subschema(id, refer));
-            for (name, operand) in subschema.each() {
-                if matches!(operand, Operand::Data(_) | Operand::Pattern(_))
-                    && !name.is_annotation()
-                {
-                    let needed = |other| {
-                        other == name
-                            || (other == Keyword::Format && Keyword::FORMAT_BOUNDS.contains(&name))
-                    };
-                    entries.insert(entry(id, Some(name)), self.rules(id, needed, refer));
-                }
-            }
-        }
-        [(Keyword::Properties, entries), (Keyword::Defs, definitions)].into_iter().collect()
     }
 
     /// Those of the chosen keywords that can refuse a value.
@@ -207,7 +209,7 @@ impl Writer<'_> {
             .with_pattern_options(PatternOptions::regex())
             .with_keyword(keywords::PATTERN, |_, source, _| keywords::pattern(source))
             .with_keyword(keywords::ENUM, |_, members, _| Ok(keywords::members(members)));
-        let formats = document.subschemas.iter().filter_map(|own| own.text(Keyword::Format));
+        let formats = self.scope.subschemas.iter().filter_map(|own| own.text(Keyword::Format));
         let formats: HashSet<&str> = formats.collect();
         for &(name, check) in STRING_FORMATS.iter().filter(|(name, _)| formats.contains(name)) {
             options = options.with_format(name, check);
@@ -217,7 +219,7 @@ impl Writer<'_> {
         }
         let uses = |keyword| {
             !formats.is_empty()
-                && document.subschemas.iter().any(|subschema| subschema.has(keyword))
+                && self.scope.subschemas.iter().any(|subschema| subschema.has(keyword))
         };
         let orders = [Ordering::is_ge, Ordering::is_le, Ordering::is_gt, Ordering::is_lt];
         for (name, holds) in
@@ -233,7 +235,7 @@ impl Writer<'_> {
                 Ok(keywords::keys(parts.clone(), id))
             });
         }
-        if self.costs.charges_any() {
+        if self.scope.costs.charges_any() {
             options = options.with_keyword(keywords::COST, |_, steps, _| Ok(keywords::cost(steps)));
         }
         options.build(schema).map_err(|error| {
