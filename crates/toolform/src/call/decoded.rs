@@ -183,6 +183,14 @@ impl Serialize for View<'_> {
 }
 
 impl<T> Decoded<T> {
+    /// Puts the repairs that were made `earlier` before its own.
+    #[inline]
+    pub(crate) fn follow(&mut self, earlier: Vec<Repair>) {
+        if !earlier.is_empty() {
+            self.repairs.splice(..0, earlier);
+        }
+    }
+
     #[inline]
     pub(crate) fn try_map<U, E>(
         self,

@@ -19,6 +19,7 @@ pub(crate) mod raw;
 mod ser;
 mod size;
 pub(crate) mod skim;
+mod skip;
 mod stringified;
 mod tokens;
 mod types;

@@ -43,7 +43,7 @@ pub(crate) enum Content<'a> {
 }
 
 /// An object's members, or an array's items under empty keys.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Children<'a> {
     pub(crate) list: &'a [(&'a str, Raw<'a>)],
     /// A [bit](bit_of) for each key. Most keys that a reader asks for are absent, and this says so.
@@ -58,6 +58,8 @@ fn bit_of(key: &str) -> u64 {
 }
 
 impl<'a> Children<'a> {
+    pub(crate) const NONE: Self = Self { list: &[], keys: 0 };
+
     /// An object's members. A key that repeats keeps its first place and its last value, as in every SDK.
     #[cold]
     pub(crate) fn of_members(
@@ -105,10 +107,15 @@ impl<'a> Preparsed<'a> {
         self.found.iter().find(|(own, _)| *own == text).map(|&(_, parsed)| parsed)
     }
 
+    /// Where they live.
+    pub(crate) fn arena(&self) -> &'a Bump {
+        self.found.bump()
+    }
+
     /// Adds the value at `at`, if there is room and the parser takes it, and gives the position after it.
     fn add(&mut self, text: &'a str, at: usize) -> Option<usize> {
         self.tries_left = self.tries_left.checked_sub(1)?;
-        let (parsed, end) = parse_at(text, at, self.found.bump())?;
+        let (parsed, end) = parse_at(text, at, self.arena())?;
         self.found.push((text.get(at..end)?, parsed));
         Some(end)
     }
@@ -232,7 +239,7 @@ impl<'a> Scanner<'a, '_> {
     #[inline(never)]
     fn arguments(&mut self, key: &'a str, at: usize) -> Option<usize> {
         let parsed = self.preparsed.as_mut().and_then(|it| it.add(self.tokens.text, at));
-        match parsed.or_else(|| self.tokens.end_of_value(at)) {
+        match parsed.or_else(|| self.tokens.skip_value(at, LEVELS)) {
             Some(end) => self.add(key, at, end, Content::Unread),
             None => self.skip(key, at, self.stack.len()),
         }

@@ -38,7 +38,7 @@ pub(super) struct Tokens<'a> {
 
 /// The quotes, backslashes and control characters in a window of the text. One search serves all the
 /// strings in it.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Stops {
     start: usize,
     /// A bit for each byte.
@@ -46,6 +46,9 @@ struct Stops {
 }
 
 impl Stops {
+    /// Those of a window that lies past the end of any text.
+    const NONE: Self = Self { start: isize::MAX as usize, bits: 0 };
+
     /// Those of a window that holds the position `at`, and as much as it can of what follows.
     #[inline(never)]
     fn around(text: &[u8], at: usize) -> Self {
@@ -64,11 +67,15 @@ impl Stops {
         Self::around(&padded, 0)
     }
 
+    #[inline(always)]
+    fn has_searched(self, at: usize) -> bool {
+        at.wrapping_sub(self.start) < WINDOW
+    }
+
     /// The position of the first from `at` on.
     #[inline(always)]
     fn first_from(self, at: usize) -> Option<usize> {
-        let offset = at.wrapping_sub(self.start);
-        let ahead = if offset < WINDOW { self.bits >> offset } else { 0 };
+        let ahead = if self.has_searched(at) { self.bits >> (at - self.start) } else { 0 };
         (ahead != 0).then(|| at + ahead.trailing_zeros() as usize)
     }
 }
@@ -76,7 +83,7 @@ impl Stops {
 impl<'a> Tokens<'a> {
     #[inline]
     pub(super) fn new(text: &'a str, arena: &'a Bump) -> Self {
-        Self { text, arena, tape: Vec::new(), stops: Stops::default() }
+        Self { text, arena, tape: Vec::new(), stops: Stops::NONE }
     }
 
     /// The first byte from `at` on that is not white space, and its own position.
@@ -111,6 +118,23 @@ impl<'a> Tokens<'a> {
                 Some((self.between(start, end)?, end + 1))
             }
             _ => self.any_string(quote),
+        }
+    }
+
+    /// The position of the first quote, backslash or control character from `at` on.
+    #[inline(always)]
+    pub(super) fn next_stop(&mut self, mut at: usize) -> Option<usize> {
+        loop {
+            if let Some(stop) = self.stops.first_from(at) {
+                return Some(stop);
+            }
+            if self.stops.has_searched(at) {
+                at = self.stops.start + WINDOW;
+            }
+            if at >= self.text.len() {
+                return None;
+            }
+            self.stops = Stops::around(self.text.as_bytes(), at);
         }
     }
 
@@ -187,12 +211,6 @@ impl<'a> Tokens<'a> {
         Some((Numeral::Rare, at + length))
     }
 
-    /// The position after the value at `at`, if jiter takes that.
-    pub(super) fn end_of_value(&self, at: usize) -> Option<usize> {
-        let mut jiter = Jiter::new(self.rest(at));
-        jiter.next_skip().ok().map(|()| at + jiter.current_index())
-    }
-
     /// The first thing that is wrong with the text.
     #[cold]
     pub(super) fn fault(&self) -> Option<JiterError> {
@@ -207,7 +225,7 @@ impl<'a> Tokens<'a> {
     }
 
     #[inline(always)]
-    fn rest(&self, at: usize) -> &'a [u8] {
+    pub(super) fn rest(&self, at: usize) -> &'a [u8] {
         self.text.as_bytes().get(at..).unwrap_or_default()
     }
 }

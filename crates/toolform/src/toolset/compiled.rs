@@ -354,7 +354,7 @@ impl<T> Compiled<T> {
     ///
     /// If there is none. The error is feedback for the model.
     pub fn declared_tool(&self, name: &str) -> Result<&CompiledTool, ValueError> {
-        self.find(name).map(|(at, _)| &self.tools()[at])
+        self.find(name).map(|found| &self.tools()[found.at])
     }
 
     /// The declared name of the tool that a call means by `name` in `namespace`.
@@ -410,14 +410,15 @@ impl<T> Compiled<T> {
         self.selection.indexes.binary_search(&index?).ok()
     }
 
-    /// A tool's position among [`tools`](Self::tools), and the repairs that its name needed.
+    /// The tool that a model means by `name`.
     #[inline]
-    fn find(&self, name: &str) -> Result<(usize, Vec<Repair>), ValueError> {
+    pub(crate) fn find(&self, name: &str) -> Result<Found, ValueError> {
         let find = |name: &str| self.selected(self.selection.common.names.index_of_declared(name));
         let found = match find(name) {
             Some(at) => Some((at, Vec::new())),
             None => repair::name::mend(name, find).filter(|(at, _)| self.tools()[*at].repairs()),
         };
+        let found = found.map(|(at, repairs)| Found { at, repairs });
         found.ok_or_else(|| self.unknown(name, CompiledTool::declared_name))
     }
 
@@ -439,25 +440,21 @@ impl<T> Compiled<T> {
         arena: &'a Bump,
         decode: impl FnOnce(&'a CompiledTool) -> Result<Decoded<View<'a>>, ValueError>,
     ) -> Result<(usize, Decoded<View<'a>>), ValueError> {
-        let (at, mut decoded) = self.route_visible(name, decode)?;
-        decoded.value = self.complete(&self.tools()[at], decoded.value, arena)?;
+        let Found { at, repairs } = self.find(name)?;
+        let tool = &self.tools()[at];
+        let mut decoded = decode(tool)?;
+        decoded.follow(repairs);
+        decoded.value = self.complete(tool, decoded.value, arena)?;
         Ok((at, decoded))
     }
+}
 
-    /// The tool's position among [`tools`](Self::tools), and what the model wrote for it.
-    #[inline]
-    pub(crate) fn route_visible<'a>(
-        &'a self,
-        name: &str,
-        decode: impl FnOnce(&'a CompiledTool) -> Result<Decoded<View<'a>>, ValueError>,
-    ) -> Result<(usize, Decoded<View<'a>>), ValueError> {
-        let (at, repairs) = self.find(name)?;
-        let mut decoded = decode(&self.tools()[at])?;
-        if !repairs.is_empty() {
-            decoded.repairs.splice(..0, repairs);
-        }
-        Ok((at, decoded))
-    }
+/// The tool that a name stands for.
+pub(crate) struct Found {
+    /// Its position among the set's [`tools`](Compiled::tools).
+    pub(crate) at: usize,
+    /// Those that the name needed.
+    pub(crate) repairs: Vec<Repair>,
 }
 
 impl<T> Clone for Compiled<T> {

@@ -24,6 +24,7 @@ use serde_json::{Value, json};
 
 pub use self::catalog::{Catalog, CompileError};
 pub use self::compiled::Compiled;
+pub(crate) use self::compiled::Found;
 pub(crate) use self::entry::Entry;
 pub(crate) use self::headers::misuse as header_misuse;
 pub use self::omission::Omission;

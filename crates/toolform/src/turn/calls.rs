@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use bumpalo::Bump;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -16,7 +17,7 @@ use crate::call::repair::RepairKind;
 use crate::call::{Decoded, View};
 use crate::json::Preparsed;
 use crate::schema::{ErrorKind, ValueError};
-use crate::toolset::Compiled;
+use crate::toolset::{Compiled, Found};
 use crate::util::scratch::with_arena;
 use crate::util::text;
 use crate::wire::{Assistant, DeclaredTools, RawCall, ResponseError, Stop, Usage};
@@ -94,10 +95,10 @@ impl<T> Compiled<T> {
                 past.push(PastCall::foreign(raw));
                 continue;
             }
-            let name = self.name_in(namespace, &raw.name);
-            let call = past.push_mut(PastCall::new(raw, self.declared_tool(name).ok()));
+            let found = self.find(self.name_in(namespace, &raw.name));
+            let call = past.push_mut(self.past_call(raw, &found));
             let verdict = verdicts.push_mut(Verdict::new(index));
-            match self.decode_call(raw, name, preparsed, call, verdict) {
+            match self.decode_call(raw, found, preparsed, call, verdict) {
                 Err(error) => verdict.error = Some(error),
                 Ok(()) if were_in_text => verdict.repairs.insert(0, RepairKind::CallInText.into()),
                 Ok(()) => {}
@@ -111,30 +112,37 @@ impl<T> Compiled<T> {
     pub fn call(&self, id: &str, name: &str, arguments: &str) -> Call<T> {
         let assistant = self.target().wire().turn_of_call(id, name, arguments);
         let raw = &assistant.calls[0];
-        let mut past = PastCall::new(raw, self.declared_tool(name).ok());
-        let verdict = Verdict::of(0, |it| self.decode_call(raw, name, None, &mut past, it));
+        let found = self.find(name);
+        let mut past = self.past_call(raw, &found);
+        let verdict = Verdict::of(0, |it| self.decode_call(raw, found, None, &mut past, it));
         Call::new(self, &Arc::new(self.turn(assistant, vec![past])), verdict)
     }
 
-    /// Decodes a call of the tool that is declared as `name`. Valid arguments are kept in `past` as
+    #[inline]
+    fn past_call(&self, raw: &RawCall, found: &Result<Found, ValueError>) -> PastCall {
+        PastCall::new(raw, found.as_ref().ok().map(|found| &self.tools()[found.at]))
+    }
+
+    /// Decodes a call of the tool that was `found`. Valid arguments are kept in `past` as
     /// text, and in `verdict` as the caller's type.
     #[inline]
     fn decode_call(
         &self,
         raw: &RawCall,
-        name: &str,
+        found: Result<Found, ValueError>,
         preparsed: Option<&Preparsed<'_>>,
         past: &mut PastCall,
         verdict: &mut Verdict<T>,
     ) -> Result<(), ValueError> {
         check_fault(raw)?;
-        with_arena(|arena| {
-            let parsed = preparsed.and_then(|it| it.get(&raw.arguments));
-            let (at, decoded) = self.route_visible(name, |tool| match parsed {
+        let Found { at, repairs } = found?;
+        let (tool, parsed) = (&self.tools()[at], preparsed.and_then(|it| it.get(&raw.arguments)));
+        let decode = |arena: &Bump| {
+            let mut decoded = match parsed {
                 Some(parsed) => tool.pipeline().decode_parsed(&raw.arguments, parsed, arena),
                 None => tool.pipeline().decode_text(&raw.arguments, arena),
-            })?;
-            let tool = &self.tools()[at];
+            }?;
+            decoded.follow(repairs);
             let read =
                 |view: &View<'_>| self.read_at(at, &self.complete(tool, *view, arena)?, arena);
             let outcome = verdict.accept(decoded, read);
@@ -143,7 +151,12 @@ impl<T> Compiled<T> {
                 past.arguments = Some(KeptArguments::new(&raw.arguments, tool));
             }
             outcome
-        })
+        };
+        // The few calls that were parsed on the way share its arena. Each other one frees its own.
+        match preparsed.filter(|_| parsed.is_some()) {
+            Some(preparsed) => decode(preparsed.arena()),
+            None => with_arena(decode),
+        }
     }
 
     #[inline]

@@ -155,11 +155,11 @@ fn is_exception(key: &str) -> bool {
 }
 
 #[cold]
-fn nested<'a>(event: &RawObject<'a>, key: &str, value: &Raw<'a>) -> Option<ResponseError> {
+fn nested<'a>(event: &RawObject<'a>, key: &str, value: &'a Raw<'a>) -> Option<ResponseError> {
     if is_blank(Some(value.text)) {
         return None;
     }
-    let first_in_list = Children::read(value, event.arena).and_then(|items| items.list.first());
+    let first_in_list = <&Children>::read(value, event.arena).and_then(|items| items.list.first());
     let details = first_in_list.map_or(value, |(_, first)| first);
     if let Some(details) = RawObject::read(details, event.arena) {
         return details.keys().next().map(|_| describe(&details, is_exception(key).then_some(key)));

@@ -10,7 +10,7 @@ use crate::json::raw::{self, Children, Content, Raw};
 
 pub(crate) trait Member<'a>: Sized {
     /// `None` if the value is of another type.
-    fn read(value: &Raw<'a>, arena: &'a Bump) -> Option<Self>;
+    fn read(value: &'a Raw<'a>, arena: &'a Bump) -> Option<Self>;
 }
 
 /// A member for which absent can mean empty.
@@ -53,7 +53,7 @@ fn integer<T: TryFrom<i64> + FromStr>(value: &Raw<'_>) -> Option<T> {
 
 impl<'a> Member<'a> for &'a str {
     #[inline]
-    fn read(value: &Raw<'a>, _: &'a Bump) -> Option<Self> {
+    fn read(value: &'a Raw<'a>, _: &'a Bump) -> Option<Self> {
         match value.content {
             Content::String(string) => Some(string),
             _ => None,
@@ -69,8 +69,8 @@ impl<'a> MaybeEmpty<'a> for &'a str {
 
 impl<'a> Member<'a> for RawObject<'a> {
     #[inline]
-    fn read(value: &Raw<'a>, arena: &'a Bump) -> Option<Self> {
-        match scanned(value, arena)? {
+    fn read(value: &'a Raw<'a>, arena: &'a Bump) -> Option<Self> {
+        match scanned(value, arena) {
             Content::Object(members) => Some(Self { members, arena }),
             _ => None,
         }
@@ -80,31 +80,31 @@ impl<'a> Member<'a> for RawObject<'a> {
 impl<'a> MaybeEmpty<'a> for RawObject<'a> {
     #[inline]
     fn empty(arena: &'a Bump) -> Self {
-        Self { members: Children::default(), arena }
+        Self { members: &Children::NONE, arena }
     }
 }
 
 /// The items of an array.
-impl<'a> Member<'a> for Children<'a> {
+impl<'a> Member<'a> for &'a Children<'a> {
     #[inline]
-    fn read(value: &Raw<'a>, arena: &'a Bump) -> Option<Self> {
-        match scanned(value, arena)? {
+    fn read(value: &'a Raw<'a>, arena: &'a Bump) -> Option<Self> {
+        match scanned(value, arena) {
             Content::Array(items) => Some(items),
             _ => None,
         }
     }
 }
 
-impl<'a> MaybeEmpty<'a> for Children<'a> {
+impl<'a> MaybeEmpty<'a> for &'a Children<'a> {
     fn empty(_: &'a Bump) -> Self {
-        Self::default()
+        &Children::NONE
     }
 }
 
 impl<'a> Member<'a> for &'a [RawObject<'a>] {
     #[inline]
-    fn read(value: &Raw<'a>, arena: &'a Bump) -> Option<Self> {
-        let items = Children::read(value, arena)?.list;
+    fn read(value: &'a Raw<'a>, arena: &'a Bump) -> Option<Self> {
+        let items = <&Children>::read(value, arena)?.list;
         let mut objects = ArenaVec::with_capacity_in(items.len(), arena);
         for (_, item) in items {
             objects.push(RawObject::read(item, arena)?);
@@ -121,12 +121,13 @@ impl<'a> MaybeEmpty<'a> for &'a [RawObject<'a>] {
 
 /// The value's content, for which a container that was skipped is scanned now.
 #[inline]
-fn scanned<'a>(value: &Raw<'a>, arena: &'a Bump) -> Option<Content<'a>> {
-    match value.content {
-        Content::Unread => {
-            std::hint::cold_path();
-            raw::scan(value.text, arena, None)
-        }
-        content => Some(content),
+fn scanned<'a>(value: &'a Raw<'a>, arena: &'a Bump) -> &'a Content<'a> {
+    #[cold]
+    fn scan<'a>(text: &'a str, arena: &'a Bump) -> &'a Content<'a> {
+        arena.alloc(raw::scan(text, arena, None).unwrap_or(Content::Unread))
+    }
+    match &value.content {
+        Content::Unread => scan(value.text, arena),
+        content => content,
     }
 }

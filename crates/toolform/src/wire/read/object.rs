@@ -58,7 +58,7 @@ impl Unreadable {
 /// An object whose null members count as absent, since SDKs write out every unset field.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct RawObject<'a> {
-    pub(super) members: Children<'a>,
+    pub(super) members: &'a Children<'a>,
     pub(super) arena: &'a Bump,
 }
 
@@ -73,7 +73,7 @@ impl<'a> RawObject<'a> {
             return None;
         }
         match raw::scan(json, arena, preparsed)? {
-            Content::Object(members) => Some(Self { members, arena }),
+            Content::Object(members) => Some(Self { members: arena.alloc(members), arena }),
             _ => None,
         }
     }
@@ -223,7 +223,7 @@ impl<'a> RawObject<'a> {
         &self,
         key: &str,
     ) -> Result<impl Iterator<Item = Result<Self, Unreadable>> + use<'a>, Unreadable> {
-        let (items, arena) = (self.or_empty::<Children<'a>>(key)?.list.iter(), self.arena);
+        let (items, arena) = (self.or_empty::<&Children<'a>>(key)?.list.iter(), self.arena);
         Ok(items.map(move |(_, it)| {
             Self::read(it, arena).ok_or_else(|| Unreadable::no_object(it.text))
         }))
@@ -354,7 +354,7 @@ impl<'a> RawObject<'a> {
     fn with_keys(&self, respell: fn(&str) -> String) -> Self {
         let members = self.members.list.iter();
         let members = members.map(|&(key, value)| (&*self.arena.alloc_str(&respell(key)), value));
-        Self { members: Children::of_members(members, self.arena), ..*self }
+        Self { members: self.arena.alloc(Children::of_members(members, self.arena)), ..*self }
     }
 }
 
