@@ -97,6 +97,15 @@ impl<'a> instance::Node<'a, Tree> for &'a Json<'a> {
         }
     }
 
+    /// A character has one to four bytes, so most strings need no counting.
+    #[inline]
+    fn string_length_within(&self, min: u64, max: u64) -> Option<bool> {
+        let Json::String(text) = self else { return None };
+        let bytes = text.len() as u64;
+        let counted = || (min..=max).contains(&(charged_text(text).chars().count() as u64));
+        Some((bytes.div_ceil(4) >= min && bytes <= max) || counted())
+    }
+
     fn equals_value(&self, expected: &Value) -> bool {
         budget::spend(1) && self.equals(expected)
     }

@@ -177,3 +177,16 @@ fn a_problem_has_a_kind() {
         assert_eq!(json!(error.problems()[0].kind()), kind, "{schema}");
     }
 }
+
+#[test]
+fn a_length_counts_characters_of_every_width() {
+    for (least, most) in [(0, 0), (1, 1), (2, 3), (3, 8), (5, 20)] {
+        let schema = Schema::new(&json!({"minLength": least, "maxLength": most})).unwrap();
+        for (character, count) in
+            ["a", "é", "語", "🌱"].iter().flat_map(|it| (0..22).map(move |n| (it, n)))
+        {
+            let is_valid = schema.validate(&character.repeat(count).into()).is_ok();
+            assert_eq!(is_valid, (least..=most).contains(&count), "{count} of {character}");
+        }
+    }
+}
