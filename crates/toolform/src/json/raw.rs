@@ -30,6 +30,10 @@ pub(crate) struct Raw<'a> {
     pub(crate) content: Content<'a>,
 }
 
+impl Raw<'_> {
+    const BLANK: Self = Self { text: "", content: Content::Unread };
+}
+
 /// What a scan has found out about a value.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Content<'a> {
@@ -128,7 +132,13 @@ pub(crate) fn scan<'a>(
     preparsed: Option<&mut Preparsed<'a>>,
 ) -> Option<Content<'a>> {
     let stack = SPARE_STACK.try_with(Cell::take).unwrap_or_default();
-    let mut scanner = Scanner { tokens: Tokens::new(json, arena), stack, room: VALUES, preparsed };
+    let mut scanner = Scanner {
+        tokens: Tokens::new(json, arena),
+        stack,
+        outer_height: 0,
+        room: VALUES,
+        preparsed,
+    };
     let content = scanner.whole();
     let mut stack = scanner.stack;
     if stack.capacity() <= NARROW {
@@ -144,12 +154,14 @@ thread_local! {
     static SPARE_STACK: Cell<Vec<(&'static str, Raw<'static>)>> = const { Cell::new(Vec::new()) };
 }
 
-/// Each step adds a value to the stack, and gives the position after it. It gives `None` for what it
-/// cannot read, and only the outermost container then tries to skip that.
+/// Each step fills in the value on top of the stack, and gives the position after it. It gives `None`
+/// for what it cannot read, and only the outermost container then tries to skip that.
 struct Scanner<'a, 'p> {
     tokens: Tokens<'a>,
-    /// The children of the open containers.
+    /// The open containers, each followed by its children so far.
     stack: Vec<(&'a str, Raw<'a>)>,
+    /// How high the stack was with the outermost container's present child on top.
+    outer_height: usize,
     room: usize,
     preparsed: Option<&'p mut Preparsed<'a>>,
 }
@@ -157,9 +169,10 @@ struct Scanner<'a, 'p> {
 impl<'a> Scanner<'a, '_> {
     #[inline]
     fn whole(&mut self) -> Option<Content<'a>> {
+        self.stack.push(("", Raw::BLANK));
         let end = match self.tokens.peek(0)? {
-            (b'{', at) => self.container::<b'}'>("", at, 0)?,
-            (b'[', at) => self.container::<b']'>("", at, 0)?,
+            (b'{', at) => self.container::<b'}'>(at, 0)?,
+            (b'[', at) => self.container::<b']'>(at, 0)?,
             _ => return None,
         };
         let (_, root) = self.stack.first()?;
@@ -167,27 +180,27 @@ impl<'a> Scanner<'a, '_> {
     }
 
     /// The object or array that opens at `open`, and ends with the bracket `CLOSE`.
-    fn container<const CLOSE: u8>(
-        &mut self,
-        own_key: &'a str,
-        open: usize,
-        depth: usize,
-    ) -> Option<usize> {
-        let (start, mut keys, mut may_repeat) = (self.stack.len(), 0, false);
+    fn container<const CLOSE: u8>(&mut self, open: usize, depth: usize) -> Option<usize> {
+        let (start, mut keys) = (self.stack.len(), 0_u64);
         let (mut next, mut at) = self.tokens.peek(open + 1)?;
         while next != CLOSE {
             let mut key = "";
             if CLOSE == b'}' {
                 (key, at) = self.tokens.key(at)?;
-                let bit = bit_of(key);
-                may_repeat |= keys & bit != 0 && self.may_have(start, key);
-                keys |= bit;
+                keys |= bit_of(key);
             }
-            let ((first, from), siblings) = (self.tokens.peek(at)?, self.stack.len());
-            let end = match self.value(key, first, from, depth) {
-                None if depth == 0 => self.skip(key, from, siblings)?,
+            self.stack.push((key, Raw::BLANK));
+            if depth == 0 {
+                self.outer_height = self.stack.len();
+            } else {
+                self.room = self.room.checked_sub(1)?;
+            }
+            let (first, from) = self.tokens.peek(at)?;
+            let end = match self.value(first, from, depth) {
+                None if depth == 0 => self.skip(from, self.outer_height)?,
                 end => end?,
             };
+            self.stack.last_mut()?.1.text = self.tokens.between(from, end)?;
             (next, at) = self.tokens.peek(end)?;
             match next {
                 b',' => at += 1,
@@ -195,71 +208,77 @@ impl<'a> Scanner<'a, '_> {
                 _ => {}
             }
         }
-        if may_repeat {
-            let members = Children::of_members(self.stack.drain(start..), self.tokens.arena);
-            return self.add(own_key, open, at + 1, Content::Object(members));
-        }
-        let children =
-            Children { list: self.tokens.arena.alloc_slice_copy(&self.stack[start..]), keys };
+        let (list, arena) = (self.stack.get(start..)?, self.tokens.arena);
+        let shares_bits = CLOSE == b'}' && keys.count_ones() as usize != list.len();
+        let children = if shares_bits && may_repeat(list) {
+            Children::of_members(list.iter().copied(), arena)
+        } else {
+            Children { list: arena.alloc_slice_copy(list), keys }
+        };
         self.stack.truncate(start);
         let content =
             if CLOSE == b'}' { Content::Object(children) } else { Content::Array(children) };
-        self.add(own_key, open, at + 1, content)
+        self.fill(content, at + 1)
     }
 
-    /// Whether `key` may be among the members from `start` on.
-    fn may_have(&self, start: usize, key: &str) -> bool {
-        let earlier = &self.stack[start..];
-        earlier.len() > NARROW || earlier.iter().any(|(other, _)| *other == key)
-    }
-
-    /// The value that starts with the byte `first`. Each arm adds its own, which so stays in registers.
+    /// The value that starts with the byte `first`. Each arm fills in its own, which so stays in registers.
     #[inline(always)]
-    fn value(&mut self, key: &'a str, first: u8, at: usize, depth: usize) -> Option<usize> {
-        self.room = self.room.checked_sub(usize::from(depth > 0))?;
+    fn value(&mut self, first: u8, at: usize, depth: usize) -> Option<usize> {
+        if first == b'"' {
+            let (string, end) = self.tokens.string(at)?;
+            return self.fill(Content::String(string), end);
+        }
         match first {
-            b'"' => {
-                let (string, end) = self.tokens.string(at)?;
-                self.add(key, at, end, Content::String(string))
-            }
             b'{' | b'[' if depth == LEVELS => None,
-            b'{' if matches!(key, "args" | "arguments" | "input") => self.arguments(key, at),
-            b'{' => self.container::<b'}'>(key, at, depth + 1),
-            b'[' => self.container::<b']'>(key, at, depth + 1),
-            b'n' => self.add(key, at, self.tokens.word(at, "null")?, Content::Null),
-            b't' => self.add(key, at, self.tokens.word(at, "true")?, Content::Unread),
-            b'f' => self.add(key, at, self.tokens.word(at, "false")?, Content::Unread),
+            b'{' if matches!(self.stack.last()?.0, "args" | "arguments" | "input") => {
+                self.arguments(at)
+            }
+            b'{' => self.container::<b'}'>(at, depth + 1),
+            b'[' => self.container::<b']'>(at, depth + 1),
+            b'n' => self.fill(Content::Null, self.tokens.word(at, "null")?),
+            b't' => self.tokens.word(at, "true"),
+            b'f' => self.tokens.word(at, "false"),
             _ => match self.tokens.number(first, at)? {
-                (Numeral::Integer(it), end) => self.add(key, at, end, Content::Integer(it)),
-                (_, end) => self.add(key, at, end, Content::Unread),
+                (Numeral::Integer(it), end) => self.fill(Content::Integer(it), end),
+                (_, end) => Some(end),
             },
         }
     }
 
     #[inline(never)]
-    fn arguments(&mut self, key: &'a str, at: usize) -> Option<usize> {
+    fn arguments(&mut self, at: usize) -> Option<usize> {
         let parsed = self.preparsed.as_mut().and_then(|it| it.add(self.tokens.text, at));
-        match parsed.or_else(|| self.tokens.skip_value(at, LEVELS)) {
-            Some(end) => self.add(key, at, end, Content::Unread),
-            None => self.skip(key, at, self.stack.len()),
-        }
+        let end = parsed.or_else(|| self.tokens.skip_value(at, LEVELS));
+        end.or_else(|| self.skip(at, self.stack.len()))
     }
 
     #[inline(always)]
-    fn add(&mut self, key: &'a str, at: usize, end: usize, content: Content<'a>) -> Option<usize> {
-        self.stack.push((key, Raw { text: self.tokens.between(at, end)?, content }));
+    fn fill(&mut self, content: Content<'a>, end: usize) -> Option<usize> {
+        self.stack.last_mut()?.1.content = content;
         Some(end)
     }
 
-    /// Adds the value at `at` unread, in place of all that was found in it.
+    /// Leaves the value at `at` unread, and drops all that was found in it above this `height`.
     #[cold]
-    fn skip(&mut self, key: &'a str, at: usize, siblings: usize) -> Option<usize> {
-        self.stack.truncate(siblings);
+    fn skip(&mut self, at: usize, height: usize) -> Option<usize> {
+        self.stack.truncate(height);
         let mut values =
             serde_json::Deserializer::from_str(self.tokens.text.get(at..)?).into_iter();
         let IgnoredAny = values.next()?.ok()?;
-        self.add(key, at, at + values.byte_offset(), Content::Unread)
+        Some(at + values.byte_offset())
     }
+}
+
+/// Whether a key may be there twice among `members`.
+#[inline(never)]
+fn may_repeat(members: &[(&str, Raw<'_>)]) -> bool {
+    let mut seen = 0;
+    members.len() > NARROW
+        || members.iter().enumerate().any(|(at, (key, _))| {
+            let earlier = seen;
+            seen |= bit_of(key);
+            seen == earlier && members[..at].iter().any(|(other, _)| other == key)
+        })
 }
 
 #[cfg(test)]

@@ -178,10 +178,11 @@ impl InteractionsReader {
         if std::mem::replace(&mut self.has_listed_steps, true) {
             return Err(ResponseError::SeveralResponses.into());
         }
-        for step in interaction.entries("steps")?.flatten() {
-            refuse_failed_output(&step)?;
-        }
-        Ok(turn.read_entries(interaction, "steps", |step, turn| {
+        let mut outcome = Ok(());
+        turn.read_entries(interaction, "steps", |step, turn| {
+            if outcome.is_ok() {
+                outcome = refuse_failed_output(step);
+            }
             let is_unfinished = step.has("error")
                 || matches!(
                     step.reason("status"),
@@ -194,7 +195,8 @@ impl InteractionsReader {
                 turn.fail_call(call, Fault::Broken("its step did not finish".to_owned()));
             }
             Ok(())
-        })?)
+        })?;
+        Ok(outcome?)
     }
 
     /// A call must not run without the arguments that only a later copy of its step has.

@@ -145,7 +145,8 @@ pub(super) fn complaint(body: &RawObject<'_>) -> Option<ResponseError> {
 
 fn nested_error(event: &RawObject<'_>) -> Option<ResponseError> {
     let names_error = |key: &str| {
-        key.starts_with("error") || key.starts_with("Error") || key == "ERROR" || is_exception(key)
+        matches!(key.as_bytes(), [b'e' | b'E', b'r', b'r', b'o', b'r', ..] | b"ERROR")
+            || is_exception(key)
     };
     event.members().filter(|(key, _)| names_error(key)).find_map(|(key, it)| nested(event, key, it))
 }
