@@ -50,6 +50,16 @@ fn branches(size: usize) -> Fallible<Work> {
     compiling(vec![tool("t", json!({"v": union}))])
 }
 
+/// The first bad call, for which the validators of single subschemas are compiled.
+fn first_feedback(size: usize) -> Fallible<Work> {
+    let list = json!({"type": "array", "items": {"type": "string"}});
+    let wide = tool("t", (0..size).map(|n| (format!("p{n}"), list.clone())).collect());
+    Ok(Box::new(move || {
+        let tools = Toolset::from_tools([wide.clone()]).compile(Target::OpenAiChat);
+        tools.is_ok_and(|tools| tools.decode("t", r#"{"p1":[{}]}"#).is_err())
+    }))
+}
+
 fn keys(size: usize) -> Fallible<Work> {
     let map = json!({"type": "object", "additionalProperties": {"type": "integer"}});
     decoding(map, (0..size).map(|n| (format!("key{:07}", n * 7919 % size), 1)).collect())
@@ -89,6 +99,7 @@ pub fn report(cost: fn(&dyn Fn() -> bool) -> f64) -> Fallible<()> {
         ("tools", 300, tools as fn(usize) -> Fallible<Work>),
         ("properties", 40, properties),
         ("branches", 20, branches),
+        ("properties, to the first feedback", 400, first_feedback),
         ("keys", 3_000, keys),
         ("list items", 3_000, items),
         ("stream fragments", 2_000, fragments),
