@@ -53,10 +53,12 @@ fn branches(size: usize) -> Fallible<Work> {
 /// The first bad call, for which the validators of single subschemas are compiled.
 fn first_feedback(size: usize) -> Fallible<Work> {
     let list = json!({"type": "array", "items": {"type": "string"}});
-    let wide = tool("t", (0..size).map(|n| (format!("p{n}"), list.clone())).collect());
+    let optional = json!({"anyOf": [{"$ref": "#"}, {"type": "null"}]});
+    let kinds = [list, optional];
+    let wide = tool("t", (0..size).map(|n| (format!("p{n}"), kinds[n % 2].clone())).collect());
     Ok(Box::new(move || {
         let tools = Toolset::from_tools([wide.clone()]).compile(Target::OpenAiChat);
-        tools.is_ok_and(|tools| tools.decode("t", r#"{"p1":[{}]}"#).is_err())
+        tools.is_ok_and(|tools| tools.decode("t", r#"{"p0":[{}],"p1":1}"#).is_err())
     }))
 }
 
@@ -99,7 +101,7 @@ pub fn report(cost: fn(&dyn Fn() -> bool) -> f64) -> Fallible<()> {
         ("tools", 300, tools as fn(usize) -> Fallible<Work>),
         ("properties", 40, properties),
         ("branches", 20, branches),
-        ("properties, to the first feedback", 400, first_feedback),
+        ("properties, to the first feedback", 300, first_feedback),
         ("keys", 3_000, keys),
         ("list items", 3_000, items),
         ("stream fragments", 2_000, fragments),

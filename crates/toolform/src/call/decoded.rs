@@ -185,7 +185,7 @@ impl Serialize for View<'_> {
 impl<T> Decoded<T> {
     /// Puts the repairs that were made `earlier` before its own.
     #[inline]
-    pub(crate) fn follow(&mut self, earlier: Vec<Repair>) {
+    pub(crate) fn prepend_repairs(&mut self, earlier: Vec<Repair>) {
         if !earlier.is_empty() {
             self.repairs.splice(..0, earlier);
         }

@@ -443,7 +443,7 @@ impl<T> Compiled<T> {
         let Found { at, repairs } = self.find(name)?;
         let tool = &self.tools()[at];
         let mut decoded = decode(tool)?;
-        decoded.follow(repairs);
+        decoded.prepend_repairs(repairs);
         decoded.value = self.complete(tool, decoded.value, arena)?;
         Ok((at, decoded))
     }

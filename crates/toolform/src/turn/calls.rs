@@ -137,12 +137,14 @@ impl<T> Compiled<T> {
         check_fault(raw)?;
         let Found { at, repairs } = found?;
         let (tool, parsed) = (&self.tools()[at], preparsed.and_then(|it| it.get(&raw.arguments)));
+        // The first call uses the response's arena. Each later one frees its memory before the next.
+        let shared_arena = preparsed.filter(|_| verdict.index == 0).map(Preparsed::arena);
         let decode = |arena: &Bump| {
             let mut decoded = match parsed {
                 Some(parsed) => tool.pipeline().decode_parsed(&raw.arguments, parsed, arena),
                 None => tool.pipeline().decode_text(&raw.arguments, arena),
             }?;
-            decoded.follow(repairs);
+            decoded.prepend_repairs(repairs);
             let read =
                 |view: &View<'_>| self.read_at(at, &self.complete(tool, *view, arena)?, arena);
             let outcome = verdict.accept(decoded, read);
@@ -152,9 +154,8 @@ impl<T> Compiled<T> {
             }
             outcome
         };
-        // The few calls that were parsed on the way share its arena. Each other one frees its own.
-        match preparsed.filter(|_| parsed.is_some()) {
-            Some(preparsed) => decode(preparsed.arena()),
+        match shared_arena {
+            Some(arena) => decode(arena),
             None => with_arena(decode),
         }
     }

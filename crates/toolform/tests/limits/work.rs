@@ -68,6 +68,16 @@ fn a_wide_union_of_scalars_is_charged() {
 }
 
 #[test]
+fn the_search_for_reasons_is_charged_through_references() {
+    let union = json!({"allOf": Vec::from_iter((0..63).map(|n| json!({"minimum": -n})))});
+    let levels = (0..4).map(|below| json!({"allOf": vec![reference(below); 63]}));
+    let properties = json!({"a": {"type": "string"}, "b": {"items": reference(4)}});
+    let schema = holding(json!({"properties": properties}), [union].into_iter().chain(levels));
+    let value = json!({"v": {"a": 1, "b": vec![1; ITEMS]}});
+    assert_eq!(verdict(&schema, &value), Err(ErrorKind::TooComplex));
+}
+
+#[test]
 fn each_look_at_a_long_string_is_charged() {
     let long = "a".repeat(8 << 20);
     let often = |rule: Value| json!({"allOf": vec![rule; 500]});

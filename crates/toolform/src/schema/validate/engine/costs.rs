@@ -6,7 +6,7 @@
 use crate::schema::{Document, SubschemaId};
 
 /// How many subschemas may judge one value free of charge.
-const FREE: usize = 64;
+pub(super) const FREE: usize = 64;
 
 /// The steps to charge on entering each subschema.
 pub(super) struct Costs(Vec<Option<usize>>);

@@ -35,7 +35,7 @@ const MOST_OPEN: usize = 9 * limits::NESTING;
 struct Scope<'d> {
     subschemas: Vec<&'d Subschema>,
     costs: Costs,
-    /// Whether the whole document has those.
+    /// Whether the whole document's patterns are too large to be compiled ahead of their use.
     has_huge_automata: bool,
 }
 
@@ -101,7 +101,7 @@ fn compile(
         // To be sure of a pattern is to compile it twice, so that waits until the crate refuses one.
         attempt(Pattern::seems_linear).or_else(|_| attempt(Pattern::is_linear))
     };
-    // The call that this waited for must not pay for it, and may have little stack.
+    // The call that triggers this must not pay for it, and may have little stack.
     let room = (32 + scope.subschemas.len().min(MOST_OPEN)) * 8 * FRAME;
     stacker::maybe_grow(room, room, || budget::unmetered(attempts))
 }

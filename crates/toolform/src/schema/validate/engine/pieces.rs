@@ -1,44 +1,50 @@
 //! The validators that judge by one subschema, or by one keyword.
 //!
 //! The crate's time to compile grows with the square of the subschemas that are referred to twice.
-//! So a small subschema gets a validator of its own when it is first asked about. Only the large
-//! ones share one, as its properties, and refer to each other there.
+//! So a small subschema with no reference in it gets its own validator, when it is first asked about.
+//! The others are properties of one shared validator, which copies the tiny ones and refers to the rest.
 
 use std::sync::{Arc, OnceLock};
 
 use serde_json::{Map, Value};
 
-use super::costs::Costs;
+use super::costs::{self, Costs};
 use super::{CrateValidator, Scope, Writer, compile, entry, reference};
 use crate::json::{Json, Object};
 use crate::schema::validate::parts::SubschemaValidator;
 use crate::schema::{Document, Keyword, Operand, Subschema, SubschemaId, single};
 
-/// The most bytes that a small subschema weighs with all below it. Each level compiles that again.
-const SMALL: usize = 64 << 10;
+/// The bytes that a subschema weighs beside its data and its patterns.
+const OWN_WEIGHT: usize = 2 << 10;
 
-/// What a subschema weighs beside its data and its patterns.
-const OWN_WEIGHT: usize = SMALL / 32;
+/// The most that a small subschema weighs with all below it, of which it compiles its own copy.
+const SMALL: usize = 32 * OWN_WEIGHT;
 
-/// `None` if the crate refused it.
-type Compiled = Option<Box<CrateValidator>>;
+/// The same for a tiny one, whose copy is compiled whether or not it is asked about.
+const TINY: usize = 6 * OWN_WEIGHT;
+
+// A small subschema is compiled without costs.
+const _: () = assert!(SMALL / OWN_WEIGHT <= costs::FREE);
+
+/// `None` if the crate refused the schema.
+type Built = Option<Box<CrateValidator>>;
 
 pub(in crate::schema::validate) struct Pieces {
     has_huge_automata: bool,
     /// By each subschema's id.
     pieces: Vec<Piece>,
-    shared: OnceLock<Compiled>,
+    shared: OnceLock<Built>,
 }
 
 #[derive(Default)]
 struct Piece {
     judge: OnceLock<Judge>,
     /// By each keyword's position.
-    keywords: OnceLock<Box<[OnceLock<Compiled>]>>,
+    keywords: OnceLock<Box<[OnceLock<Built>]>>,
 }
 
 enum Judge {
-    Own(Compiled),
+    Own(Built),
     /// The shared validator's property of this name.
     Shared(String),
 }
@@ -60,17 +66,16 @@ impl Pieces {
         value: &Json<'_>,
     ) -> Option<bool> {
         let document = &parts.document;
-        let id = referent(document, id);
-        let judge = self.pieces[id.0].judge.get_or_init(|| match small_tree(document, id) {
-            Some(tree) => Judge::Own(self.compile_alone(parts, tree, |writer| writer.nested(id))),
+        let judge = self.pieces[id.0].judge.get_or_init(|| match standalone_tree(document, id) {
+            Some(tree) => Judge::Own(self.build_alone(parts, tree, |writer| writer.nested(id))),
             None => Judge::Shared(entry(id)),
         });
         Some(match judge {
-            Judge::Own(compiled) => compiled.as_ref()?.is_valid(value),
+            Judge::Own(built) => built.as_ref()?.is_valid(value),
             Judge::Shared(name) => {
-                let shared = self.shared.get_or_init(|| {
-                    compiled(parts, &Scope::all(document), |writer| writer.large_subschemas())
-                });
+                let shared = self
+                    .shared
+                    .get_or_init(|| build(parts, &Scope::all(document), |writer| writer.shared()));
                 shared.as_ref()?.is_valid(&Json::Object(Object::single(&(name, *value))))
             }
         })
@@ -90,80 +95,76 @@ impl Pieces {
         let position = (!keyword.is_annotation()).then(|| subschema.each().position(is_asked));
         let Some(position) = position.flatten() else { return Some(true) };
         let unasked = || subschema.each().map(|_| OnceLock::new()).collect();
-        let compiled =
-            self.pieces[id.0].keywords.get_or_init(unasked)[position].get_or_init(|| {
-                let is_needed = |other| {
-                    other == keyword
-                        || (other == Keyword::Format && Keyword::FORMAT_BOUNDS.contains(&keyword))
-                };
-                self.compile_alone(parts, vec![subschema], |writer| {
-                    writer.rules(id, is_needed, refer)
-                })
-            });
-        Some(compiled.as_ref()?.is_valid(value))
+        let built = self.pieces[id.0].keywords.get_or_init(unasked)[position].get_or_init(|| {
+            let is_needed = |other| {
+                other == keyword
+                    || (other == Keyword::Format && Keyword::FORMAT_BOUNDS.contains(&keyword))
+            };
+            self.build_alone(parts, vec![subschema], |writer| writer.rules(id, is_needed, refer))
+        });
+        Some(built.as_ref()?.is_valid(value))
     }
 
-    fn compile_alone(
+    fn build_alone(
         &self,
         parts: &Arc<SubschemaValidator>,
         subschemas: Vec<&Subschema>,
         write: impl Fn(Writer<'_>) -> Value,
-    ) -> Compiled {
+    ) -> Built {
         let has_huge_automata = self.has_huge_automata;
-        compiled(parts, &Scope { subschemas, costs: Costs::NONE, has_huge_automata }, write)
+        build(parts, &Scope { subschemas, costs: Costs::NONE, has_huge_automata }, write)
     }
 }
 
-fn compiled(
+fn build(
     parts: &Arc<SubschemaValidator>,
     scope: &Scope<'_>,
     write: impl Fn(Writer<'_>) -> Value,
-) -> Compiled {
-    compile(parts, scope, write).ok().map(|(compiled, _)| Box::new(compiled))
+) -> Built {
+    compile(parts, scope, write).ok().map(|(validator, _)| Box::new(validator))
 }
 
 fn refer(id: SubschemaId) -> Value {
     single(Keyword::Ref, reference(id)).into()
 }
 
-/// The definition that `id` refers to if it does nothing else, and otherwise `id`.
-fn referent(document: &Document, id: SubschemaId) -> SubschemaId {
-    let is_bare = || document[id].names().all(|name| name == Keyword::Ref || name.is_annotation());
-    document[id].reference().filter(|_| is_bare()).map_or(id, |it| document[it].body)
-}
-
-/// `id` and all below it, if they weigh little and refer to nothing.
-fn small_tree(document: &Document, id: SubschemaId) -> Option<Vec<&Subschema>> {
-    let (mut tree, mut pending, mut room) = (Vec::new(), vec![id], SMALL);
+/// `id` and all below it, if they weigh no more than `room`.
+fn light_tree(document: &Document, id: SubschemaId, mut room: usize) -> Option<Vec<&Subschema>> {
+    let (mut tree, mut pending) = (Vec::new(), vec![id]);
     while let Some(id) = pending.pop() {
         let subschema = &document[id];
-        let left = room.checked_sub(OWN_WEIGHT + subschema.rules_memory());
-        room = left.filter(|_| subschema.reference().is_none())?;
+        room = room.checked_sub(OWN_WEIGHT + subschema.rules_memory())?;
         pending.extend(subschema.each().flat_map(|(_, operand)| operand.children()));
         tree.push(subschema);
     }
     Some(tree)
 }
 
+/// The same if they can have a validator of their own.
+fn standalone_tree(document: &Document, id: SubschemaId) -> Option<Vec<&Subschema>> {
+    light_tree(document, id, SMALL).filter(|tree| tree.iter().all(|it| it.reference().is_none()))
+}
+
 impl Writer<'_> {
-    /// A schema that has each large subschema as a property, under the name of its [`entry`].
-    fn large_subschemas(self) -> Value {
+    /// The shared schema. Each subschema that cannot stand alone is a property, named by [`entry`].
+    fn shared(self) -> Value {
         let document = self.document;
         let ids = (0..document.subschemas.len()).map(SubschemaId);
-        let is_small = Vec::from_iter(ids.clone().map(|id| small_tree(document, id).is_some()));
-        let child = |id: SubschemaId| {
-            if is_small[id.0] { self.nested(id) } else { refer(referent(document, id)) }
-        };
+        let is_shared =
+            Vec::from_iter(ids.clone().map(|id| standalone_tree(document, id).is_none()));
+        let is_referred_to = Vec::from_iter(
+            ids.clone().map(|id| is_shared[id.0] && light_tree(document, id, TINY).is_none()),
+        );
+        let child =
+            |id: SubschemaId| if is_referred_to[id.0] { refer(id) } else { self.nested(id) };
+
+        let entries = ids.clone().filter(|id| is_shared[id.0]).map(|id| (entry(id), child(id)));
         let bodies = document.definitions.iter().map(|definition| definition.body);
-        let inner = ids.filter(|id| !is_small[id.0] && referent(document, *id) == *id);
-        let (mut entries, mut definitions) = (Map::new(), Map::new());
-        for id in bodies.chain(inner) {
+        let mut definitions = Map::new();
+        for id in bodies.chain(ids.filter(|id| is_referred_to[id.0])) {
             definitions.entry(entry(id)).or_insert_with(|| self.subschema(id, child));
-            if !is_small[id.0] {
-                entries.insert(entry(id), refer(id));
-            }
         }
-        [(Keyword::Properties, entries), (Keyword::Defs, definitions)].into_iter().collect()
+        Value::from_iter([(Keyword::Properties, entries.collect()), (Keyword::Defs, definitions)])
     }
 }
 
@@ -216,12 +217,14 @@ mod tests {
     }
 
     #[test]
-    fn the_shared_validator_has_no_entry_for_a_small_subschema_or_a_bare_reference() {
-        for property in [json!({"items": {"type": "string"}}), json!({"$ref": "#"})] {
+    fn the_shared_schema_refers_to_no_light_subschema() {
+        let optional_list = json!({"anyOf": [{"items": {"$ref": "#"}}, {"type": "null"}]});
+        for property in [json!({"items": {"type": "string"}}), json!({"$ref": "#"}), optional_list]
+        {
             let schema = Schema::new(&wide(property)).unwrap();
             let (document, scope) = (schema.document(), &Scope::all(schema.document()));
             let writer = Writer { document, scope, is_linear: |_| false, matches_keys: false };
-            assert_eq!(writer.large_subschemas()["properties"].as_object().unwrap().len(), 1);
+            assert_eq!(writer.shared()["$defs"].as_object().unwrap().len(), 1);
         }
     }
 }
