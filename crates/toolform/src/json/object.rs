@@ -23,7 +23,7 @@ fn rank(key: &str) -> (u64, &str) {
 
 /// The first key that comes again. One bit for each key's length and first byte spares most comparisons.
 #[inline]
-fn first_repeat<'a>(members: &[Member<'a>]) -> Option<&'a str> {
+pub(super) fn first_repeat<'a, T>(members: &[(&'a str, T)]) -> Option<&'a str> {
     let mut seen = 0_u64;
     for (index, (key, _)) in members.iter().enumerate() {
         let bit = 1 << ((9 * key.len() + key.bytes().next().map_or(0, usize::from)) % 64);

@@ -12,6 +12,7 @@ use bumpalo::collections::Vec as ArenaVec;
 use serde::de::IgnoredAny;
 
 use super::Parsed;
+use super::object::first_repeat;
 use super::parse::parse_at;
 use super::tokens::{Numeral, Tokens};
 use crate::util::IndexMap;
@@ -272,13 +273,7 @@ impl<'a> Scanner<'a, '_> {
 /// Whether a key may be there twice among `members`.
 #[inline(never)]
 fn may_repeat(members: &[(&str, Raw<'_>)]) -> bool {
-    let mut seen = 0;
-    members.len() > NARROW
-        || members.iter().enumerate().any(|(at, (key, _))| {
-            let earlier = seen;
-            seen |= bit_of(key);
-            seen == earlier && members[..at].iter().any(|(other, _)| other == key)
-        })
+    members.len() > NARROW || first_repeat(members).is_some()
 }
 
 #[cfg(test)]
